@@ -1,0 +1,1 @@
+//! Any MCP server's tool list, and what each client makes of it.

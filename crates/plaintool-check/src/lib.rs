@@ -1,0 +1,1 @@
+//! Finds what would make an agent choose or call an MCP tool wrongly.

@@ -1,0 +1,1 @@
+//! Classes the changes between two versions of an MCP server's tools.

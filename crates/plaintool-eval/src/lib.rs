@@ -1,0 +1,1 @@
+//! Tests with a real model whether the right MCP tool gets called.

@@ -1,0 +1,1 @@
+//! Diagnostics, terminal text and HTML pages for plaintool's reports.

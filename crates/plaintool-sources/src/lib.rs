@@ -1,0 +1,1 @@
+//! MCP tools over SQLite, PostgreSQL, HTTP APIs and folders, from a config file.

@@ -1,0 +1,1 @@
+//! The tool description standard: its model, parser and rules.

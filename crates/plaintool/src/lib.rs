@@ -1,0 +1,1 @@
+//! MCP servers in which a typed, documented function is a tool.
