@@ -1,1 +1,14 @@
 //! Any MCP server's tool list, and what each client makes of it.
+//!
+//! A [`Catalog`] keeps tools exactly as the server sent them, faults included, so that they can
+//! be checked, compared and documented.
+
+mod catalog;
+mod json;
+pub mod keywords;
+pub mod reference;
+mod tool;
+
+pub use catalog::{Catalog, ParseError};
+pub use json::Json;
+pub use tool::{Hints, Tool};

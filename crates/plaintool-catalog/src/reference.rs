@@ -1,0 +1,131 @@
+//! JSON pointers and `$ref`. Only references within a schema are followed; nothing is fetched.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+
+use crate::keywords::{Holds, holds};
+
+/// The most schemas that [`inline`] will write out. Real input schemas reach a few thousand.
+pub const MAX_INLINED_SCHEMAS: usize = 100_000;
+const MAX_INLINED_DEPTH: usize = 128;
+
+/// Why a schema's references could not be written out.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum InlineError {
+    /// The reference is remote, or nothing is at its pointer.
+    #[error("`$ref` {0:?} points to nothing in this schema")]
+    Unresolved(String),
+    /// References multiply past [`MAX_INLINED_SCHEMAS`], or nest past 128 levels.
+    #[error(
+        "its `$ref`s expand to more than {MAX_INLINED_SCHEMAS} schemas or {MAX_INLINED_DEPTH} levels"
+    )]
+    TooLarge,
+}
+
+/// A key as it is written in a JSON pointer.
+pub fn escape(key: &str) -> Cow<'_, str> {
+    if key.contains(['~', '/']) {
+        key.replace('~', "~0").replace('/', "~1").into()
+    } else {
+        key.into()
+    }
+}
+
+/// The keys that a JSON pointer passes through.
+pub fn segments(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    pointer.split('/').skip(1).map(|segment| {
+        if segment.contains('~') {
+            segment.replace("~1", "/").replace("~0", "~").into()
+        } else {
+            segment.into()
+        }
+    })
+}
+
+/// The JSON pointer in a local reference such as `#/$defs/Ticket`; `None` for any other kind.
+pub fn pointer_of(reference: &str) -> Option<Cow<'_, str>> {
+    let fragment = reference.strip_prefix('#')?;
+    let pointer = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
+    (pointer.is_empty() || pointer.starts_with('/')).then_some(pointer)
+}
+
+/// The schema within `root` that a `$ref` names. It may itself hold a `$ref`.
+pub fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+    root.pointer(&pointer_of(reference)?)
+}
+
+/// A copy of a schema with each `$ref` replaced by its target and the definitions removed.
+///
+/// Keywords beside a `$ref` win over the target's. Where a schema holds itself, the inner
+/// occurrence keeps only its type and description.
+pub fn inline(root: &Value) -> Result<Value, InlineError> {
+    let mut inliner = Inliner {
+        root,
+        open: vec![root],
+        written: 0,
+    };
+    inliner.schema(root, 0)
+}
+
+struct Inliner<'a> {
+    root: &'a Value,
+    /// The targets being written out, outermost first.
+    open: Vec<&'a Value>,
+    written: usize,
+}
+
+impl<'a> Inliner<'a> {
+    fn schema(&mut self, schema: &'a Value, depth: usize) -> Result<Value, InlineError> {
+        self.written += 1;
+        if self.written > MAX_INLINED_SCHEMAS || depth > MAX_INLINED_DEPTH {
+            return Err(InlineError::TooLarge);
+        }
+        let Value::Object(keywords) = schema else {
+            return Ok(schema.clone());
+        };
+        let mut inlined = match keywords.get("$ref").and_then(Value::as_str) {
+            Some(reference) => self.target(reference, depth)?,
+            None => Map::new(),
+        };
+        for (keyword, value) in keywords {
+            let value = match (holds(keyword), value) {
+                _ if keyword == "$ref" => continue,
+                (Holds::Definitions, _) => continue,
+                (Holds::Named, Value::Object(named)) => named
+                    .iter()
+                    .map(|(name, child)| Ok((name.clone(), self.schema(child, depth + 1)?)))
+                    .collect::<Result<Map<_, _>, _>>()?
+                    .into(),
+                (Holds::Schemas, Value::Array(list)) => list
+                    .iter()
+                    .map(|child| self.schema(child, depth + 1))
+                    .collect::<Result<_, _>>()?,
+                (Holds::Schemas, child) => self.schema(child, depth + 1)?,
+                _ => value.clone(),
+            };
+            inlined.insert(keyword.clone(), value);
+        }
+        Ok(inlined.into())
+    }
+
+    fn target(&mut self, reference: &str, depth: usize) -> Result<Map<String, Value>, InlineError> {
+        let target = resolve(self.root, reference)
+            .ok_or_else(|| InlineError::Unresolved(reference.to_owned()))?;
+        if self.open.iter().any(|open| std::ptr::eq(*open, target)) {
+            let kept = |key: &str| Some((key.to_owned(), target.get(key)?.clone()));
+            return Ok(["type", "description"]
+                .into_iter()
+                .filter_map(kept)
+                .collect());
+        }
+        self.open.push(target);
+        let inlined = self.schema(target, depth + 1)?;
+        self.open.pop();
+        Ok(match inlined {
+            Value::Object(keywords) => keywords,
+            Value::Bool(false) => Map::from_iter([("not".to_owned(), Map::new().into())]),
+            _ => Map::new(),
+        })
+    }
+}
