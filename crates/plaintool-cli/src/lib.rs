@@ -1,1 +1,0 @@
-//! The plaintool command line.

@@ -1,0 +1,83 @@
+//! JSON-RPC messages from a server, and the interface that both transports offer.
+
+use std::sync::mpsc::SyncSender;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::{Error, RpcError};
+
+/// The largest message accepted, and the largest tool list over all of its pages.
+pub(crate) const MAX_MESSAGE_BYTES: usize = 256 << 20;
+
+/// A request, a notification or a reply. A result stays as text until its reader knows its shape.
+#[derive(Deserialize)]
+pub(crate) struct Message {
+    #[serde(default)]
+    pub(crate) id: Value,
+    pub(crate) method: Option<String>,
+    #[serde(default)]
+    pub(crate) params: Value,
+    pub(crate) result: Option<Box<RawValue>>,
+    pub(crate) error: Option<RpcError>,
+    jsonrpc: Option<String>,
+}
+
+impl Message {
+    /// The messages in one line or body: one, a batch, or none when it is a banner or a log line.
+    pub(crate) fn parse(bytes: &[u8]) -> Vec<Self> {
+        let text = String::from_utf8_lossy(bytes);
+        let text = text.trim_start_matches('\u{feff}').trim_start();
+        let mut messages: Vec<Self> = if text.starts_with('[') {
+            serde_json::from_str(text).unwrap_or_default()
+        } else {
+            serde_json::from_str(text).into_iter().collect()
+        };
+        messages.retain(|message| message.jsonrpc.is_some());
+        messages
+    }
+
+    /// The id of the request of ours that this answers.
+    pub(crate) fn answers(&self) -> Option<u64> {
+        if self.method.is_some() {
+            return None;
+        }
+        self.id.as_u64().or_else(|| self.id.as_str()?.parse().ok())
+    }
+}
+
+/// What a transport's threads tell the session.
+pub(crate) enum Event {
+    Message(Message),
+    /// The request with this id will get no answer.
+    Failed(u64, Error),
+    /// No request will get an answer.
+    Broken(Error),
+}
+
+pub(crate) type Events = SyncSender<Event>;
+
+/// A way to reach a server. Whatever comes back, failures included, arrives as an [`Event`].
+pub(crate) trait Transport: Send {
+    /// Sends a message. `input_schema` is that of the tool which it calls, if it calls one.
+    fn send(&mut self, message: &Value, input_schema: &Value);
+
+    /// Notes the revision that a legacy handshake settled on.
+    fn agreed(&mut self, _version: &str) {}
+
+    /// Notes that a tool is about to be called.
+    fn expect_call(&mut self);
+
+    /// The end of what the server has logged.
+    fn log(&self) -> String {
+        String::new()
+    }
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::Protocol(format!(
+        "the server sent more than {} MiB at once",
+        MAX_MESSAGE_BYTES >> 20
+    ))
+}
