@@ -1,0 +1,4 @@
+//! Tests of the description standard.
+
+mod parsing;
+mod rules;
