@@ -1,4 +1,7 @@
-//! Which JSON Schema keywords hold other schemas.
+//! JSON Schema's keywords: which hold other schemas, and what values each takes.
+
+use crate::Json;
+use crate::reference::escape;
 
 /// What a keyword's value is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,4 +38,216 @@ pub fn holds(keyword: &str) -> Holds {
         | "unevaluatedProperties" => Holds::Schemas,
         _ => Holds::Data,
     }
+}
+
+/// Where a schema stands, as a chain of keys that costs nothing until it is written out.
+#[derive(Debug, Clone, Copy)]
+pub struct Path<'a> {
+    parent: Option<&'a Path<'a>>,
+    key: Key<'a>,
+    keyword: &'a str,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Key<'a> {
+    Keyword,
+    Name(&'a str),
+    Index(usize),
+}
+
+impl<'a> Path<'a> {
+    /// The path of a whole schema, held by a tool under `key`.
+    pub fn root(key: &'a str) -> Self {
+        Path {
+            parent: None,
+            key: Key::Keyword,
+            keyword: key,
+        }
+    }
+
+    /// Whether this is the path of a whole schema.
+    pub fn is_root(&self) -> bool {
+        self.parent.is_none()
+    }
+
+    /// The keyword that holds this schema, such as `properties` or `items`.
+    pub fn keyword(&self) -> &'a str {
+        self.keyword
+    }
+
+    /// The name of the property that this schema describes, if it describes one.
+    pub fn property(&self) -> Option<&'a str> {
+        match self.key {
+            Key::Name(name) if self.keyword == "properties" => Some(name),
+            _ => None,
+        }
+    }
+
+    /// This path and those that enclose it, innermost first.
+    pub fn ancestors(&self) -> impl Iterator<Item = &Path<'a>> {
+        std::iter::successors(Some(self), |path| path.parent)
+    }
+
+    /// The path as a JSON pointer.
+    pub fn pointer(&self) -> String {
+        let mut pointer = self.parent.map(Path::pointer).unwrap_or_default();
+        pointer.extend(["/", self.keyword]);
+        match self.key {
+            Key::Keyword => {}
+            Key::Name(name) => pointer.extend(["/", &escape(name)]),
+            Key::Index(index) => pointer.extend(["/", &index.to_string()]),
+        }
+        pointer
+    }
+}
+
+/// Visits a schema and each schema written inside it, once, without following references.
+pub fn walk<'j>(schema: &'j Json, path: &Path<'_>, visit: &mut impl FnMut(&'j Json, &Path<'_>)) {
+    visit(schema, path);
+    for (keyword, value) in schema.members() {
+        if !matches!(value, Json::Object(_) | Json::Array(_) | Json::Bool(_)) {
+            continue;
+        }
+        let at = |key| Path {
+            parent: Some(path),
+            key,
+            keyword,
+        };
+        match (holds(keyword), value) {
+            (Holds::Data, _) => {}
+            (Holds::Named | Holds::Definitions, _) => {
+                for (name, child) in value.members() {
+                    walk(child, &at(Key::Name(name)), visit);
+                }
+            }
+            (Holds::Schemas, Json::Array(list)) => {
+                for (index, child) in list.iter().enumerate() {
+                    walk(child, &at(Key::Index(index)), visit);
+                }
+            }
+            (Holds::Schemas, _) => walk(value, &at(Key::Keyword), visit),
+        }
+    }
+}
+
+/// Changes a schema, then each schema left inside it. `change` is also given the depth.
+pub fn rewrite(schema: &mut Json, depth: usize, change: &mut impl FnMut(&mut Json, usize)) {
+    change(schema, depth);
+    let Json::Object(members) = schema else {
+        return;
+    };
+    for (keyword, value) in members {
+        let mut descend = |child| rewrite(child, depth + 1, change);
+        match (holds(keyword), value) {
+            (Holds::Named | Holds::Definitions, Json::Object(named)) => {
+                named.iter_mut().for_each(|(_, child)| descend(child));
+            }
+            (Holds::Schemas, Json::Array(list)) => list.iter_mut().for_each(descend),
+            (Holds::Schemas, child @ Json::Object(_)) => descend(child),
+            _ => {}
+        }
+    }
+}
+
+/// Whether a schema's `type` is, or lists, this one.
+pub fn has_type(schema: &Json, name: &str) -> bool {
+    match schema.get("type") {
+        Some(Json::String(only)) => only == name,
+        Some(Json::Array(names)) => names.iter().any(|each| each.as_str() == Some(name)),
+        _ => false,
+    }
+}
+
+/// What a keyword's value should have been, when the 2020-12 meta-schema refuses it.
+pub fn expectation(keyword: &str, value: &Json) -> Option<&'static str> {
+    let is_schema = |value: &Json| matches!(value, Json::Object(_) | Json::Bool(_));
+    let is_type = |value: &Json| {
+        matches!(
+            value.as_str(),
+            Some("string" | "object" | "integer" | "number" | "boolean" | "array" | "null")
+        )
+    };
+    let list = value.items();
+    let (valid, expected) = match keyword {
+        "description" | "title" | "format" | "pattern" | "$ref" | "$schema" | "$id"
+        | "$comment" => (value.as_str().is_some(), "a string"),
+        "type" => (
+            is_type(value)
+                || (!list.is_empty() && list.iter().all(is_type) && are_distinct_strings(list)),
+            "`string`, `number`, `integer`, `boolean`, `array`, `object` or `null`, or a list of them",
+        ),
+        "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => (
+            value.is_object() && value.members().iter().all(|(_, child)| is_schema(child)),
+            "an object whose values are schemas",
+        ),
+        "required" => (
+            matches!(value, Json::Array(_)) && are_distinct_strings(list),
+            "a list of distinct property names, on the enclosing object",
+        ),
+        "enum" | "examples" => (matches!(value, Json::Array(_)), "a list"),
+        "anyOf" | "oneOf" | "allOf" | "prefixItems" => (
+            !list.is_empty() && list.iter().all(is_schema),
+            "a list of one or more schemas",
+        ),
+        "items" => (
+            is_schema(value),
+            "one schema (the list form is draft-07's, now `prefixItems`)",
+        ),
+        "additionalProperties"
+        | "contains"
+        | "propertyNames"
+        | "not"
+        | "if"
+        | "then"
+        | "else"
+        | "unevaluatedItems"
+        | "unevaluatedProperties" => (is_schema(value), "a schema"),
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
+            (value.as_f64().is_some(), "a number")
+        }
+        "multipleOf" => (
+            value.as_f64().is_some_and(|step| step > 0.0),
+            "a number above 0",
+        ),
+        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties"
+        | "minContains" | "maxContains" => (
+            value
+                .as_f64()
+                .is_some_and(|count| count >= 0.0 && count.fract() == 0.0),
+            "a whole number, 0 or more",
+        ),
+        "uniqueItems" | "deprecated" | "readOnly" | "writeOnly" => {
+            (value.as_bool().is_some(), "`true` or `false`")
+        }
+        _ => return None,
+    };
+    (!valid).then_some(expected)
+}
+
+fn are_distinct_strings(list: &[Json]) -> bool {
+    if let [only] = list {
+        return only.as_str().is_some();
+    }
+    let mut names: Vec<&str> = list.iter().filter_map(Json::as_str).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.len() == list.len()
+}
+
+/// The names in a schema's `required` that its `properties` lack. None if it has no `properties`.
+pub fn undefined_required(schema: &Json) -> Vec<&str> {
+    let (Some(required), Some(properties)) = (schema.get("required"), schema.get("properties"))
+    else {
+        return Vec::new();
+    };
+    let mut defined: Vec<&str> = properties
+        .members()
+        .iter()
+        .map(|(name, _)| name.as_str())
+        .collect();
+    defined.sort_unstable();
+    let required = required.items().iter().filter_map(Json::as_str);
+    required
+        .filter(|name| defined.binary_search(name).is_err())
+        .collect()
 }

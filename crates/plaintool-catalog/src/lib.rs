@@ -4,11 +4,13 @@
 //! be checked, compared and documented.
 
 mod catalog;
+pub mod clients;
 mod json;
 pub mod keywords;
 pub mod reference;
 mod tool;
 
 pub use catalog::{Catalog, ParseError};
+pub use clients::{Change, Client, Verdict, View};
 pub use json::Json;
 pub use tool::{Hints, Tool};

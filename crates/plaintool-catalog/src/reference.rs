@@ -1,10 +1,12 @@
 //! JSON pointers and `$ref`. Only references within a schema are followed; nothing is fetched.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use crate::keywords::{Holds, holds};
+use crate::Json;
+use crate::keywords::{Holds, Path, holds, walk};
 
 /// The most schemas that [`inline`] will write out. Real input schemas reach a few thousand.
 pub const MAX_INLINED_SCHEMAS: usize = 100_000;
@@ -128,4 +130,38 @@ impl<'a> Inliner<'a> {
             _ => Map::new(),
         })
     }
+}
+
+/// The pointers, such as `/$defs/Ticket`, of the definitions that no `$ref` leads to from the root.
+pub fn unused_definitions(root: &Json) -> Vec<(String, &Json)> {
+    let tables = root.members().iter();
+    let tables = tables.filter(|(keyword, _)| holds(keyword) == Holds::Definitions);
+    let definitions = tables.flat_map(|(table, named)| {
+        let named = named.members().iter();
+        named.map(move |(name, schema)| (format!("/{table}/{}", escape(name)), schema))
+    });
+    let mut unused: BTreeMap<String, &Json> = definitions.collect();
+    let mut pending = vec![root];
+    while let Some(schema) = pending.pop().filter(|_| !unused.is_empty()) {
+        let is_root = std::ptr::eq(schema, root);
+        walk(schema, &Path::root(""), &mut |node, path| {
+            let Some(pointer) = node.text("$ref").and_then(pointer_of) else {
+                return;
+            };
+            if is_root
+                && path
+                    .ancestors()
+                    .any(|at| holds(at.keyword()) == Holds::Definitions)
+            {
+                return;
+            }
+            // A reference into a definition keeps the whole of it.
+            let end = pointer
+                .match_indices('/')
+                .nth(2)
+                .map_or(pointer.len(), |(at, _)| at);
+            pending.extend(unused.remove(&pointer[..end]));
+        });
+    }
+    unused.into_iter().collect()
 }

@@ -1,4 +1,5 @@
 //! Tests of the catalog through its public API.
 
+mod clients;
 mod reading;
 mod references;

@@ -1,0 +1,135 @@
+//! What Codex does to an input schema: keeps a few keywords, then strips it until it fits.
+
+use std::collections::HashSet;
+
+use crate::Json;
+use crate::keywords::{Holds, has_type, holds, rewrite};
+use crate::reference::{escape, unused_definitions};
+
+const KEPT_KEYWORDS: [&str; 14] = [
+    "type",
+    "description",
+    "properties",
+    "required",
+    "items",
+    "enum",
+    "anyOf",
+    "oneOf",
+    "allOf",
+    "additionalProperties",
+    "minItems",
+    "$ref",
+    "$defs",
+    "definitions",
+];
+const UNIONS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
+const EMPTY: Json = Json::Object(Vec::new());
+
+/// The size that Codex measures a schema at, when that is above `most`.
+pub(super) fn size_above(schema: &Json, most: usize) -> Option<usize> {
+    // Filling in `properties` and `items` can at most about double a schema.
+    if schema.compact_len() * 2 <= most {
+        return None;
+    }
+    Some(lower(schema).compact_len()).filter(|size| *size > most)
+}
+
+/// The schema that Codex's model is given.
+pub(super) fn view(schema: &Json, most: usize) -> Json {
+    let passes: [fn(&mut Json, usize); 4] = [
+        |node, _| node.retain(|keyword| keyword != "description"),
+        blank_references,
+        blank_deep_objects,
+        blank_unions,
+    ];
+    let mut schema = lower(schema);
+    for mut pass in passes {
+        if schema.compact_len() > most {
+            rewrite(&mut schema, 0, &mut pass);
+        }
+    }
+    schema
+}
+
+fn lower(schema: &Json) -> Json {
+    let unused = unused_definitions(schema).into_iter();
+    let unused: HashSet<String> = unused.map(|(pointer, _)| pointer).collect();
+    let mut schema = schema.clone();
+    for table in ["$defs", "definitions"] {
+        if let Some(definitions) = schema.get_mut(table) {
+            definitions.retain(|name| !unused.contains(&format!("/{table}/{}", escape(name))));
+            if definitions.members().is_empty() {
+                schema.retain(|keyword| keyword != table);
+            }
+        }
+    }
+    rewrite(&mut schema, 0, &mut |node, _| lower_node(node));
+    schema
+}
+
+fn lower_node(node: &mut Json) {
+    let any_string = || Json::Object(vec![("type".into(), "string".into())]);
+    if node.as_bool().is_some() {
+        *node = any_string();
+    }
+    if let Some(only) = node.get("const").cloned() {
+        node.set("enum", Json::Array(vec![only]));
+    }
+    if !has_any(node, &["type", "$ref"]) && !has_any(node, &UNIONS) {
+        let hints: [(&str, &[&str]); 4] = [
+            (
+                "object",
+                &["properties", "required", "additionalProperties"],
+            ),
+            ("array", &["items", "prefixItems"]),
+            ("string", &["enum", "format"]),
+            (
+                "number",
+                &[
+                    "minimum",
+                    "maximum",
+                    "exclusiveMinimum",
+                    "exclusiveMaximum",
+                    "multipleOf",
+                ],
+            ),
+        ];
+        match hints.iter().find(|(_, keywords)| has_any(node, keywords)) {
+            Some((kind, _)) => node.set("type", (*kind).into()),
+            // With no hint of a type even the description is lost.
+            None => *node = EMPTY,
+        }
+    }
+    node.retain(|keyword| KEPT_KEYWORDS.contains(&keyword));
+    if has_type(node, "object") && node.get("properties").is_none() {
+        node.set("properties", EMPTY);
+    }
+    if has_type(node, "array") && node.get("items").is_none() {
+        node.set("items", any_string());
+    }
+}
+
+fn blank_references(node: &mut Json, _depth: usize) {
+    node.retain(|keyword| holds(keyword) != Holds::Definitions);
+    let reference = node.text("$ref").unwrap_or_default();
+    if reference.starts_with("#/$defs/") || reference.starts_with("#/definitions/") {
+        *node = EMPTY;
+    }
+}
+
+fn blank_deep_objects(node: &mut Json, depth: usize) {
+    let nests = ["properties", "additionalProperties", "items", "$ref"];
+    if depth >= 3 && (has_any(node, &nests) || has_any(node, &UNIONS)) {
+        *node = EMPTY;
+    }
+}
+
+fn blank_unions(node: &mut Json, _depth: usize) {
+    if has_any(node, &UNIONS) {
+        *node = EMPTY;
+    }
+}
+
+fn has_any(node: &Json, keywords: &[&str]) -> bool {
+    keywords.iter().any(|keyword| node.get(keyword).is_some())
+}

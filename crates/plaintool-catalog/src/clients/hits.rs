@@ -1,0 +1,92 @@
+//! Finds the limits that a server runs into.
+
+use super::{LIMITS, Limit, Test, codex, shapes};
+use crate::{Catalog, Json, Tool};
+
+/// One place that runs into one limit.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hit {
+    /// The limit.
+    pub limit: &'static Limit,
+    /// The place: a JSON pointer within the tool, or within the catalog for a server's limit.
+    pub pointer: String,
+    /// The length or count that is too high, for a limit on one.
+    pub size: Option<usize>,
+}
+
+/// The limits that the server as a whole runs into.
+pub fn server_hits(catalog: &Catalog) -> Vec<Hit> {
+    let instructions = catalog.instructions.as_deref().unwrap_or_default();
+    let hit = |limit: &'static Limit| {
+        let (pointer, size, most) = match limit.test {
+            Test::ToolCount(most) => ("/tools", catalog.tools.len(), most),
+            Test::InstructionsLength(most) => ("/instructions", instructions.chars().count(), most),
+            _ => return None,
+        };
+        (size > most).then(|| Hit {
+            limit,
+            pointer: pointer.to_owned(),
+            size: Some(size),
+        })
+    };
+    LIMITS.iter().filter_map(hit).collect()
+}
+
+/// The limits that one tool runs into, when a client knows its server as `server`.
+pub fn tool_hits(server: &str, tool: &Tool) -> Vec<Hit> {
+    let (name, description) = (tool.name(), tool.tree().text("description"));
+    let name_length = name.chars().count();
+    let description_length = description.map(|text| text.chars().count());
+    let shapes = shapes::find(tool);
+    let mut hits = Vec::new();
+    for limit in LIMITS {
+        let over = |size: usize, most| (size > most).then_some(Some(size));
+        let (pointer, broken) = match limit.test {
+            Test::NameCharacters(others) => {
+                let is_odd = |each: char| !each.is_ascii_alphanumeric() && !others.contains(each);
+                ("/name", name.contains(is_odd).then_some(None))
+            }
+            Test::NameStart => {
+                let starts_well =
+                    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
+                ("/name", (!starts_well).then_some(None))
+            }
+            Test::NameLength(most) => ("/name", over(name_length, most)),
+            Test::NameWithServer(most) => {
+                ("/name", over(server.chars().count() + name_length, most))
+            }
+            Test::DescriptionLength(most) => {
+                ("/description", over(description_length.unwrap_or(0), most))
+            }
+            Test::EmptyDescription => (
+                "/description",
+                (description_length == Some(0)).then_some(None),
+            ),
+            Test::SchemaBytes(most) => {
+                let schema = tool.tree().get("inputSchema").unwrap_or(&Json::Null);
+                ("/inputSchema", codex::size_above(schema, most).map(Some))
+            }
+            Test::Shape(wanted) => {
+                let places = shapes.iter().filter(|(shape, _)| *shape == wanted);
+                hits.extend(places.map(|(_, pointer)| Hit {
+                    limit,
+                    pointer: pointer.clone(),
+                    size: None,
+                }));
+                continue;
+            }
+            Test::ToolCount(_) | Test::InstructionsLength(_) => continue,
+        };
+        hits.extend(broken.map(|size| Hit {
+            limit,
+            pointer: pointer.to_owned(),
+            size,
+        }));
+    }
+    hits
+}
+
+/// Whether a text has more characters than `most`.
+pub(super) fn is_longer(text: &str, most: usize) -> bool {
+    text.len() > most && text.chars().count() > most
+}

@@ -1,0 +1,104 @@
+//! What a limit is: a test, the clients that apply it, and how well that is known.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Client, Shape, Verdict};
+
+/// One thing that some clients do to a tool list.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// What sets it off.
+    pub test: Test,
+    /// Who applies it.
+    pub clients: &'static [Client],
+    /// How bad it is.
+    pub verdict: Verdict,
+    /// What the client does, worded to follow its name.
+    pub effect: &'static str,
+    /// How well it is known.
+    pub evidence: Evidence,
+    /// The month of the source or, when that has none, the month in which it was read.
+    pub date: &'static str,
+    /// Where it is stated.
+    pub source: &'static str,
+}
+
+impl Limit {
+    /// Whether it is known to hold. Only such limits decide a verdict or change a view.
+    pub fn is_confirmed(&self) -> bool {
+        self.evidence != Evidence::Unconfirmed
+    }
+}
+
+/// How well a limit is known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    /// The vendor's own specification, source or documentation.
+    Vendor,
+    /// Users' bug reports.
+    Report,
+    /// It is disputed, or may no longer hold.
+    Unconfirmed,
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Evidence::Vendor => "vendor",
+            Evidence::Report => "user reports",
+            Evidence::Unconfirmed => "unconfirmed",
+        })
+    }
+}
+
+/// What sets a limit off. It displays as a noun phrase.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Test {
+    /// The name has a character other than ASCII letters, digits and these.
+    NameCharacters(&'static str),
+    /// The name starts with neither a letter nor `_`.
+    NameStart,
+    /// The name has more characters than this.
+    NameLength(usize),
+    /// The server's name and the tool's together have more characters than this.
+    NameWithServer(usize),
+    /// The description has more characters than this.
+    DescriptionLength(usize),
+    /// The description is sent, and empty.
+    EmptyDescription,
+    /// The server's instructions have more characters than this.
+    InstructionsLength(usize),
+    /// The input schema, as Codex holds it, has more bytes than this.
+    SchemaBytes(usize),
+    /// There are more tools than this.
+    ToolCount(usize),
+    /// A schema is written in this way.
+    Shape(Shape),
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Test::NameCharacters(others) => {
+                write!(
+                    out,
+                    "a name with characters other than letters, digits and `{others}`"
+                )
+            }
+            Test::NameStart => out.write_str("a name that starts with neither a letter nor `_`"),
+            Test::NameLength(most) => write!(out, "a name over {most} characters"),
+            Test::NameWithServer(most) => {
+                write!(out, "server and tool names over {most} characters together")
+            }
+            Test::DescriptionLength(most) => write!(out, "a description over {most} characters"),
+            Test::EmptyDescription => out.write_str("an empty description"),
+            Test::InstructionsLength(most) => write!(out, "instructions over {most} characters"),
+            Test::SchemaBytes(most) => write!(out, "an input schema over {most} bytes"),
+            Test::ToolCount(most) => write!(out, "more than {most} tools"),
+            Test::Shape(shape) => out.write_str(shape.phrase()),
+        }
+    }
+}

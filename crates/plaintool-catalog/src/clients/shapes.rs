@@ -1,0 +1,236 @@
+//! Ways of writing a schema that some client cannot take, found in one walk.
+
+use std::collections::HashSet;
+
+use crate::keywords::{Path, expectation, has_type, undefined_required, walk};
+use crate::{Json, Tool};
+
+/// The length at which VS Code cuts a description inside a schema.
+pub(super) const PARAMETER_TEXT_LENGTH: usize = 1024;
+
+/// A way of writing a schema that some client cannot take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// `oneOf`, `anyOf` or `allOf` at the input's root.
+    RootUnion,
+    /// `not` or `if` at the input's root.
+    RootCondition,
+    /// An input schema whose type is not `object`.
+    RootNotObject,
+    /// `true` or `false` as a property's schema.
+    BooleanSchema,
+    /// A parameter's name outside `[a-zA-Z0-9_.-]{1,64}`.
+    OddKey,
+    /// A parameter's name outside `[A-Za-z_][A-Za-z0-9_]{0,63}`.
+    NonIdentifierKey,
+    /// An array with no `items`.
+    ArrayWithoutItems,
+    /// An output schema that declares draft-07.
+    OldOutputDialect,
+    /// A keyword that the meta-schema refuses.
+    Invalid,
+    /// `items` as a list.
+    TupleItems,
+    /// A `$ref` to another document.
+    RemoteReference,
+    /// An `x-mcp-header` that the protocol forbids.
+    BadHeader,
+    /// `required` names a property that is not defined.
+    UndefinedRequired,
+    /// A very long description inside the input schema.
+    LongParameterText,
+    /// A default or bound that the parameter's description does not repeat.
+    UnstatedKeyword,
+    /// JSON Schema that OpenAPI 3.0's subset lacks.
+    BeyondOpenApi,
+}
+
+impl Shape {
+    pub(super) fn phrase(self) -> &'static str {
+        match self {
+            Shape::RootUnion => "`oneOf`, `anyOf` or `allOf` at the root of the input schema",
+            Shape::RootCondition => "`not` or `if` at the root of the input schema",
+            Shape::RootNotObject => "an input schema that is not of type `object`",
+            Shape::BooleanSchema => "`true` or `false` as a property's schema",
+            Shape::OddKey => "a parameter name outside `[a-zA-Z0-9_.-]{1,64}`",
+            Shape::NonIdentifierKey => "a parameter name outside `[A-Za-z_][A-Za-z0-9_]{0,63}`",
+            Shape::ArrayWithoutItems => "an array with no `items`",
+            Shape::OldOutputDialect => "an output schema that declares draft-07",
+            Shape::Invalid => "an input schema that is not valid JSON Schema",
+            Shape::TupleItems => "`items` written as a list",
+            Shape::RemoteReference => "a `$ref` to another document",
+            Shape::BadHeader => "an invalid `x-mcp-header`",
+            Shape::UndefinedRequired => "`required` naming an undefined property",
+            Shape::LongParameterText => "a parameter description over 1024 characters",
+            Shape::UnstatedKeyword => "a default or bound that the description does not repeat",
+            Shape::BeyondOpenApi => "`$schema`, `$ref`, `additionalProperties` or a list of types",
+        }
+    }
+
+    /// Whether most servers have it. Such a shape is recorded once per tool.
+    fn is_common(self) -> bool {
+        matches!(self, Shape::UnstatedKeyword | Shape::BeyondOpenApi)
+    }
+}
+
+/// Each shape in a tool's schemas, with its pointer.
+pub(super) fn find(tool: &Tool) -> Vec<(Shape, String)> {
+    let mut finder = Finder::default();
+    let input = tool.tree().get("inputSchema").unwrap_or(&Json::Null);
+    walk(input, &Path::root("inputSchema"), &mut |node, path| {
+        finder.input(node, path)
+    });
+    if let Some(output) = tool.tree().get("outputSchema") {
+        walk(output, &Path::root("outputSchema"), &mut |node, path| {
+            finder.output(node, path)
+        });
+    }
+    finder.found
+}
+
+#[derive(Default)]
+struct Finder {
+    found: Vec<(Shape, String)>,
+    common: Vec<Shape>,
+    headers: HashSet<String>,
+}
+
+impl Finder {
+    fn add(&mut self, shape: Shape, path: &Path<'_>, keyword: &str) {
+        if shape.is_common() {
+            if self.common.contains(&shape) {
+                return;
+            }
+            self.common.push(shape);
+        }
+        let mut pointer = path.pointer();
+        if !keyword.is_empty() {
+            pointer.extend(["/", keyword]);
+        }
+        self.found.push((shape, pointer));
+    }
+
+    fn output(&mut self, node: &Json, path: &Path<'_>) {
+        if node.as_bool().is_some() && path.property().is_some() {
+            self.add(Shape::BooleanSchema, path, "");
+        }
+        if path.is_root()
+            && node
+                .text("$schema")
+                .is_some_and(|url| url.contains("draft-07"))
+        {
+            self.add(Shape::OldOutputDialect, path, "$schema");
+        }
+    }
+
+    fn input(&mut self, node: &Json, path: &Path<'_>) {
+        if path.is_root() && node.text("type") != Some("object") {
+            self.add(Shape::RootNotObject, path, "");
+        }
+        if let Some(name) = path.property() {
+            self.property(name, node, path);
+        }
+        for (keyword, value) in node.members() {
+            if let Some(shape) = self.keyword_shape(keyword, value, node, path) {
+                self.add(shape, path, keyword);
+            }
+        }
+    }
+
+    fn property(&mut self, name: &str, node: &Json, path: &Path<'_>) {
+        if node.as_bool().is_some() {
+            self.add(Shape::BooleanSchema, path, "");
+        }
+        // The API checks only top-level names.
+        let is_top_level = path.ancestors().count() == 2;
+        if !is_top_level {
+            return;
+        }
+        let made_of = |others: &[u8]| {
+            let allowed = |byte: u8| byte.is_ascii_alphanumeric() || others.contains(&byte);
+            (1..=64).contains(&name.len()) && name.bytes().all(allowed)
+        };
+        if !made_of(b"_") || name.starts_with(|first: char| first.is_ascii_digit()) {
+            self.add(Shape::NonIdentifierKey, path, "");
+            if !made_of(b"_.-") {
+                self.add(Shape::OddKey, path, "");
+            }
+        }
+    }
+
+    fn keyword_shape(
+        &mut self,
+        keyword: &str,
+        value: &Json,
+        node: &Json,
+        path: &Path<'_>,
+    ) -> Option<Shape> {
+        if expectation(keyword, value).is_some() {
+            let is_tuple = keyword == "items" && matches!(value, Json::Array(_));
+            return Some(if is_tuple {
+                Shape::TupleItems
+            } else {
+                Shape::Invalid
+            });
+        }
+        let text = value.as_str().unwrap_or_default();
+        match keyword {
+            "type" if text == "array" && node.get("items").is_none() => {
+                Some(Shape::ArrayWithoutItems)
+            }
+            "type" if text.is_empty() => Some(Shape::BeyondOpenApi),
+            "description" if super::hits::is_longer(text, PARAMETER_TEXT_LENGTH) => {
+                Some(Shape::LongParameterText)
+            }
+            "oneOf" | "anyOf" | "allOf" if path.is_root() => Some(Shape::RootUnion),
+            "not" | "if" if path.is_root() => Some(Shape::RootCondition),
+            "$ref" if !text.starts_with('#') => Some(Shape::RemoteReference),
+            "$ref" | "$schema" | "additionalProperties" | "propertyNames" | "exclusiveMinimum" => {
+                Some(Shape::BeyondOpenApi)
+            }
+            "required" if has_type(node, "object") && !undefined_required(node).is_empty() => {
+                Some(Shape::UndefinedRequired)
+            }
+            "default" | "minimum" | "maximum" if !self.common.contains(&Shape::UnstatedKeyword) => {
+                is_unstated(keyword, value, node).then_some(Shape::UnstatedKeyword)
+            }
+            "x-mcp-header" => (!self.is_valid_header(text, node, path)).then_some(Shape::BadHeader),
+            _ => None,
+        }
+    }
+
+    /// A header's name is a unique HTTP token, on a string, integer or boolean parameter.
+    fn is_valid_header(&mut self, name: &str, node: &Json, path: &Path<'_>) -> bool {
+        let is_token =
+            |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+        !name.is_empty()
+            && name.bytes().all(is_token)
+            && ["string", "integer", "boolean"]
+                .iter()
+                .any(|kind| has_type(node, kind))
+            && path
+                .ancestors()
+                .all(|at| at.is_root() || at.property().is_some())
+            && self.headers.insert(name.to_ascii_lowercase())
+    }
+}
+
+/// Whether a default or bound tells the model something that the description does not.
+fn is_unstated(keyword: &str, value: &Json, node: &Json) -> bool {
+    let written = match value {
+        Json::String(text) => text.as_str().to_lowercase(),
+        Json::Bool(true) => "true".to_owned(),
+        // Generators write the limits of the integer type, and 0 or 1 for a count.
+        Json::Number(number) => match number.as_f64() {
+            Some(0.0 | 1.0) if keyword == "minimum" => return false,
+            Some(number) if number.abs() < f64::from(i32::MAX) => number.to_string(),
+            _ => return false,
+        },
+        _ => return false,
+    };
+    let description = node.text("description").unwrap_or_default();
+    !description
+        .replace(',', "")
+        .to_lowercase()
+        .contains(&written.replace(',', ""))
+}

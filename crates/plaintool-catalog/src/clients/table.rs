@@ -1,0 +1,248 @@
+//! The table of known limits. They move, so each has its source and a date.
+
+use super::Client::{
+    AnthropicApi, AzureOpenAi, Bedrock, ClaudeCode, ClaudeDesktop, Codex, Cursor, GeminiApi,
+    GeminiCli, OpenAiApi, VsCode,
+};
+use super::Verdict::{Degraded, ServerDropped, ToolDropped};
+use super::limit::Evidence::{Report, Unconfirmed, Vendor};
+use super::{Limit, Shape, Test};
+
+const VSCODE_NORMALIZER: &str = "https://github.com/microsoft/vscode-copilot-chat/blob/1700547f76f4a154cb27130be5b522fb27906648/src/extension/tools/common/toolSchemaNormalizer.ts";
+const CLAUDE_CODE_DOCS: &str = "https://code.claude.com/docs/en/mcp";
+const ANTHROPIC_DOCS: &str =
+    "https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools";
+const OPENAI_SDK: &str = "`FunctionDefinition` in the openai 6.49.0 package";
+const BEDROCK_SDK: &str = "`ToolSpecification` in botocore 1.45.11";
+const GEMINI_SDK: &str = "`FunctionDeclaration` in the @google/genai 2.32.0 package";
+const GEMINI_CLI_SOURCE: &str = "https://github.com/google-gemini/gemini-cli/blob/5411f113ca/packages/core/src/tools/mcp-tool.ts";
+
+/// Every known limit. None was tested against a live client.
+#[rustfmt::skip]
+pub static LIMITS: &[Limit] = &[
+    Limit {
+        test: Test::NameCharacters("_-"), clients: &[AnthropicApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2026-09", source: ANTHROPIC_DOCS,
+    },
+    Limit {
+        test: Test::NameCharacters("_-"), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: OPENAI_SDK,
+    },
+    Limit {
+        test: Test::NameCharacters("_-"), clients: &[Bedrock],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: BEDROCK_SDK,
+    },
+    Limit {
+        test: Test::NameCharacters("_-.:"), clients: &[GeminiApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: GEMINI_SDK,
+    },
+    Limit {
+        test: Test::NameCharacters("_-.:"), clients: &[GeminiCli],
+        verdict: Degraded, effect: "turns the other characters into `_`",
+        evidence: Vendor, date: "2026-08", source: GEMINI_CLI_SOURCE,
+    },
+    Limit {
+        test: Test::NameStart, clients: &[GeminiApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: GEMINI_SDK,
+    },
+    Limit {
+        test: Test::NameLength(128), clients: &[AnthropicApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2026-09", source: ANTHROPIC_DOCS,
+    },
+    Limit {
+        test: Test::NameLength(128), clients: &[GeminiApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: GEMINI_SDK,
+    },
+    Limit {
+        test: Test::NameLength(64), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: OPENAI_SDK,
+    },
+    Limit {
+        test: Test::NameLength(64), clients: &[Bedrock],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: BEDROCK_SDK,
+    },
+    Limit {
+        test: Test::NameWithServer(121), clients: &[ClaudeCode],
+        verdict: ServerDropped, effect: "sends `mcp__<server>__<tool>`, which its API refuses above 128 characters",
+        evidence: Report, date: "2026-08", source: "https://github.com/anthropics/claude-code/issues/86142",
+    },
+    Limit {
+        test: Test::NameWithServer(58), clients: &[GeminiCli],
+        verdict: Degraded, effect: "cuts the middle out of `mcp_<server>_<tool>` above 63 characters",
+        evidence: Vendor, date: "2026-08", source: GEMINI_CLI_SOURCE,
+    },
+    Limit {
+        test: Test::NameWithServer(60), clients: &[Cursor],
+        verdict: ToolDropped, effect: "filters the tool out",
+        evidence: Report, date: "2026-02", source: "https://github.com/ComposioHQ/composio/issues/2788",
+    },
+    Limit {
+        test: Test::NameWithServer(57), clients: &[Codex],
+        verdict: Degraded, effect: "renames the tool",
+        evidence: Unconfirmed, date: "2027-01", source: "`MAX_TOOL_NAME_LENGTH` in an undated copy of openai/codex",
+    },
+    Limit {
+        test: Test::NameLength(46), clients: &[VsCode],
+        verdict: Degraded, effect: "may shorten the name, to fit a prefix of up to 18 characters into 64",
+        evidence: Unconfirmed, date: "2027-01", source: "`McpToolName` in copies of microsoft/vscode",
+    },
+    Limit {
+        test: Test::DescriptionLength(2048), clients: &[ClaudeCode],
+        verdict: Degraded, effect: "cuts off the rest and tells nobody",
+        evidence: Vendor, date: "2026-08", source: CLAUDE_CODE_DOCS,
+    },
+    Limit {
+        test: Test::InstructionsLength(2048), clients: &[ClaudeCode],
+        verdict: Degraded, effect: "cuts off the rest and tells nobody",
+        evidence: Vendor, date: "2026-08", source: CLAUDE_CODE_DOCS,
+    },
+    Limit {
+        test: Test::DescriptionLength(1024), clients: &[AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2027-01", source: "https://github.com/modelcontextprotocol/servers/issues/799",
+    },
+    Limit {
+        test: Test::EmptyDescription, clients: &[Bedrock],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: BEDROCK_SDK,
+    },
+    Limit {
+        test: Test::SchemaBytes(5000), clients: &[Codex],
+        verdict: Degraded, effect: "removes every parameter's description, then references, deep objects and unions, until it fits",
+        evidence: Vendor, date: "2026-08", source: "https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/compaction.rs",
+    },
+    Limit {
+        test: Test::ToolCount(128), clients: &[VsCode],
+        verdict: ServerDropped, effect: "fails the request until tools are switched off",
+        evidence: Report, date: "2026-09", source: "https://github.com/microsoft/vscode/issues/337428",
+    },
+    Limit {
+        test: Test::ToolCount(512), clients: &[GeminiApi, GeminiCli],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: "`Tool.functionDeclarations` in the @google/genai 2.32.0 package",
+    },
+    Limit {
+        test: Test::ToolCount(128), clients: &[OpenAiApi],
+        verdict: ServerDropped, effect: "refuses the request, at least in Assistants",
+        evidence: Unconfirmed, date: "2027-01", source: "type documentation in the openai 6.49.0 package",
+    },
+    Limit {
+        test: Test::ToolCount(80), clients: &[Cursor],
+        verdict: Degraded, effect: "warned above 80 tools, and earlier used only the first 40",
+        evidence: Unconfirmed, date: "2025-09", source: "https://github.com/Snowflake-Labs/mcp/issues/77",
+    },
+    Limit {
+        test: Test::Shape(Shape::RootUnion), clients: &[AnthropicApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2026-08", source: CLAUDE_CODE_DOCS,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootUnion), clients: &[ClaudeCode],
+        verdict: Degraded, effect: "flattens it, or skips the tool when it cannot",
+        evidence: Vendor, date: "2026-08", source: CLAUDE_CODE_DOCS,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootUnion), clients: &[VsCode],
+        verdict: Degraded, effect: "deletes it",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootCondition), clients: &[VsCode],
+        verdict: Degraded, effect: "deletes it",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootNotObject), clients: &[VsCode],
+        verdict: ToolDropped, effect: "swaps in an empty schema",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootNotObject), clients: &[Bedrock],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: BEDROCK_SDK,
+    },
+    Limit {
+        test: Test::Shape(Shape::BooleanSchema), clients: &[ClaudeCode, ClaudeDesktop],
+        verdict: ServerDropped, effect: "loses all of the server's tools",
+        evidence: Report, date: "2027-01", source: "https://github.com/anthropics/claude-code/issues/92900",
+    },
+    Limit {
+        test: Test::Shape(Shape::OddKey), clients: &[ClaudeCode, AnthropicApi],
+        verdict: ServerDropped, effect: "refuses every request",
+        evidence: Report, date: "2026-08", source: "https://github.com/anthropics/claude-code/issues/79418",
+    },
+    Limit {
+        test: Test::Shape(Shape::NonIdentifierKey), clients: &[GeminiApi],
+        verdict: Degraded, effect: "documents the key as invalid",
+        evidence: Unconfirmed, date: "2027-01", source: GEMINI_SDK,
+    },
+    Limit {
+        test: Test::Shape(Shape::ArrayWithoutItems), clients: &[VsCode],
+        verdict: ServerDropped, effect: "throws while preparing the tool list",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::OldOutputDialect), clients: &[ClaudeDesktop],
+        verdict: ToolDropped, effect: "lists the tool, then refuses each call",
+        evidence: Unconfirmed, date: "2026-08", source: "https://github.com/anthropics/claude-code/issues/88882",
+    },
+    Limit {
+        test: Test::Shape(Shape::Invalid), clients: &[ClaudeCode, AnthropicApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2027-01", source: "https://github.com/anthropics/claude-code/issues/586",
+    },
+    Limit {
+        test: Test::Shape(Shape::TupleItems), clients: &[ClaudeCode, AnthropicApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2027-01", source: "https://github.com/anthropics/claude-code/issues/586",
+    },
+    Limit {
+        test: Test::Shape(Shape::Invalid), clients: &[VsCode],
+        verdict: ServerDropped, effect: "throws while preparing the tool list",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::TupleItems), clients: &[VsCode],
+        verdict: Degraded, effect: "turns the tuple into a union, for Claude, gpt-4 and o4 models",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::RemoteReference), clients: &[ClaudeCode, ClaudeDesktop, Cursor, VsCode, Codex, GeminiCli],
+        verdict: Degraded, effect: "must not fetch it, and should reject the schema",
+        evidence: Vendor, date: "2026-07", source: "https://modelcontextprotocol.io/specification/2026-07-28/basic",
+    },
+    Limit {
+        test: Test::Shape(Shape::BadHeader), clients: &[ClaudeCode, ClaudeDesktop, Cursor, VsCode, Codex, GeminiCli],
+        verdict: ToolDropped, effect: "must drop the tool, over HTTP",
+        evidence: Vendor, date: "2026-07", source: "https://modelcontextprotocol.io/specification/2026-07-28/server/tools",
+    },
+    Limit {
+        test: Test::Shape(Shape::UndefinedRequired), clients: &[VsCode],
+        verdict: Degraded, effect: "drops the entry",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::LongParameterText), clients: &[VsCode],
+        verdict: Degraded, effect: "cuts off the rest, for gpt-4 models",
+        evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::UnstatedKeyword), clients: &[Codex],
+        verdict: Degraded, effect: "never shows it to the model",
+        evidence: Vendor, date: "2026-08", source: "https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/types.rs",
+    },
+    Limit {
+        test: Test::Shape(Shape::BeyondOpenApi), clients: &[GeminiApi],
+        verdict: Degraded, effect: "takes it only in `parametersJsonSchema`, and refuses it in `parameters`",
+        evidence: Report, date: "2027-01", source: "https://github.com/promptfoo/promptfoo/issues/6902",
+    },
+];
