@@ -1,0 +1,226 @@
+//! Prompts, and the calls that they should lead to.
+
+mod read;
+mod validate;
+mod write;
+
+use std::ops::Range;
+use std::path::Path;
+
+use plaintool_report::{Diagnostic, Excerpt, Severity};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::Toolset;
+pub(crate) use validate::faults;
+
+/// One prompt, and what the model should do with it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Case {
+    /// A name for reports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// What the user says.
+    pub prompt: String,
+    /// The tool to call; `None` when the model should call nothing.
+    pub tool: Option<String>,
+    /// Arguments that must have exactly these values.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub arguments: Map<String, Value>,
+    /// For each argument, a list of acceptable values. It wins over `arguments`.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub accept: Map<String, Value>,
+    /// The tools to offer; `None` for all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub among: Option<Vec<String>>,
+    /// The conversation before the prompt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Turn>,
+    /// A remark for whoever edits the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// The model that drafted this case, until a person has checked it and removed the mark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_labelled: Option<String>,
+    /// The line on which the case starts, counted from 1.
+    #[serde(skip)]
+    pub line: usize,
+    /// The bytes of the file that hold the case.
+    #[serde(skip)]
+    pub span: Range<usize>,
+}
+
+/// One earlier step of a conversation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a turn has `user`, or `assistant`, or `tool` with `arguments` and `result`"
+)]
+pub enum Turn {
+    /// The user spoke.
+    User {
+        /// What they said.
+        user: String,
+    },
+    /// The model answered in words.
+    Assistant {
+        /// What it said.
+        assistant: String,
+    },
+    /// The model called a tool.
+    Call {
+        /// The tool's name.
+        tool: String,
+        /// What it passed.
+        #[serde(default)]
+        arguments: Map<String, Value>,
+        /// What came back.
+        result: Value,
+    },
+}
+
+/// How a file of cases is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CaseFormat {
+    /// One JSON object a line.
+    JsonLines,
+    /// An array of tables named `cases`.
+    Toml,
+}
+
+impl CaseFormat {
+    /// TOML for a name that ends in `.toml`, and JSON Lines for any other.
+    pub fn of(path: &Path) -> Self {
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("toml") => Self::Toml,
+            _ => Self::JsonLines,
+        }
+    }
+}
+
+/// Something wrong at one place in a file of cases.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Problem {
+    /// An error stops the run; a warning does not.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// What to write instead.
+    pub help: Option<String>,
+    span: Range<usize>,
+    /// A word within the span to point at, rather than the whole case.
+    focus: Option<String>,
+}
+
+impl Problem {
+    fn error(span: &Range<usize>, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            help: None,
+            span: span.clone(),
+            focus: None,
+        }
+    }
+
+    fn warning(self) -> Self {
+        let severity = Severity::Warning;
+        Self { severity, ..self }
+    }
+
+    fn at(self, word: &str) -> Self {
+        let focus = Some(word.to_owned());
+        Self { focus, ..self }
+    }
+
+    fn help(self, help: impl Into<String>) -> Self {
+        let help = Some(help.into());
+        Self { help, ..self }
+    }
+
+    /// Suggests the candidate that `word` is most likely a misspelling of.
+    fn suggest<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match nearest(word, candidates) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+}
+
+fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase());
+    (candidates.into_iter())
+        .map(|name| (likeness(name), name))
+        .filter(|(likeness, _)| *likeness >= 0.65)
+        .max_by(|left, right| left.0.total_cmp(&right.0))
+        .map(|(_, name)| name)
+}
+
+/// The cases of one file, with the text that they were read from.
+#[derive(Debug, Clone)]
+pub struct CaseFile {
+    /// The file's name, for messages.
+    pub name: String,
+    /// The cases that could be read, in order.
+    pub cases: Vec<Case>,
+    text: String,
+    unreadable: Vec<Problem>,
+}
+
+impl CaseFile {
+    /// Reads every case that it can. [`CaseFile::problems`] tells of the rest.
+    pub fn parse(name: &str, text: &str, format: CaseFormat) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let (cases, unreadable) = read::cases(text, format);
+        Self {
+            name: name.to_owned(),
+            cases,
+            text: text.to_owned(),
+            unreadable,
+        }
+    }
+
+    /// Everything that is wrong with the file, or that does not fit these tools, in file order.
+    pub fn problems(&self, tools: &Toolset) -> Vec<Problem> {
+        let mut problems = self.unreadable.clone();
+        problems.extend(self.cases.iter().flat_map(|case| faults(case, tools)));
+        problems.sort_by_key(|problem| problem.span.start);
+        // A warning holds for every case that shares its cause, so once is enough.
+        let mut warned = std::collections::HashSet::new();
+        problems.retain(|problem| {
+            problem.severity == Severity::Error || warned.insert(problem.message.clone())
+        });
+        problems
+    }
+
+    /// A problem as a message that quotes its line.
+    pub fn diagnostic(&self, problem: &Problem) -> Diagnostic {
+        let Range { start, end } = problem.span;
+        let source = self.text.get(start..end).unwrap_or_default();
+        let focus = problem.focus.as_deref().and_then(|word| {
+            let as_written = [format!("\"{word}\""), format!("{word} =")];
+            let at = (source.find(&as_written[0]).map(|quote| quote + 1))
+                .or_else(|| source.find(&as_written[1]))?;
+            Some(start + at..start + at + word.len())
+        });
+        let first_line = start..start + source.lines().next().map_or(0, str::len);
+        let excerpt = Excerpt::file(&self.name, &self.text).mark(focus.unwrap_or(first_line), "");
+        let diagnostic = Diagnostic::new(problem.severity, &problem.message).excerpt(excerpt);
+        match &problem.help {
+            Some(help) => diagnostic.help(help),
+            None => diagnostic,
+        }
+    }
+
+    /// Keeps `count` cases, in file order. A seed always picks the same prompts, and adding a case
+    /// to the file displaces at most one of them.
+    pub fn sample(&mut self, count: usize, seed: u64) {
+        self.cases.sort_by_cached_key(|case| {
+            crate::client::sha256(&[format!("{seed}\n{}", case.prompt).as_bytes()])
+        });
+        self.cases.truncate(count);
+        self.cases.sort_by_key(|case| case.span.start);
+    }
+}
