@@ -1,0 +1,11 @@
+//! Tests of the classification, through `diff` alone.
+
+mod generators;
+mod inputs;
+mod outputs;
+mod real_servers;
+mod references;
+mod reports;
+mod soundness;
+mod support;
+mod tools;
