@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use plaintool_catalog::{Catalog, Tool};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::call::answer_request;
@@ -26,9 +27,13 @@ pub struct Client {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct PageEnd {
+struct Page<'a> {
+    #[serde(borrow)]
+    tools: Option<&'a RawValue>,
     #[serde(default)]
     next_cursor: Value,
+    #[serde(rename = "_meta")]
+    meta: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -80,12 +85,17 @@ impl Client {
             if bytes > MAX_MESSAGE_BYTES {
                 return Err(too_large());
             }
-            let page =
-                Catalog::parse(result.get()).map_err(|error| malformed("tools/list", &error))?;
-            catalog.tools.extend(page.tools);
+            let page: Page = decode("tools/list", &result)?;
+            // Go writes an empty list as null.
+            let tools = Catalog::parse(page.tools.map_or("[]", RawValue::get));
+            catalog.tools.extend(
+                tools
+                    .map_err(|error| malformed("tools/list", &error))?
+                    .tools,
+            );
             catalog.meta = catalog.meta.or(page.meta);
 
-            let cursor = decode::<PageEnd>("tools/list", &result)?.next_cursor;
+            let cursor = page.next_cursor;
             // Servers in languages without optional strings end their list with an empty cursor.
             if cursor.is_null() || cursor == "" {
                 return Ok(catalog);

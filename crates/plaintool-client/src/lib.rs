@@ -16,6 +16,7 @@ mod client;
 mod endpoint;
 mod error;
 mod handshake;
+pub mod hosts;
 mod http;
 mod message;
 mod session;

@@ -36,6 +36,7 @@ impl Link {
             Error::Connection(format!("the server's URL is not valid: {error}"))
         })?;
         // It fails only when a provider is installed already.
+        #[allow(deprecated, reason = "ring builds with only a C compiler")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = Client::builder()
             .user_agent(concat!("plaintool/", env!("CARGO_PKG_VERSION")))

@@ -1,0 +1,174 @@
+//! Puts one entry into a config file's text, leaving the rest, comments included, as it is.
+
+use jsonc_parser::cst::CstInputValue;
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::file::{parse_json, toml_error};
+use super::{ConfigError, Entry, Host};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// A config file's text with an entry in it.
+#[derive(Debug)]
+pub struct Merged {
+    /// The new text.
+    pub text: String,
+    /// What it took.
+    pub change: Change,
+}
+
+/// What merging an entry did to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// No entry had this name.
+    Added,
+    /// A different entry had this name.
+    Replaced,
+    /// The same entry was there.
+    None,
+}
+
+impl Entry {
+    /// Merges this entry into the text of its host's file, which is empty for a new file.
+    pub fn merge_into(&self, original: &str) -> Result<Merged, ConfigError> {
+        let body = original.trim_start_matches(BYTE_ORDER_MARK);
+        let (previous, mut text) = match self.host {
+            Host::Codex => self.merge_toml(body)?,
+            _ => self.merge_json(body)?,
+        };
+        let change = match previous {
+            None => Change::Added,
+            Some(previous) if previous != self.value => Change::Replaced,
+            Some(_) => {
+                return Ok(Merged {
+                    text: original.to_owned(),
+                    change: Change::None,
+                });
+            }
+        };
+        if original.starts_with(BYTE_ORDER_MARK) {
+            text.insert_str(0, BYTE_ORDER_MARK);
+        }
+        Ok(Merged { text, change })
+    }
+
+    fn merge_json(&self, text: &str) -> Result<(Option<Value>, String), ConfigError> {
+        let key = self.host.servers_key();
+        let root = parse_json(text)?;
+        let top = root
+            .object_value_or_create()
+            .ok_or_else(|| misshapen("the file", "an object"))?;
+        let servers = top
+            .object_value_or_create(key)
+            .ok_or_else(|| misshapen(key, "an object"))?;
+
+        let existing = servers.get(&self.name);
+        let previous = existing
+            .as_ref()
+            .map(|entry| entry.to_serde_value().unwrap_or_default());
+        match existing {
+            Some(entry) => entry.set_value(to_json_input(&self.value)),
+            None => drop(servers.append(&self.name, to_json_input(&self.value))),
+        }
+        for id in &self.inputs {
+            let inputs = top
+                .array_value_or_create("inputs")
+                .ok_or_else(|| misshapen("inputs", "a list"))?;
+            let mut declared = inputs
+                .elements()
+                .into_iter()
+                .filter_map(|input| input.to_serde_value());
+            if !declared.any(|input| input["id"] == **id) {
+                let description = format!("{id} for the {} server", self.name);
+                let input = json!({"type": "promptString", "id": id, "description": description, "password": true});
+                inputs.append(to_json_input(&input));
+            }
+        }
+        Ok((previous, root.to_string()))
+    }
+
+    fn merge_toml(&self, text: &str) -> Result<(Option<Value>, String), ConfigError> {
+        let key = self.host.servers_key();
+        let old: Value = toml::from_str(text)
+            .map_err(|error| toml_error(text, error.message(), error.span()))?;
+        let mut document = text
+            .parse::<DocumentMut>()
+            .map_err(|error| toml_error(text, error.message(), error.span()))?;
+        if !document.contains_key(key) {
+            let mut parent = Table::new();
+            parent.set_implicit(true);
+            document.insert(key, Item::Table(parent));
+        }
+        let closing_comments = document.trailing().as_str().unwrap_or_default().to_owned();
+        let is_inline = document[key].is_inline_table();
+        let servers = document[key]
+            .as_table_like_mut()
+            .ok_or_else(|| misshapen(key, "a table"))?;
+
+        let members = self.value.as_object().into_iter().flatten();
+        let mut table: Table = members
+            .map(|(name, value)| (name, to_toml(value)))
+            .collect();
+        match servers.get_mut(&self.name) {
+            Some(Item::Table(existing)) => {
+                existing.clear();
+                existing.extend(table);
+            }
+            Some(existing) => *existing = toml_edit::value(table.into_inline_table()),
+            None if is_inline => {
+                drop(servers.insert(&self.name, toml_edit::value(table.into_inline_table())))
+            }
+            None => {
+                table.set_position(Some(isize::MAX));
+                // Closing comments belong to what is above them, so they stay above the new table.
+                let comments = closing_comments.trim_end();
+                let gap = if comments.is_empty() { "" } else { "\n" };
+                let blank_line = if text.trim().is_empty() { "" } else { "\n" };
+                table
+                    .decor_mut()
+                    .set_prefix(format!("{comments}{gap}{blank_line}"));
+                servers.insert(&self.name, Item::Table(table));
+                document.set_trailing("");
+            }
+        }
+        let mut merged = document.to_string();
+        // The editor writes every line end as a line feed.
+        if text.contains("\r\n") {
+            merged = merged.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        Ok((old[key].get(&self.name).cloned(), merged))
+    }
+}
+
+fn misshapen(what: &str, expected: &str) -> ConfigError {
+    ConfigError::Invalid(format!("{what} is not {expected}"))
+}
+
+fn to_json_input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_json_input).collect()),
+        Value::Object(members) => CstInputValue::Object(
+            members
+                .iter()
+                .map(|(name, value)| (name.clone(), to_json_input(value)))
+                .collect(),
+        ),
+    }
+}
+
+/// An entry holds only strings, and lists and tables of them.
+fn to_toml(value: &Value) -> toml_edit::Value {
+    match value {
+        Value::Array(items) => items.iter().map(to_toml).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(name, value)| (name, to_toml(value)))
+            .collect(),
+        scalar => scalar.as_str().unwrap_or_default().into(),
+    }
+}
