@@ -28,13 +28,34 @@ pub fn report(error: &anyhow::Error) {
     if let Some(Rendered(text)) = error.downcast_ref() {
         return output::eprint(&escape::terminal_block(text));
     }
+    output::eprint(&diagnostic(error).render(Style::stderr()));
+}
+
+/// The error with its causes and, for a server that failed, the end of its log and what to try.
+pub fn diagnostic(error: &anyhow::Error) -> Diagnostic {
     let summary = || Diagnostic::error(format!("{error:#}"));
-    let diagnostic = match (error.downcast_ref::<Diagnostic>(), error.downcast_ref()) {
+    match (error.downcast_ref::<Diagnostic>(), error.downcast_ref()) {
         (Some(diagnostic), _) => diagnostic.clone(),
         (None, Some(cause)) => explain(summary(), cause),
         (None, None) => summary(),
-    };
-    output::eprint(&diagnostic.render(Style::stderr()));
+    }
+}
+
+/// Adds "did you mean …?" when one of the names is close to the one that was typed.
+pub fn suggest<'a>(
+    diagnostic: Diagnostic,
+    typed: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Diagnostic {
+    const MOST_LISTED: usize = 30;
+    let names: Vec<&str> = names.into_iter().collect();
+    match plaintool_standard::nearest(typed, names.iter().copied()) {
+        Some(nearest) => diagnostic.help(format!("did you mean `{nearest}`?")),
+        None if (1..=MOST_LISTED).contains(&names.len()) => {
+            diagnostic.help(format!("choose from: {}", names.join(", ")))
+        }
+        None => diagnostic,
+    }
 }
 
 fn explain(diagnostic: Diagnostic, cause: &ClientError) -> Diagnostic {

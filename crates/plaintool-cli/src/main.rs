@@ -1,6 +1,7 @@
 //! The `plaintool` command line.
 
 mod commands;
+mod describe;
 mod failure;
 mod interrupt;
 mod output;

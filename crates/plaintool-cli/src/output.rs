@@ -31,15 +31,23 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Writes one indented JSON document to stdout.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&escape::json(
-        &(serde_json::to_string_pretty(value)? + "\n"),
-    ))
+    print(&json(value)?)
+}
+
+/// One indented JSON document, safe to show in a terminal.
+pub fn json(value: &impl Serialize) -> Result<String> {
+    Ok(escape::json(&serde_json::to_string_pretty(value)?).into_owned() + "\n")
 }
 
 /// Writes text, as it is, to stderr.
 pub fn eprint(text: &str) {
     // There is nowhere left to report a failure.
     let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Writes one line of untrusted text to stderr, for the person and not for the pipe.
+pub fn remark(text: &str) {
+    eprint(&format!("{}\n", escape::terminal(text)));
 }
 
 /// Writes a file, creating its folder if need be.

@@ -1,6 +1,9 @@
 //! One module for each command. Each has an `Args`, whose doc comment is its help, and a `run`.
 
+mod call;
 mod completions;
+mod docs;
+mod install;
 
 mod list;
 
@@ -9,7 +12,10 @@ use crate::Status;
 #[derive(clap::Subcommand)]
 pub enum Command {
     List(list::Args),
+    Call(call::Args),
 
+    Docs(docs::Args),
+    Install(install::Args),
     Completions(completions::Args),
 }
 
@@ -17,7 +23,10 @@ impl Command {
     pub fn run(self) -> anyhow::Result<Status> {
         match self {
             Self::List(args) => list::run(args),
+            Self::Call(args) => call::run(args),
 
+            Self::Docs(args) => docs::run(args),
+            Self::Install(args) => install::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,5 +1,6 @@
 //! Targets: the ways to name a server on the command line, and the one loader for all of them.
 
+mod portable;
 mod resolved;
 mod word;
 
@@ -11,6 +12,7 @@ use plaintool_catalog::Catalog;
 use plaintool_client::{Era, Launch, Settings};
 use plaintool_report::{Diagnostic, escape};
 
+pub use self::portable::DataSource;
 pub use self::resolved::{Kind, Resolved};
 use crate::output;
 
@@ -107,7 +109,8 @@ impl TargetOptions {
                 Protocol::Legacy => Some(Era::Legacy),
                 Protocol::Modern => Some(Era::Modern),
             },
-            elicitation: false,
+            // Some servers list tools that ask questions only to a client that can answer.
+            elicitation: true,
             on_log: self.server_log.then_some(show_log_line),
         };
         Resolved { kind, settings }
@@ -119,7 +122,8 @@ fn show_log_line(line: &str) {
     output::eprint(&format!("server: {}\n", escape::terminal_block(&line)));
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+/// Reads a flag's value as a time limit.
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     const YEAR: f64 = 365.0 * 24.0 * 3600.0;
     match text.parse::<f64>() {
         Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(YEAR))),

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use plaintool_catalog::Catalog;
-use plaintool_client::{Client, Endpoint, Era, Error, Launch, Remote, Settings};
+use plaintool_client::hosts::{ConfigFile, Server};
+use plaintool_client::{Client, Endpoint, Era, Error, Launch, Settings};
 use plaintool_report::Diagnostic;
 
 use crate::failure::Rendered;
@@ -16,8 +17,13 @@ pub enum Kind {
     Served(String),
     /// A saved tool list.
     Saved { path: PathBuf, catalog: Catalog },
-    /// A URL, with its headers as they were typed.
-    Url(Remote),
+    /// A client's config file, and the server in it that `--server` named.
+    Config {
+        file: ConfigFile,
+        chosen: Option<String>,
+    },
+    /// A URL with its headers.
+    Url(Server),
     /// The command after `--`.
     Command(Launch),
 }
@@ -37,48 +43,113 @@ impl Resolved {
         }
     }
 
+    /// The file, when the target is a client's config.
+    pub fn config(&self) -> Option<&ConfigFile> {
+        match &self.kind {
+            Kind::Config { file, .. } => Some(file),
+            _ => None,
+        }
+    }
+
     /// The target's tools. A server that had to be started is stopped again.
     pub fn catalog(self) -> Result<Catalog> {
         match self.kind {
             Kind::Saved { catalog, .. } => Ok(catalog),
+            _ => self.fetch_catalog(),
+        }
+    }
+
+    /// As [`Self::catalog`], for a caller that still needs the target. A saved list is copied.
+    pub fn fetch_catalog(&self) -> Result<Catalog> {
+        match &self.kind {
+            Kind::Saved { catalog, .. } => Ok(catalog.clone()),
+            Kind::Served(word) => Ok(self.serve(&["--", word])?.1),
             _ => Ok(self.connect()?.1),
         }
     }
 
-    /// A live connection that can answer the server's questions, and the tools to call on it.
-    pub fn connect(&self) -> Result<(Client, Catalog)> {
-        let mut settings = Settings {
-            elicitation: true,
-            ..self.settings.clone()
-        };
-        let endpoint = match &self.kind {
-            Kind::Saved { path, .. } => bail!(
-                Diagnostic::error(format!(
-                    "{} is a saved tool list, with no server to call",
-                    path.display()
-                ))
-                .help("name the server itself: its URL, its config file or `-- COMMAND…`")
-            ),
-            Kind::Served(word) => {
-                settings.era.get_or_insert(Era::Modern);
-                let program =
-                    std::env::current_exe().context("cannot find plaintool's own path")?;
-                Endpoint::Stdio(Launch::new(program, ["serve", "--", word]))
-            }
-            Kind::Url(remote) => Endpoint::Http(remote.clone()),
-            Kind::Command(launch) => Endpoint::Stdio(launch.clone()),
-        };
+    /// The tools of one server of a client's config file, as that client would show them.
+    pub fn catalog_of(&self, server: &Server) -> Result<Catalog> {
+        Ok(self.connect_to(server)?.1)
+    }
 
-        interrupt::stop_servers_on_signal();
-        let mut client = Client::connect(&endpoint, &settings).map_err(|error| match error {
-            Error::Exited { log, .. }
-                if matches!(self.kind, Kind::Served(_)) && !log.is_empty() =>
-            {
-                Rendered(log).into()
+    /// A live connection, and the tools to call on it.
+    pub fn connect(&self) -> Result<(Client, Catalog)> {
+        match &self.kind {
+            Kind::Served(word) => self.serve(&["--", word]),
+            Kind::Saved { path, .. } => bail!(no_server(path)),
+            Kind::Config { file, chosen } => {
+                self.connect_to(chosen_server(file, chosen.as_deref())?)
             }
-            error => anyhow::Error::from(error),
-        })?;
-        let catalog = client.list_tools()?;
+            Kind::Url(server) => self.connect_to(server),
+            Kind::Command(launch) => open(&Endpoint::Stdio(launch.clone()), &self.settings),
+        }
+    }
+
+    fn connect_to(&self, server: &Server) -> Result<(Client, Catalog)> {
+        let opened = server
+            .endpoint()
+            .map_err(Into::into)
+            .and_then(|endpoint| open(&endpoint, &self.settings));
+        if server.name.is_empty() {
+            return opened;
+        }
+        let (client, mut catalog) = opened.with_context(|| format!("server `{}`", server.name))?;
+        catalog
+            .tools
+            .retain(|tool| server.filter.allows(tool.name()));
+        // A client knows a server by its key, and prefixes the tools' names with that.
+        catalog.name = Some(server.name.clone());
         Ok((client, catalog))
     }
+
+    fn serve(&self, args: &[&str]) -> Result<(Client, Catalog)> {
+        let program = std::env::current_exe().context("cannot find plaintool's own path")?;
+        let launch = Launch::new(program, ["serve"].iter().chain(args));
+        let settings = Settings {
+            era: self.settings.era.or(Some(Era::Modern)),
+            ..self.settings.clone()
+        };
+        open(&Endpoint::Stdio(launch), &settings).map_err(|error| match error.downcast_ref() {
+            Some(Error::Exited { log, .. }) if !log.is_empty() => Rendered(log.clone()).into(),
+            _ => error,
+        })
+    }
+}
+
+fn open(endpoint: &Endpoint, settings: &Settings) -> Result<(Client, Catalog)> {
+    interrupt::stop_servers_on_signal();
+    let mut client = Client::connect(endpoint, settings)?;
+    let catalog = client.list_tools()?;
+    Ok((client, catalog))
+}
+
+/// A config file runs commands, so none of its servers starts unless the user names it.
+pub(super) fn chosen_server<'a>(
+    file: &'a ConfigFile,
+    chosen: Option<&str>,
+) -> Result<&'a Server, Diagnostic> {
+    chosen.and_then(|name| file.server(name)).ok_or_else(|| {
+        let names: Vec<&str> = file
+            .servers
+            .iter()
+            .map(|server| server.name.as_str())
+            .collect();
+        let (path, host) = (file.path.display(), file.host.title());
+        if names.is_empty() {
+            return Diagnostic::error(format!("{path} gives {host} no servers"));
+        }
+        Diagnostic::error(format!(
+            "{path} is a config file of {host}, and no server was named"
+        ))
+        .help(format!("add --server with one of: {}", names.join(", ")))
+    })
+}
+
+pub(super) fn no_server(path: &Path) -> Diagnostic {
+    Diagnostic::error(format!(
+        "{} is a saved tool list, with no server behind it",
+        path.display()
+    ))
+    .help("name the server itself: its URL, its config file or `-- COMMAND…`")
 }

@@ -1,5 +1,16 @@
 //! Tests that run the `plaintool` binary as a user would.
 
+#[cfg(unix)]
+mod call;
+#[cfg(unix)]
+mod client_configs;
+mod docs;
+mod http_targets;
+mod install;
 mod list;
+#[cfg(unix)]
+mod scripted;
+#[cfg(unix)]
+mod stdio_targets;
 
 mod support;
