@@ -6,4 +6,4 @@ if [ ! -x "$CI_TMP/venv/bin/python" ]; then
 fi
 export PATH="$CI_TMP/venv/bin:$PATH"
 
-pip install --quiet --disable-pip-version-check --no-compile --requirement .ci/requirements.txt
+pip install --quiet --disable-pip-version-check --requirement .ci/requirements.txt

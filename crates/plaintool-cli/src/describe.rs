@@ -37,12 +37,13 @@ pub fn level_and_text(tool: &Tool) -> (Option<Level>, &str) {
 
 /// The first sentence of the description's first paragraph, on one line.
 pub fn summary(tool: &Tool) -> String {
-    let text = level_and_text(tool).1.trim_start();
-    let paragraph: Vec<&str> = text
-        .lines()
-        .take_while(|line| !line.trim().is_empty())
-        .collect();
-    let paragraph = one_line(&paragraph.join(" "));
+    let mut lines = level_and_text(tool).1.trim_start().lines().map(str::trim);
+    let first = lines.next();
+    // A heading or a list ends the paragraph as an empty line does.
+    let rest = lines.take_while(|line| {
+        !(line.is_empty() || line.ends_with(':') || line.starts_with(['-', '*', '#']))
+    });
+    let paragraph = one_line(&first.into_iter().chain(rest).collect::<Vec<_>>().join(" "));
     paragraph[Description::parse(&paragraph).first_sentence()].to_owned()
 }
 

@@ -9,6 +9,8 @@ mod http_targets;
 mod install;
 mod list;
 #[cfg(unix)]
+mod other_sdks;
+#[cfg(unix)]
 mod scripted;
 #[cfg(unix)]
 mod stdio_targets;

@@ -21,9 +21,9 @@ pub(super) fn server(host: Host, name: &str, entry: &Value, project: &Path) -> S
         (None, Some(url)) => reader.remote(url),
         (command, url) => {
             if command.is_none() {
-                reader.fault("it has neither `command` nor `url`");
+                reader.fault("the entry has neither `command` nor `url`");
             } else if url.is_some() {
-                reader.fault("it has both `command` and `url`");
+                reader.fault("the entry has both `command` and `url`");
             }
             reader.stdio(command.unwrap_or_default())
         }
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
 
     fn template(&mut self, key: &str) -> Option<Template> {
         let text = self.typed(key, "a string", Value::as_str)?;
-        Some(self.parse(text))
+        (!text.is_empty()).then(|| self.parse(text))
     }
 
     fn strings(&mut self, key: &str) -> Option<Vec<String>> {

@@ -69,7 +69,7 @@ pub fn svg(name: &str, tally: &Tally) -> String {
         let (number, baseline) = (counts.iter().sum::<usize>(), y + 3);
         parts.push(format!(
             r#"<text x="{MARGIN}" y="{baseline}">{}</text>"#,
-            label(family, LABEL_WIDTH / CHARACTER_WIDTH - 2)
+            label(family, LABEL_WIDTH / CHARACTER_WIDTH - 4)
         ));
         parts.extend(bar(counts, x, y - 8, 13, unit));
         let end = x as f64 + number as f64 * unit + 7.0;

@@ -5,7 +5,7 @@ use plaintool_report::count;
 use plaintool_report::escape::{markdown, markdown_block, markdown_cell_code, markdown_code};
 use plaintool_standard::{Description, Effect, Part};
 
-use super::markdown::{names, prose, table};
+use super::markdown::{names, paragraphs, prose, table};
 use crate::describe::{self, parameters};
 use crate::target::DataSource;
 
@@ -34,17 +34,7 @@ pub fn page(name: &str, catalog: &Catalog, sources: &[DataSource], config: Optio
 }
 
 fn purpose(catalog: &Catalog) -> String {
-    let instructions = catalog
-        .instructions
-        .as_deref()
-        .unwrap_or_default()
-        .replace("\r\n", "\n");
-    let paragraphs = instructions
-        .split("\n\n")
-        .map(prose)
-        .filter(|text| !text.is_empty());
-    let mut text: String = paragraphs.map(|paragraph| paragraph + "\n\n").collect();
-
+    let mut text = paragraphs(catalog.instructions.as_deref().unwrap_or_default());
     let effects: Vec<_> = catalog.tools.iter().map(describe::effect).collect();
     let reading = effects
         .iter()
