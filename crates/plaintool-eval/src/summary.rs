@@ -1,6 +1,6 @@
 //! The totals of a run.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use crate::stats::Rate;
 use crate::{Choice, Run, Usage};
@@ -72,13 +72,8 @@ impl Summary {
             let cell = (outcome.expected(), outcome.called.clone());
             *summary.confusion.entry(cell).or_default() += 1;
         }
-        let covered: HashSet<&str> = (run.outcomes.iter())
-            .filter_map(|outcome| outcome.case.tool.as_deref())
-            .collect();
-        summary.uncovered = (run.tools.entries().iter())
-            .filter(|entry| !covered.contains(entry.name()))
-            .map(|entry| entry.name().to_owned())
-            .collect();
+        let cases = run.outcomes.iter().map(|outcome| outcome.case);
+        summary.uncovered = run.tools.uncovered_by(cases);
         summary
     }
 }

@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 use jsonschema::Validator;
 use plaintool_catalog::{Catalog, Client, Tool, Verdict, reference};
 
+use crate::Case;
+
 /// The tools under test.
 ///
 /// Cases and scores use the server's own names and schemas, whatever a client makes of them.
@@ -82,6 +84,17 @@ impl Toolset {
             entries,
             instructions,
         })
+    }
+
+    /// The tools that none of these cases expects, in the server's order.
+    pub fn uncovered_by<'a>(&self, cases: impl IntoIterator<Item = &'a Case>) -> Vec<String> {
+        let expected = cases.into_iter().filter_map(|case| case.tool.as_deref());
+        let covered: HashSet<&str> = expected.collect();
+        let names = self.entries.iter().map(Entry::name);
+        names
+            .filter(|name| !covered.contains(name))
+            .map(str::to_owned)
+            .collect()
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {

@@ -2,7 +2,9 @@
 
 mod call;
 mod completions;
+mod diff;
 mod docs;
+mod eval;
 mod install;
 
 mod list;
@@ -16,6 +18,8 @@ pub enum Command {
 
     Docs(docs::Args),
     Install(install::Args),
+    Diff(diff::Args),
+    Eval(eval::Args),
     Completions(completions::Args),
 }
 
@@ -27,6 +31,8 @@ impl Command {
 
             Self::Docs(args) => docs::run(args),
             Self::Install(args) => install::run(args),
+            Self::Diff(args) => diff::run(args),
+            Self::Eval(args) => eval::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

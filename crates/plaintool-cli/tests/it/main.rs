@@ -1,10 +1,12 @@
 //! Tests that run the `plaintool` binary as a user would.
 
-#[cfg(unix)]
 mod call;
 #[cfg(unix)]
 mod client_configs;
+#[cfg(unix)]
+mod diff;
 mod docs;
+mod eval;
 mod http_targets;
 mod install;
 mod list;

@@ -150,7 +150,10 @@ impl Problem {
 
 fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word, &name.to_lowercase());
+    let likeness = |name: &str| {
+        let edits = strsim::osa_distance(&word, &name.to_lowercase());
+        1.0 - edits as f64 / word.len().max(name.len()) as f64
+    };
     (candidates.into_iter())
         .map(|name| (likeness(name), name))
         .filter(|(likeness, _)| *likeness >= 0.65)
