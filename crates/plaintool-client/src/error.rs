@@ -3,7 +3,6 @@
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 /// Why a server could not be reached or understood.
@@ -60,8 +59,7 @@ pub enum Error {
 }
 
 /// A JSON-RPC error object.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub struct RpcError {
     /// The error's number, such as -32601.
     pub code: i64,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::{Error, RpcError};
+use crate::Error;
 
 /// The largest message accepted, and the largest tool list over all of its pages.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 256 << 20;
@@ -20,22 +20,35 @@ pub(crate) struct Message {
     #[serde(default)]
     pub(crate) params: Value,
     pub(crate) result: Option<Box<RawValue>>,
-    pub(crate) error: Option<RpcError>,
+    pub(crate) error: Option<Value>,
     jsonrpc: Option<String>,
 }
 
 impl Message {
     /// The messages in one line or body: one, a batch, or none when it is a banner or a log line.
-    pub(crate) fn parse(bytes: &[u8]) -> Vec<Self> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Self>, Error> {
         let text = String::from_utf8_lossy(bytes);
         let text = text.trim_start_matches('\u{feff}').trim_start();
-        let mut messages: Vec<Self> = if text.starts_with('[') {
-            serde_json::from_str(text).unwrap_or_default()
-        } else {
-            serde_json::from_str(text).into_iter().collect()
+        let mut messages: Vec<Self> = match text.find('{') {
+            Some(0) => match serde_json::from_str(text) {
+                Ok(message) => vec![message],
+                // Python writes NaN, for one. Skipping the line would only end in a time-out.
+                Err(error) if !error.is_data() && text.contains(r#""jsonrpc""#) => {
+                    return Err(Error::Protocol(format!(
+                        "the server sent invalid JSON: {error}"
+                    )));
+                }
+                Err(_) => Vec::new(),
+            },
+            Some(start) => serde_json::from_str(text).unwrap_or_else(|_| {
+                // A stray print with no line break puts its text in front of the next reply.
+                let message = serde_json::from_str::<Self>(&text[start..]).into_iter();
+                message.filter(|message| message.method.is_none()).collect()
+            }),
+            None => Vec::new(),
         };
         messages.retain(|message| message.jsonrpc.is_some());
-        messages
+        Ok(messages)
     }
 
     /// The id of the request of ours that this answers.

@@ -11,7 +11,7 @@ use crate::endpoint::Secrets;
 use crate::http::Http;
 use crate::message::{Event, Message, Transport};
 use crate::stdio::Stdio;
-use crate::{Endpoint, Error, Settings};
+use crate::{Endpoint, Error, RpcError, Settings};
 
 /// A server that writes faster than we read is held back beyond this many messages.
 const QUEUED_EVENTS: usize = 64;
@@ -100,10 +100,15 @@ impl Session {
                 Ok(Event::Broken(error)) => return Err(error),
                 Err(_) => break,
             };
-            // A server that could not read a request's id refuses it with a null one.
+            // A server that cannot make sense of the probe may refuse it with a null id. Later on,
+            // such a refusal is a careless server's answer to a notification.
+            let probe = ids
+                .iter()
+                .copied()
+                .find(|id| self.method(*id) == "server/discover");
             let is_anonymous_refusal = message.id.is_null() && message.error.is_some();
             let answered = if is_anonymous_refusal {
-                ids.first().copied()
+                probe
             } else {
                 message.answers()
             };
@@ -132,8 +137,16 @@ impl Session {
     fn reply(&self, id: u64, message: Message) -> Reply {
         let method = self.method(id);
         match (message.result, message.error) {
-            (_, Some(mut error)) => {
-                error.message = self.secrets.hide(&error.message);
+            (_, Some(error)) => {
+                let text = error["message"]
+                    .as_str()
+                    .or(error.as_str())
+                    .unwrap_or_default();
+                let error = RpcError {
+                    code: error["code"].as_i64().unwrap_or_default(),
+                    message: self.secrets.hide(text),
+                    data: error["data"].clone(),
+                };
                 Err(Error::Refused { method, error })
             }
             (Some(result), None) => Ok(result),

@@ -79,6 +79,24 @@ fn banners_notifications_and_requests_do_not_disturb_a_listing() {
 }
 
 #[test]
+fn a_stray_print_in_front_of_a_reply_is_skipped() {
+    let server = Scripted::new().on("initialize", "printf 'Starting... '; greet");
+    assert_lists(&server, "old");
+}
+
+#[test]
+fn a_refused_notification_is_not_taken_for_the_next_answer() {
+    let server = Scripted::new().on("notifications/initialized", "id=null; refuse -32601");
+    assert_lists(&server, "old");
+}
+
+#[test]
+fn a_reply_that_is_not_json_is_reported_without_waiting() {
+    let server = Scripted::new().on("tools/list", r#"reply '{"tools":[{"default":NaN}]}'"#);
+    server.run(LIST).exits(2).says("invalid JSON");
+}
+
+#[test]
 fn every_page_is_listed_and_invalid_tools_are_kept() {
     let server = Scripted::new()
         .on(

@@ -113,7 +113,7 @@ impl Link {
 
         let body = self.read(response)?;
         let is_about_access = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
-        let mut messages = Message::parse(&body);
+        let mut messages = Message::parse(&body)?;
         if messages.is_empty() || is_about_access {
             return Err(self.unexpected(status, &body));
         }
@@ -151,7 +151,7 @@ impl Link {
             .next_event()
             .map_err(|error| failure(&self.url, &error))?
         {
-            for message in Message::parse(&event.data) {
+            for message in Message::parse(&event.data)? {
                 let is_last = awaited.is_some() && message.answers() == awaited;
                 if self.events.send(Event::Message(message)).is_err() || is_last {
                     return Ok(());

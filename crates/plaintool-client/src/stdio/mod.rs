@@ -113,7 +113,10 @@ fn read_messages(stdout: impl Read, process: &Process, events: &Events) {
             let _ = events.send(Event::Broken(too_large()));
             return;
         }
-        let messages = Message::parse(line);
+        let messages = Message::parse(line).unwrap_or_else(|error| {
+            let _ = events.send(Event::Broken(error));
+            Vec::new()
+        });
         if messages.is_empty() && !line.trim_ascii().is_empty() {
             let start = &line.trim_ascii_end()[..line.trim_ascii_end().len().min(LOG_LINE_BYTES)];
             process.record(&[b"(on stdout) ", start, b"\n"].concat());

@@ -114,6 +114,13 @@ fn describe_server(args: &Args, target: &Resolved) -> Result<Server> {
             Some((name, value)) => (name, Template::parse(value)),
             None => (variable.as_str(), Template::variable(variable, true)),
         };
+        if name.is_empty()
+            || !name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        {
+            bail!("--env takes NAME or NAME=VALUE, with a name of letters, digits and `_`");
+        }
         server.values.retain(|(earlier, _)| earlier != name);
         server.values.push((name.to_owned(), value));
     }

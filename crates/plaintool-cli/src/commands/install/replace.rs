@@ -21,6 +21,12 @@ pub fn replace_file(path: &Path, original: &str, text: &str) -> Result<()> {
         if metadata.permissions().readonly() {
             bail!("it is read-only");
         }
+        // Only root may give a file away, and only under root would its owner otherwise change.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+        }
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.write_all(text.as_bytes())?;
