@@ -234,3 +234,23 @@ impl Model {
         serde_json::to_vec(&Request { members, tools }).expect("a request is JSON")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_kept_off_plain_http_to_another_machine() {
+        for (url, is_sent) in [
+            ("https://models.example", true),
+            ("http://localhost:11434/v1", true),
+            ("http://[::1]:11434/v1", true),
+            ("http://models.example", false),
+            ("http://localhost.example", false),
+        ] {
+            let (id, key) = ("openai/m".parse().unwrap(), |_: &str| Some("k".to_owned()));
+            let model = Model::new(id, Some(url), Settings::default(), key).unwrap();
+            assert_eq!(model.key().is_some(), is_sent, "{url}");
+        }
+    }
+}

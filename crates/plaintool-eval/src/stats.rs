@@ -43,7 +43,10 @@ impl Rate {
 
 impl fmt::Display for Rate {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}/{}", self.right, self.total)
+        match self.total {
+            0 => formatter.write_str("-"),
+            total => write!(formatter, "{}/{total}", self.right),
+        }
     }
 }
 

@@ -21,7 +21,7 @@ use super::shape::Shape;
 type Gaps<'a> = Result<Vec<Gap<'a>>, TooComplex>;
 type Pair = (Address, Address);
 
-/// The ways in which `narrower` may refuse an object that `wider` accepts.
+/// The ways in which `narrower` may refuse a value that `wider` accepts.
 pub(super) fn gaps<'a>(wider: &Document<'a>, narrower: &Document<'a>) -> Gaps<'a> {
     let mut search = Search {
         wider,
@@ -30,7 +30,15 @@ pub(super) fn gaps<'a>(wider: &Document<'a>, narrower: &Document<'a>) -> Gaps<'a
         known: HashMap::new(),
         order: Vec::new(),
     };
-    search.unions(&[wider.root], &[narrower.root], Kind::Object.into())
+    // Arguments are an object whether or not the schema says so. A result need not be.
+    let roots = wider.shapes(&[wider.root])?;
+    let is_object = roots.iter().any(|shape| shape.kinds.has(Kind::Object));
+    let only = if is_object {
+        Kind::Object.into()
+    } else {
+        Kinds::ALL
+    };
+    search.unions(&[wider.root], &[narrower.root], only)
 }
 
 struct Search<'s, 'a> {

@@ -13,42 +13,6 @@ use super::{Path, Role};
 use crate::change::{quote, transition};
 use crate::{Change, Class};
 
-/// The keywords that decide validity, beside the opaque ones, and those that only organise.
-const UNDERSTOOD: [&str; 32] = [
-    "$anchor",
-    "$defs",
-    "$id",
-    "$ref",
-    "$schema",
-    "additionalItems",
-    "additionalProperties",
-    "allOf",
-    "anyOf",
-    "const",
-    "definitions",
-    "enum",
-    "exclusiveMaximum",
-    "exclusiveMinimum",
-    "format",
-    "items",
-    "maxItems",
-    "maxLength",
-    "maxProperties",
-    "maximum",
-    "minItems",
-    "minLength",
-    "minProperties",
-    "minimum",
-    "multipleOf",
-    "oneOf",
-    "pattern",
-    "prefixItems",
-    "properties",
-    "required",
-    "type",
-    "uniqueItems",
-];
-
 pub(super) struct Note {
     pub path: Path,
     pub topic: Topic,
@@ -188,6 +152,9 @@ impl<'a> Walk<'_, 'a> {
 
     fn annotations(&mut self, path: &str, shapes: &[Shapes<'a>; 2], was_required: bool) {
         let subject = self.role.subject(path);
+        let had_default = shapes[0]
+            .iter()
+            .any(|shape| shape.rules("default").next().is_some());
         for (keyword, values) in annotations(shapes) {
             let [old, new] = values
                 .each_ref()
@@ -209,7 +176,7 @@ impl<'a> Walk<'_, 'a> {
                 ("deprecated", Role::Output) => Class::Routing,
                 ("default", Role::Input) if was_required => Class::Additive,
                 // It may only put in writing what leaving the argument out has always meant.
-                ("default", Role::Input) if old.is_empty() => Class::Unclassified,
+                ("default", Role::Input) if !had_default => Class::Unclassified,
                 ("default", Role::Input) => Class::Breaking,
                 ("description" | "examples" | "example" | "default", Role::Output) => {
                     Class::Cosmetic
@@ -269,7 +236,7 @@ fn annotations<'a>(
                 .filter_map(|layer| layer.as_object())
                 .flatten();
             let keywords = keywords
-                .filter(|(keyword, _)| keyword.as_str() != "default" && is_annotation(keyword));
+                .filter(|(keyword, value)| *keyword != "default" && is_annotation(keyword, value));
             // The outermost default wins, and Pydantic writes `null` for having none.
             let default = shape
                 .rules("default")
@@ -289,10 +256,24 @@ fn annotations<'a>(
     found
 }
 
-fn is_annotation(keyword: &str) -> bool {
-    let is_opaque =
-        |(own, _, siblings): &(&str, _, &[&str])| *own == keyword || siblings.contains(&keyword);
-    !(UNDERSTOOD.contains(&keyword) || OPAQUE.iter().any(is_opaque))
+/// Whether the comparison of values leaves this keyword out. It also leaves out a known keyword
+/// whose value is of the wrong type, such as draft 3's `required: true`.
+fn is_annotation(keyword: &str, value: &Value) -> bool {
+    let is_understood = match keyword {
+        "$anchor" | "$defs" | "definitions" | "$id" | "$schema" => true,
+        "$ref" | "type" | "const" | "format" | "pattern" => true,
+        "items" | "additionalItems" | "additionalProperties" => true,
+        "allOf" | "anyOf" | "oneOf" | "enum" | "prefixItems" | "required" => value.is_array(),
+        "minimum" | "maximum" | "multipleOf" | "minLength" | "maxLength" => value.is_number(),
+        "minItems" | "maxItems" | "minProperties" | "maxProperties" => value.is_number(),
+        "exclusiveMinimum" | "exclusiveMaximum" => value.is_number() || value.is_boolean(),
+        "uniqueItems" => value.is_boolean(),
+        "properties" => value.is_object(),
+        _ => {
+            (OPAQUE.iter()).any(|(own, _, siblings)| *own == keyword || siblings.contains(&keyword))
+        }
+    };
+    !is_understood && !value.is_null()
 }
 
 /// Matches each variant of one kind with the one that it most likely became.

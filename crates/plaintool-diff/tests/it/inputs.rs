@@ -95,6 +95,8 @@ fn what_cannot_be_shown_either_way_is_unclassified() {
         ["{'type':'string'}", "{'type':'string','x-mcp-header':'Region'}"],
         ["{'not':{'enum':[1,2]}}", "{'not':{'const':1}}"],
         ["{'type':'integer'}", "{'anyOf':[{'type':'integer','maximum':0},{'type':'integer','minimum':1}]}"],
+        ["{'required':false}", "{'required':true}"],
+        ["{'maximum':'9'}", "{'maximum':'5'}"],
         ["{'$ref':'other.json#/a'}", "{'$ref':'other.json#/b'}"],
         ["{'type':'integer'}", "{'type':'integer','default':5}"],
     ] {
@@ -120,6 +122,10 @@ fn a_default_that_changes_or_goes_is_breaking() {
     );
     assert_eq!(
         of_parameter("{'default':10}", "{}")[0].class,
+        Class::Breaking
+    );
+    assert_eq!(
+        of_parameter("{'default':null}", "{'default':1}")[0].class,
         Class::Breaking
     );
     let required = parse("{'properties':{'x':{}},'required':['x']}");

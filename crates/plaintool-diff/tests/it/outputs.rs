@@ -40,3 +40,12 @@ fn losing_the_whole_schema_is_breaking() {
         ["additive: there is now an output schema"]
     );
 }
+
+#[test]
+fn a_result_that_is_not_an_object_is_compared_too() {
+    let list = |items: &str| json!({ "type": "array", "items": { "type": items } });
+    assert_eq!(
+        of_outputs(list("integer"), list("number")),
+        ["breaking: the type of output field `[]` changed from integer to number"]
+    );
+}

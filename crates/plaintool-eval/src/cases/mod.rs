@@ -8,11 +8,15 @@ use std::ops::Range;
 use std::path::Path;
 
 use plaintool_report::{Diagnostic, Excerpt, Severity};
+use plaintool_standard::nearest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::Toolset;
+use crate::toolset::Entry;
 pub(crate) use validate::faults;
+
+const MOST_SUGGESTIONS: usize = 50;
 
 /// One prompt, and what the model should do with it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -111,6 +115,8 @@ pub struct Problem {
     span: Range<usize>,
     /// A word within the span to point at, rather than the whole case.
     focus: Option<String>,
+    /// Whether that word should have been the name of a tool.
+    is_missing_tool: bool,
 }
 
 impl Problem {
@@ -121,6 +127,7 @@ impl Problem {
             help: None,
             span: span.clone(),
             focus: None,
+            is_missing_tool: false,
         }
     }
 
@@ -139,26 +146,14 @@ impl Problem {
         Self { help, ..self }
     }
 
-    /// Suggests the candidate that `word` is most likely a misspelling of.
-    fn suggest<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        match nearest(word, candidates) {
-            Some(name) => self.help(format!("did you mean `{name}`?")),
-            None => self,
-        }
+    /// Suggests the candidate that the word in focus is most likely a misspelling of.
+    fn suggest<'a>(&mut self, candidates: impl IntoIterator<Item = &'a str>) {
+        let meant = self
+            .focus
+            .as_deref()
+            .and_then(|word| nearest(word, candidates));
+        self.help = meant.map(|name| format!("did you mean `{name}`?"));
     }
-}
-
-fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let likeness = |name: &str| {
-        let edits = strsim::osa_distance(&word, &name.to_lowercase());
-        1.0 - edits as f64 / word.len().max(name.len()) as f64
-    };
-    (candidates.into_iter())
-        .map(|name| (likeness(name), name))
-        .filter(|(likeness, _)| *likeness >= 0.65)
-        .max_by(|left, right| left.0.total_cmp(&right.0))
-        .map(|(_, name)| name)
 }
 
 /// The cases of one file, with the text that they were read from.
@@ -190,6 +185,13 @@ impl CaseFile {
         let mut problems = self.unreadable.clone();
         problems.extend(self.cases.iter().flat_map(|case| faults(case, tools)));
         problems.sort_by_key(|problem| problem.span.start);
+        // Cases for another server miss every tool, and each suggestion searches the whole list.
+        let missing = problems
+            .iter_mut()
+            .filter(|problem| problem.is_missing_tool);
+        for problem in missing.take(MOST_SUGGESTIONS) {
+            problem.suggest(tools.entries().iter().map(Entry::name));
+        }
         // A warning holds for every case that shares its cause, so once is enough.
         let mut warned = std::collections::HashSet::new();
         problems.retain(|problem| {

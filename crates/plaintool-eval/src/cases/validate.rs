@@ -25,9 +25,10 @@ pub(crate) fn faults(case: &Case, tools: &Toolset) -> Vec<Problem> {
     let mut seen = HashSet::new();
     for name in case.tool.iter().chain(among.clone()).chain(called_earlier) {
         if tools.get(name).is_none() && seen.insert(name) {
-            let names = tools.entries().iter().map(Entry::name);
-            let problem = error(format!("no tool is named `{name}`"));
-            problems.push(problem.at(name).suggest(name, names));
+            problems.push(Problem {
+                is_missing_tool: true,
+                ..error(format!("no tool is named `{name}`")).at(name)
+            });
         }
     }
     let mut offered = HashSet::new();
@@ -90,8 +91,9 @@ fn argument_faults(case: &Case, entry: &Entry) -> Vec<Problem> {
     if let Some(declared) = all_parameters(entry.tool.input_schema()) {
         for name in expectation.names() {
             if !declared.contains_key(name) {
-                let problem = error(format!("`{tool}` has no parameter `{name}`")).at(name);
-                problems.push(problem.suggest(name, declared.keys().map(String::as_str)));
+                let mut problem = error(format!("`{tool}` has no parameter `{name}`")).at(name);
+                problem.suggest(declared.keys().map(String::as_str));
+                problems.push(problem);
             }
         }
     }

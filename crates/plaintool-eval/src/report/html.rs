@@ -8,6 +8,7 @@ use super::{Misses, Report, action, interval, percent, some_of, tone_of};
 use crate::{Comparison, Outcome};
 
 const STYLE: &str = "<style>
+.stat { white-space: pre-line; }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(16rem, 1fr)); gap: 0 1rem; }
 .pair > div, .case { min-width: 0; overflow-wrap: anywhere; }
 .case { margin-top: 0.6rem; padding-top: 0.4rem; border-top: 1px solid var(--line); }
@@ -48,7 +49,7 @@ impl Report<'_> {
 
     fn totals(&self) -> String {
         let tiles = self.rates().map(|(name, rate)| {
-            let label = format!("{name}: {rate} (95% interval {})", interval(rate));
+            let label = format!("{name}: {rate}\n95% interval: {}", interval(rate));
             stat(tone_of(rate), &percent(rate.fraction()), &label)
         });
         let remarks = self.remarks().into_iter();
@@ -154,7 +155,7 @@ fn comparison(comparison: &Comparison) -> String {
 
 fn prompt(outcome: &Outcome) -> String {
     let (line, prompt) = (outcome.case.line, escape(&outcome.case.prompt));
-    format!(r#"<span class="faint">line {line}</span> {prompt}"#)
+    format!(r#"<span class="faint">line {line}</span> <bdi>{prompt}</bdi>"#)
 }
 
 fn reply(label: &str, outcome: &Outcome) -> String {

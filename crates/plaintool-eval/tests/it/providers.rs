@@ -221,7 +221,7 @@ fn extra_members_are_merged_and_null_removes_one() {
     assert!(!request.headers.contains_key("x-goog-api-key"));
 }
 
-/// Only described: no client is ever given this model.
+/// Only described: nothing is ever sent to this model.
 fn hosted(id: &str) -> Model {
     Model::new(id.parse().unwrap(), None, Settings::default(), |_| None).unwrap()
 }
@@ -245,6 +245,16 @@ fn a_hosted_providers_limits_are_checked_without_asking_it() {
     assert!(!check(hosted("gemini/m"), numbered(513)));
     let local = model("openai/m", "http://127.0.0.1:1", None);
     assert!(check(local, vec!["a.b".into()]));
+}
+
+#[test]
+fn a_hosted_provider_without_a_key_names_the_variable() {
+    let error = Client::new(hosted("anthropic/m"), options()).err().unwrap();
+    assert!(
+        error
+            .to_string()
+            .starts_with("ANTHROPIC_API_KEY is not set")
+    );
 }
 
 #[test]

@@ -32,7 +32,7 @@ miss: called history instead of forecast (1 case)
 By tool
 tool       chosen  passed  wrongly chosen
 forecast      0/1     0/1               0
-history       0/0     0/0               1
+history         -       -               1
 (no call)     1/1     1/1               0
 
 Confusion matrix
@@ -48,7 +48,7 @@ history, ping
                  cases   rate  95% interval
 passed             1/2  50.0%  9.5% to 90.5%
 right tool         1/2  50.0%  9.5% to 90.5%
-right arguments    0/0      -  -
+right arguments      -      -  -
 Tokens: 200 in, 14 out.
 The pass rate misses the minimum of 90.0%.
 ";
