@@ -1,1 +1,68 @@
 //! MCP servers in which a typed, documented function is a tool.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/greeter.rs")]
+//! ```
+//!
+//! The doc comment is the description, the signature is the schema, and a description that would
+//! mislead a model does not compile. Start with [`macro@tool`], [`macro@data`] and [`Server`].
+
+mod arguments;
+mod caller;
+mod content;
+mod context;
+mod define;
+mod engine;
+mod error;
+mod logging;
+mod macros;
+mod options;
+mod outline;
+mod paging;
+mod schema;
+mod secret;
+mod server;
+mod state;
+pub mod testing;
+mod wire;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use caller::Caller;
+pub use content::{Content, Contents, WithContent};
+pub use context::{CancelGuard, Context};
+pub use define::{
+    Answer, Builder, Call, IntoMessages, Message, Param, Prompt, PromptSpec, Resource,
+    ResourceSpec, Tool, ToolSpec,
+};
+pub use error::{Error, ErrorType, Result};
+pub use macros::{data, prompt, resource, tool};
+pub use options::{Confirm, Options};
+pub use paging::{Page, Paging};
+pub use plaintool_standard::{self as standard, Effect, Fault, Level};
+pub use schema::Bounds;
+pub use secret::{Secret, scrub};
+pub use server::Server;
+
+// The libraries that a tool's types and body are likely to need, in the versions that fit.
+#[cfg(feature = "chrono")]
+pub use chrono;
+#[cfg(feature = "jiff")]
+pub use jiff;
+#[cfg(feature = "uuid")]
+pub use uuid;
+pub use {schemars, serde, serde_json, tokio, tracing};
+
+/// Everything that a typical server needs.
+pub mod prelude {
+    pub use std::process::ExitCode;
+
+    pub use serde_json::{Value, json};
+
+    pub use crate::{
+        Content, Context, Error, Message, Page, Paging, Result, Secret, Server, WithContent, data,
+        prompt, prompts, resource, resources, tool, tools,
+    };
+}

@@ -1,0 +1,175 @@
+//! Turns a function into calls on the library's builder.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Expr, FnArg, spanned::Spanned};
+
+use super::{Argument, Function, Parameter};
+
+impl Function {
+    /// The function as its author wrote it, which stays callable.
+    pub(super) fn original(&self) -> Option<TokenStream> {
+        let Self {
+            attributes,
+            visibility,
+            signature,
+            block,
+            ..
+        } = self;
+        let block = block.as_ref()?;
+        Some(
+            quote!(#(#attributes)* #[allow(clippy::too_many_arguments)] #visibility #signature #block),
+        )
+    }
+
+    /// A type with the function's name, through which `tools!` and its siblings reach `built`.
+    ///
+    /// Types and functions have separate namespaces, so one `use` imports both. Without `built`,
+    /// it is a stand-in that keeps a faulty function from causing errors elsewhere.
+    pub fn definition(&self, kind: &str, built: Option<TokenStream>) -> TokenStream {
+        let (visibility, ident) = (&self.visibility, &self.signature.ident);
+        if matches!(self.signature.inputs.first(), Some(FnArg::Receiver(_))) {
+            return TokenStream::new();
+        }
+        let (kind, method) = (
+            format_ident!("{kind}"),
+            format_ident!("{}", kind.to_lowercase()),
+        );
+        let (function, returned) = (self.block.as_ref().map(|_| ident), self.returned());
+        let built = built.unwrap_or_else(|| match function {
+            Some(function) if self.signature.generics.params.is_empty() => {
+                quote!({ let _ = #function; ::core::unreachable!() })
+            }
+            Some(_) => quote!(::core::unreachable!()),
+            None => quote!({ let _: #returned; ::core::unreachable!() }),
+        });
+        let hidden = Ident::new_raw(&self.name(), ident.span().resolved_at(Span::call_site()));
+        quote! {
+            #[doc(hidden)]
+            #[allow(non_camel_case_types)]
+            #visibility struct #hidden {}
+
+            impl #hidden {
+                #[doc(hidden)]
+                #visibility fn #method() -> ::plaintool::#kind {
+                    #[allow(unused_imports)]
+                    use ::plaintool::__private::Plain as _;
+                    #built
+                }
+            }
+        }
+    }
+
+    /// The builder calls that declare the parameters.
+    pub fn declare_parameters(&self) -> TokenStream {
+        let declare = |parameter: &Parameter| match parameter {
+            Parameter::Argument(argument) => {
+                let param = argument.param();
+                quote!(.param(#param))
+            }
+            Parameter::State { .. } if self.block.is_none() => TokenStream::new(),
+            Parameter::State {
+                ty,
+                mutable: false,
+                span,
+                ..
+            } => quote_spanned!(*span=> .state::<#ty>()),
+            Parameter::State {
+                ty,
+                mutable: true,
+                span,
+                ..
+            } => quote_spanned!(*span=> .state_mut::<#ty>()),
+        };
+        self.parameters.iter().map(declare).collect()
+    }
+
+    /// An expression that turns what the function returns into the library's `Result`.
+    pub fn result_of(&self) -> TokenStream {
+        let returned = self.returned();
+        quote_spanned!(returned.span()=> ::plaintool::__private::Returned::<#returned>::into_result)
+    }
+
+    /// The builder call that gives the body. `loses` is asked first, under the same locks.
+    pub fn run(&self, loses: Option<&Expr>) -> TokenStream {
+        let call = Ident::new("call", Span::mixed_site());
+        let names: Vec<Ident> = (0..self.parameters.len())
+            .map(|index| format_ident!("value{index}", span = Span::mixed_site()))
+            .collect();
+        let (mut bindings, mut passed, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+        for (parameter, name) in self.parameters.iter().zip(&names) {
+            let (binding, pass, show) = match parameter {
+                Parameter::Argument(argument) => {
+                    let key = &argument.name;
+                    let ty = &argument.ty;
+                    let read = quote_spanned!(ty.span()=> #call.arg::<#ty>(#key)?);
+                    (quote!(let #name = #read;), quote!(#name), quote!(&#name))
+                }
+                Parameter::State {
+                    ty,
+                    mutable: false,
+                    span,
+                    ..
+                } => (
+                    quote_spanned!(*span=> let #name = #call.state::<#ty>()?;),
+                    quote!(&*#name),
+                    quote!(&*#name),
+                ),
+                Parameter::State {
+                    ty,
+                    mutable: true,
+                    span,
+                    ..
+                } => (
+                    quote_spanned!(*span=> let mut #name = #call.state_mut::<#ty>()?;),
+                    quote!(&mut *#name),
+                    quote!(&*#name),
+                ),
+            };
+            bindings.push(binding);
+            passed.push(pass);
+            shown.push(show);
+        }
+        let guard = loses.map(
+            |loses| quote_spanned!(loses.span()=> #call.confirm_loss(|| #loses(#(#shown),*))?;),
+        );
+        let (function, into_result) = (&self.signature.ident, self.result_of());
+        let head = quote!(|#[allow(unused_mut, unused_variables)] mut #call: ::plaintool::Call|);
+        let span = self.returned().span();
+        match self.signature.asyncness {
+            Some(_) => {
+                quote_spanned!(span=> .run(#head async move { #(#bindings)* #guard #into_result(#function(#(#passed),*).await) }))
+            }
+            None => {
+                quote_spanned!(span=> .run_blocking(#head { #(#bindings)* #guard #into_result(#function(#(#passed),*)) }))
+            }
+        }
+    }
+}
+
+impl Argument {
+    fn param(&self) -> TokenStream {
+        let Self {
+            name,
+            ty,
+            description,
+            arg,
+            ..
+        } = self;
+        let mut param =
+            quote_spanned!(ty.span()=> ::plaintool::Param::of::<#ty>(#name, #description));
+        param.extend(arg.flatten.then(|| quote!(.flatten())));
+        param.extend(arg.bounds().map(|bounds| quote!(.bounds(#bounds))));
+        param.extend(
+            arg.default
+                .as_ref()
+                .map(|value| quote!(.default({ let value: #ty = #value; value }))),
+        );
+        param.extend(
+            arg.complete
+                .as_ref()
+                .map(|suggest| quote!(.complete(#suggest))),
+        );
+        param
+    }
+}

@@ -1,0 +1,38 @@
+//! The repairs that lose nothing, for values that could not have been meant as they were sent.
+
+use serde_json::Value;
+
+use super::node::Kinds;
+
+/// Up to here a float holds every whole number exactly.
+const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
+
+/// A float keeps no more digits than this.
+const EXACT_DIGITS: usize = 17;
+
+/// `5.0` as `5`. JSON Schema counts both as integers, and Rust does not.
+pub(super) fn as_integer(value: &Value) -> Option<Value> {
+    let number = value
+        .as_f64()
+        .filter(|number| number.fract() == 0.0 && number.abs() < EXACT_INTEGERS)?;
+    Some((number as i64).into())
+}
+
+/// The value that was sent inside a string, if it is of a kind that is wanted.
+pub(super) fn unquoted(value: &Value, wanted: Kinds) -> Option<Value> {
+    let text = value.as_str()?;
+    let inner: Value = serde_json::from_str(text).ok()?;
+    let digits = text
+        .split(['e', 'E'])
+        .next()?
+        .trim_matches(['-', '0', '.', ' ']);
+    let rounded = inner.is_f64()
+        && (digits.bytes().filter(u8::is_ascii_digit).count() > EXACT_DIGITS
+            || (inner == 0.0 && !digits.is_empty()));
+    match inner {
+        _ if rounded => None,
+        Value::Null => None,
+        inner if wanted.admit(&inner) => Some(inner),
+        inner => as_integer(&inner).filter(|whole| wanted.admit(whole)),
+    }
+}

@@ -1,0 +1,244 @@
+//! What a running call can know and do, besides its arguments.
+
+use std::{
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::{Notify, broadcast};
+
+use crate::{Caller, Error, Result, error::Signal, schema};
+
+/// Progress that comes faster than this is dropped, apart from the last step.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(20);
+
+/// The call's context. Take it as a `&Context` parameter; a clone can go to another thread.
+#[derive(Clone)]
+pub struct Context(Arc<Shared>);
+
+struct Shared {
+    caller: Caller,
+    client: Option<Box<dyn Client>>,
+    terms: Arc<Terms>,
+    cancelled: AtomicBool,
+    on_cancelled: Notify,
+    running: Mutex<Running>,
+}
+
+struct Running {
+    since: Instant,
+    interrupts: Vec<Option<Box<dyn FnOnce() + Send>>>,
+    last_progress: Option<(f64, Instant)>,
+}
+
+/// What the server allows every call of one tool, resource or prompt.
+pub(crate) struct Terms {
+    pub time_limit: Duration,
+    pub max_result_bytes: usize,
+    /// Whether it is declared to ask the user questions.
+    pub asks: bool,
+    pub resource_changes: broadcast::Sender<String>,
+}
+
+/// The way back to the client, during one call.
+pub(crate) trait Client: Send + Sync {
+    fn progress(&self, done: f64, total: Option<f64>, message: &str);
+
+    /// Whether it can show its user a form.
+    fn can_ask(&self) -> bool;
+
+    /// The form as the user filled it in, or `None` if it came back without a yes.
+    fn ask(&self, question: Question) -> BoxFuture<'_, Result<Option<Value>>>;
+}
+
+/// A form for the user.
+#[derive(Debug, Clone)]
+pub(crate) struct Question {
+    /// Tells a call's questions apart.
+    pub key: String,
+    pub message: String,
+    pub schema: Value,
+}
+
+/// Keeps a callback of [`Context::on_cancel`] in force until it is dropped.
+#[must_use = "the callback is removed when this is dropped"]
+pub struct CancelGuard {
+    context: Context,
+    slot: Option<usize>,
+}
+
+impl Context {
+    pub(crate) fn new(terms: Arc<Terms>, caller: Caller, client: Option<Box<dyn Client>>) -> Self {
+        let running = Mutex::new(Running {
+            since: Instant::now(),
+            interrupts: Vec::new(),
+            last_progress: None,
+        });
+        Self(Arc::new(Shared {
+            caller,
+            client,
+            terms,
+            cancelled: AtomicBool::new(false),
+            on_cancelled: Notify::new(),
+            running,
+        }))
+    }
+
+    /// Who is calling.
+    pub fn caller(&self) -> &Caller {
+        &self.0.caller
+    }
+
+    /// When the call's time limit ends.
+    pub fn deadline(&self) -> Instant {
+        self.0.running.lock().since + self.0.terms.time_limit
+    }
+
+    /// The most JSON that the result may have, in bytes.
+    pub fn max_result_bytes(&self) -> usize {
+        self.0.terms.max_result_bytes
+    }
+
+    /// Tells the client how far the call has come, if it asked to know.
+    ///
+    /// Call it as often as you like: steps that do not advance, or come too fast, are dropped.
+    pub fn progress(&self, done: f64, total: Option<f64>, message: &str) {
+        let Some(client) = &self.0.client else { return };
+        let mut running = self.0.running.lock();
+        let is_due = |(last, sent): (f64, Instant)| {
+            done > last && (total == Some(done) || sent.elapsed() >= PROGRESS_INTERVAL)
+        };
+        if done.is_finite() && running.last_progress.is_none_or(is_due) && !self.is_cancelled() {
+            running.last_progress = Some((done, Instant::now()));
+            client.progress(
+                done,
+                total.filter(|total| total.is_finite()),
+                &crate::scrub(message),
+            );
+        }
+    }
+
+    /// Whether the client has cancelled the call, or its time is up.
+    ///
+    /// An async body is then dropped at its next `await`. A sync one must look here, and return.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Ordering::SeqCst)
+    }
+
+    /// Waits until [`Context::is_cancelled`] is true.
+    pub async fn cancelled(&self) {
+        let mut notified = pin!(self.0.on_cancelled.notified());
+        notified.as_mut().enable();
+        if !self.is_cancelled() {
+            notified.await;
+        }
+    }
+
+    /// Runs `interrupt` when the call is cancelled, to stop work that cannot watch the context,
+    /// such as a query inside a database engine. It must be quick, and not use this context.
+    pub fn on_cancel(&self, interrupt: impl FnOnce() + Send + 'static) -> CancelGuard {
+        let mut running = self.0.running.lock();
+        let slot = if self.is_cancelled() {
+            interrupt();
+            None
+        } else {
+            running.interrupts.push(Some(Box::new(interrupt)));
+            Some(running.interrupts.len() - 1)
+        };
+        CancelGuard {
+            context: self.clone(),
+            slot,
+        }
+    }
+
+    /// Tells the clients that subscribe to this resource that it has changed.
+    pub fn resource_changed(&self, uri: impl Into<String>) {
+        // An error only means that nobody is subscribed.
+        let _ = self.0.terms.resource_changes.send(uri.into());
+    }
+
+    /// Asks the user to fill in a form, whose fields are those of the flat `#[data]` struct `T`.
+    ///
+    /// Declare `asks` on the tool, and pass errors on with `?`. Under protocol 2026-07-28 the
+    /// function starts again for each answer, so ask before you change anything. `key` tells one
+    /// call's questions apart.
+    ///
+    /// # Errors
+    /// `not_confirmed` if no answer is given, and `not_supported` if the client cannot ask.
+    pub async fn ask<T: JsonSchema + DeserializeOwned>(
+        &self,
+        key: &str,
+        message: &str,
+    ) -> Result<T> {
+        let answer = self
+            .ask_with_schema(key, message, schema::form::<T>().map_err(Error::internal)?)
+            .await?;
+        serde_json::from_value(answer).map_err(|error| {
+            Error::invalid_input(format!("The user's answer does not fit the form: {error}."))
+        })
+    }
+
+    /// [`Context::ask`], for a form that is given as MCP's `requestedSchema`.
+    pub async fn ask_with_schema(&self, key: &str, message: &str, schema: Value) -> Result<Value> {
+        if !self.0.terms.asks {
+            return Err(Error::internal(
+                "a tool that asks the user must declare it: add `asks` to `#[tool(…)]`",
+            ));
+        }
+        let Some(client) = self.client_that_asks() else {
+            let message = "This needs an answer from the user, and this client cannot ask for one.";
+            return Err(Error::not_supported(message).with_signal(Signal::CannotAsk));
+        };
+        let answer = client
+            .ask(Question {
+                key: key.into(),
+                message: crate::scrub(message).into(),
+                schema,
+            })
+            .await?;
+        answer.ok_or_else(|| Error::not_confirmed(format!("No answer was given to: {message}")))
+    }
+
+    pub(crate) fn client_that_asks(&self) -> Option<&dyn Client> {
+        self.0.client.as_deref().filter(|client| client.can_ask())
+    }
+
+    /// Starts the time limit again, after a wait for the user.
+    pub(crate) fn restart_clock(&self) {
+        self.0.running.lock().since = Instant::now();
+    }
+
+    pub(crate) fn cancel(&self) {
+        // Under the lock, so that no callback runs after its guard was dropped.
+        let mut running = self.0.running.lock();
+        self.0.cancelled.store(true, Ordering::SeqCst);
+        running
+            .interrupts
+            .iter_mut()
+            .filter_map(Option::take)
+            .for_each(|interrupt| interrupt());
+        drop(running);
+        self.0.on_cancelled.notify_waiters();
+    }
+}
+
+impl Drop for CancelGuard {
+    fn drop(&mut self) {
+        let Some(slot) = self.slot else { return };
+        let interrupts = &mut self.context.0.running.lock().interrupts;
+        if slot + 1 == interrupts.len() {
+            interrupts.pop();
+        } else {
+            interrupts[slot] = None;
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What the builders of tools, resources and prompts have in common.
+
+use std::{any::TypeId, sync::Arc, time::Duration};
+
+use futures_util::future::BoxFuture;
+use plaintool_standard::title_from_name;
+
+use super::{Call, Param, Signature};
+use crate::{Context, Result, state::Need};
+
+/// Builds a [`Tool`](super::Tool), a [`Resource`](super::Resource) or a [`Prompt`](super::Prompt).
+#[must_use]
+pub struct Builder<Spec> {
+    name: String,
+    description: String,
+    title: Option<String>,
+    pub(super) params: Vec<Param>,
+    needs: Vec<Need>,
+    timeout: Option<Duration>,
+    reports_progress: bool,
+    pub(super) spec: Spec,
+}
+
+/// A named, described function that a client can run, with a result of type `O`.
+#[derive(Clone)]
+pub(crate) struct Routine<O> {
+    pub name: String,
+    pub title: String,
+    pub description: String,
+    pub signature: Arc<Signature>,
+    pub needs: Vec<Need>,
+    pub timeout: Option<Duration>,
+    pub reports_progress: bool,
+    pub body: Body<O>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Body<O> {
+    Async(Arc<dyn Fn(Call) -> BoxFuture<'static, Result<O>> + Send + Sync>),
+    Blocking(Arc<dyn Fn(Call) -> Result<O> + Send + Sync>),
+}
+
+impl<O> Body<O> {
+    /// `finish` turns what the function returns into the result, within the byte cap that it is given.
+    pub(super) fn asynchronous<T, F>(
+        run: impl Fn(Call) -> F + Send + Sync + 'static,
+        finish: impl Fn(T, usize) -> Result<O> + Copy + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        Self::Async(Arc::new(move |call| {
+            let cap = call.context().max_result_bytes();
+            let running = run(call);
+            Box::pin(async move { finish(running.await?, cap) })
+        }))
+    }
+
+    pub(super) fn blocking<T>(
+        run: impl Fn(Call) -> Result<T> + Send + Sync + 'static,
+        finish: impl Fn(T, usize) -> Result<O> + Send + Sync + 'static,
+    ) -> Self {
+        Self::Blocking(Arc::new(move |call| {
+            let cap = call.context().max_result_bytes();
+            finish(run(call)?, cap)
+        }))
+    }
+}
+
+impl<Spec> Builder<Spec> {
+    pub(super) fn new(name: String, description: String, spec: Spec) -> Self {
+        Self {
+            name,
+            description,
+            title: None,
+            params: Vec::new(),
+            needs: Vec::new(),
+            timeout: None,
+            reports_progress: false,
+            spec,
+        }
+    }
+
+    /// The name that people see. It comes from the name unless it is set.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.title = Some(title.into());
+        self
+    }
+
+    /// Adds a parameter.
+    pub fn param(mut self, param: Param) -> Self {
+        self.params.push(param);
+        self
+    }
+
+    /// Its own time limit, in place of the server's. The operator's `--timeout` overrides both.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.timeout = Some(limit);
+        self
+    }
+
+    /// Declares that the body calls [`Context::progress`]. Without this, its progress may not be sent.
+    pub fn reports_progress(mut self) -> Self {
+        self.reports_progress = true;
+        self
+    }
+
+    /// Declares that the body reads the server's state of this type, with [`Call::state`].
+    pub fn state<T: Send + Sync + 'static>(self) -> Self {
+        if TypeId::of::<T>() == TypeId::of::<Context>() {
+            self.reports_progress()
+        } else {
+            self.need(Need::of::<T>(false))
+        }
+    }
+
+    /// Declares that the body changes the server's state of this type, with [`Call::state_mut`].
+    pub fn state_mut<T: Send + Sync + 'static>(self) -> Self {
+        self.need(Need::of::<T>(true))
+    }
+
+    fn need(mut self, need: Need) -> Self {
+        self.needs.push(need);
+        self
+    }
+
+    pub(super) fn finish<O>(self, body: Body<O>) -> (Routine<O>, Spec) {
+        let Self {
+            name,
+            description,
+            title,
+            params,
+            needs,
+            timeout,
+            reports_progress,
+            spec,
+        } = self;
+        let signature = Arc::new(Signature::new(&name, params));
+        let title = title.unwrap_or_else(|| title_from_name(&name));
+        (
+            Routine {
+                name,
+                title,
+                description,
+                signature,
+                needs,
+                timeout,
+                reports_progress,
+                body,
+            },
+            spec,
+        )
+    }
+}

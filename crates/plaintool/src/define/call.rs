@@ -1,0 +1,77 @@
+//! One call, as its body sees it.
+
+use std::{
+    any::Any,
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::Signature;
+use crate::{Context, Error, Paging, Result, error::Signal, state::Locks};
+
+/// One call: its arguments, its context and the state that it declared.
+pub struct Call {
+    pub(crate) signature: Arc<Signature>,
+    pub(crate) arguments: Value,
+    pub(crate) context: Context,
+    pub(crate) locks: Locks,
+    /// Whether the user must still be asked if something would be lost.
+    pub(crate) unconfirmed: bool,
+}
+
+impl Call {
+    /// The arguments, repaired and validated, with the parameters' defaults filled in.
+    pub fn arguments(&self) -> &Map<String, Value> {
+        self.arguments
+            .as_object()
+            .expect("arguments were validated as an object")
+    }
+
+    /// One argument. One that was left out reads as null, so ask for an `Option`.
+    pub fn arg<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        self.signature.decode(name, &self.arguments)
+    }
+
+    /// Which page is wanted, in a tool that is [`paged`](super::Builder::paged).
+    pub fn paging(&self) -> Result<Paging> {
+        let (limit, cursor) = (self.arg("limit")?, self.arg("cursor")?);
+        Ok(self
+            .signature
+            .in_query(&self.arguments, true, || Paging::new(limit, cursor)))
+    }
+
+    /// Progress, cancellation and the caller.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The state that [`Builder::state`](super::Builder::state) declared. It stays locked until this is dropped.
+    pub fn state<T: Send + Sync + 'static>(
+        &mut self,
+    ) -> Result<impl Deref<Target = T> + Send + use<T>> {
+        let context: &dyn Any = &self.context;
+        self.locks
+            .shared(context.is::<T>().then(|| self.context.clone()))
+    }
+
+    /// The state that [`Builder::state_mut`](super::Builder::state_mut) declared.
+    pub fn state_mut<T: Send + Sync + 'static>(
+        &mut self,
+    ) -> Result<impl DerefMut<Target = T> + Send + use<T>> {
+        self.locks.exclusive()
+    }
+
+    /// Stops the call for a confirmation if `loss` names something that it would destroy.
+    ///
+    /// A tool that [`checks_loss`](super::Builder::checks_loss) does this first, with `?`, and
+    /// runs again from the start once the user has agreed.
+    pub fn confirm_loss(&self, loss: impl FnOnce() -> Option<String>) -> Result<()> {
+        match self.unconfirmed.then(loss).flatten() {
+            Some(loss) => Err(Error::not_confirmed(&loss).with_signal(Signal::WouldLose(loss))),
+            None => Ok(()),
+        }
+    }
+}

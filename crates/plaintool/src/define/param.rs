@@ -1,0 +1,138 @@
+//! One parameter of a tool, a resource or a prompt.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+
+use crate::{Bounds, arguments::Problem, schema};
+
+/// Suggests values for a parameter, given what has been typed so far.
+pub(crate) type Completer = Arc<dyn Fn(&str) -> Vec<String> + Send + Sync>;
+
+/// Tries a value as the Rust type of the parameter that has this name.
+pub(super) type TypeCheck = fn(&str, &Value) -> Option<Problem>;
+
+/// One parameter of a tool, a resource or a prompt.
+#[derive(Clone)]
+#[must_use]
+pub struct Param {
+    pub(super) name: String,
+    pub(super) description: String,
+    pub(super) schema: Value,
+    pub(super) required: bool,
+    pub(super) default: Option<Value>,
+    pub(super) flatten: bool,
+    pub(super) nullable: bool,
+    pub(super) type_check: Option<TypeCheck>,
+    pub(super) completer: Option<Completer>,
+}
+
+impl Param {
+    /// A required parameter with this JSON Schema.
+    ///
+    /// A keyword that the server cannot enforce is a fault at start-up, never ignored.
+    pub fn new(name: impl Into<String>, description: impl Into<String>, schema: Value) -> Self {
+        Self {
+            name: name.into(),
+            description: description.into(),
+            schema: if schema == true {
+                Map::new().into()
+            } else {
+                schema
+            },
+            required: true,
+            default: None,
+            flatten: false,
+            nullable: false,
+            type_check: None,
+            completer: None,
+        }
+    }
+
+    /// A parameter of type `T`, which is required unless `T` is an `Option`.
+    pub fn of<T: JsonSchema + DeserializeOwned>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+    ) -> Self {
+        let (schema, required) = schema::of_argument::<T>();
+        let type_check: TypeCheck = |name, value| decode::<T>(name, value).err();
+        Self {
+            required,
+            type_check: Some(type_check),
+            ..Self::new(name, description, schema)
+        }
+    }
+
+    /// Lets a call leave it out.
+    pub fn optional(mut self) -> Self {
+        self.required = false;
+        self
+    }
+
+    /// The value that it has when a call leaves it out.
+    pub fn default(mut self, value: impl Serialize) -> Self {
+        // By way of text, so that `0.1_f32` stays 0.1.
+        let text = serde_json::to_string(&value).unwrap_or_default();
+        self.default = serde_json::from_str(&text)
+            .ok()
+            .filter(|value: &Value| !value.is_null());
+        self.optional()
+    }
+
+    /// Limits its value.
+    pub fn bounds(mut self, bounds: Bounds) -> Self {
+        if let Some(schema) = self.schema.as_object_mut() {
+            bounds.attach(schema);
+        }
+        self
+    }
+
+    /// Spreads the fields of its object among the other parameters.
+    pub fn flatten(mut self) -> Self {
+        self.flatten = true;
+        self
+    }
+
+    /// Passes an explicit null on, where its schema allows one. Otherwise null means "left out".
+    pub fn nullable(mut self) -> Self {
+        self.nullable = true;
+        self
+    }
+
+    /// Suggests values while a user types this argument of a prompt or a resource. An enum's
+    /// values are suggested without it.
+    pub fn complete(
+        mut self,
+        suggest: impl Fn(&str) -> Vec<String> + Send + Sync + 'static,
+    ) -> Self {
+        self.completer = Some(Arc::new(suggest));
+        self
+    }
+}
+
+/// Deserialises the argument called `name`, which is empty for one that is spread.
+pub(super) fn decode<T: DeserializeOwned>(name: &str, value: &Value) -> Result<T, Problem> {
+    // Tracking the path is slower, so it waits for a failure.
+    T::deserialize(value)
+        .or_else(|_| serde_path_to_error::deserialize(value))
+        .map_err(|error| {
+            let path = format!("{name}.{}", error.path()).replace(".[", "[");
+            let reason = crate::arguments::abridged(&error.inner().to_string(), 200);
+            let got = error
+                .path()
+                .iter()
+                .try_fold(value, |value, segment| match segment {
+                    serde_path_to_error::Segment::Seq { index } => value.get(index),
+                    other => value.get(other.to_string()),
+                });
+            let got = got
+                .map(|got| format!("; got {}", crate::arguments::abridged(&got.to_string(), 80)))
+                .unwrap_or_default();
+            Problem {
+                path: path.trim_matches('.').to_owned(),
+                complaint: format!("is not valid ({reason}){got}."),
+            }
+        })
+}

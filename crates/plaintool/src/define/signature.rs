@@ -1,0 +1,280 @@
+//! A list of parameters, as one schema and the checks that go with it.
+
+use std::borrow::Cow;
+
+use plaintool_standard::{Fault, Place, rules::portable_schema};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::param::{Completer, Param, TypeCheck, decode};
+use crate::{
+    Result,
+    arguments::{Validator, refusal},
+    paging::Query,
+    schema::{Direction, portable},
+};
+
+/// MCP allows no more suggestions in one answer.
+const MAX_COMPLETIONS: usize = 100;
+
+pub(crate) struct Signature {
+    owner: String,
+    /// The portable schema of the arguments, not yet published.
+    pub schema: Value,
+    pub validator: Validator,
+    pub faults: Vec<Fault>,
+    slots: Vec<Slot>,
+    has_cursor: bool,
+}
+
+/// What is kept of a parameter once its schema has joined the others.
+struct Slot {
+    name: String,
+    /// The keys that it is spread over, if it is.
+    spread: Option<Vec<String>>,
+    /// The value that stands in when it is left out.
+    fallback: Option<Value>,
+    type_check: Option<TypeCheck>,
+    completer: Option<Completer>,
+}
+
+impl Signature {
+    pub fn new(owner: &str, params: Vec<Param>) -> Self {
+        let mut signature = Self {
+            owner: owner.into(),
+            schema: json!({"type": "object", "properties": {}, "required": [], "additionalProperties": false}),
+            validator: Validator::unusable(),
+            faults: Vec::new(),
+            slots: Vec::new(),
+            has_cursor: false,
+        };
+        for param in params {
+            let name = param.name.clone();
+            if let Err((problem, help)) = signature.add(param) {
+                let message = format!("`{name}` cannot be a parameter: {problem}");
+                signature.faults.push(portable_schema::RULE.fault(
+                    owner,
+                    Place::parameter(&[&name]),
+                    message,
+                    help,
+                ));
+            }
+        }
+        if let Some(schema) = signature.schema.as_object_mut() {
+            schema.retain(|_, value| value.as_array().is_none_or(|required| !required.is_empty()));
+        }
+        // Each parameter has compiled on its own.
+        signature.validator = Validator::compile(&signature.schema).unwrap_or(signature.validator);
+        let has_cursor = |schema: &Value| schema["properties"].get("cursor").is_some();
+        signature.has_cursor = has_cursor(&signature.schema)
+            || signature.properties().any(|(_, inner)| has_cursor(inner));
+        signature
+    }
+
+    fn add(&mut self, param: Param) -> Result<(), (String, &'static str)> {
+        let unsupported = |problem| (problem, "use a simpler type or schema");
+        let direction = if param.nullable {
+            Direction::NullableInput
+        } else {
+            Direction::Input
+        };
+        let mut schema = portable(&param.schema, direction).map_err(unsupported)?;
+        let validator = Validator::compile(&schema).map_err(unsupported)?;
+        let mut slot = Slot {
+            name: param.name.clone(),
+            spread: None,
+            fallback: None,
+            type_check: param.type_check,
+            completer: param.completer,
+        };
+
+        if param.flatten {
+            if schema.get("anyOf").is_some() {
+                let problem =
+                    "it would put a union at the root of the arguments, which model APIs refuse"
+                        .to_owned();
+                return Err((
+                    problem,
+                    "remove `flatten`, so that it is a nested field, or write one tool for each alternative",
+                ));
+            }
+            let (Value::Object(fields), Some(false)) = (
+                schema["properties"].take(),
+                schema["additionalProperties"].as_bool(),
+            ) else {
+                return Err((
+                    "only a struct with named fields can be spread".into(),
+                    "remove `flatten`",
+                ));
+            };
+            slot.spread = Some(fields.keys().cloned().collect());
+            for (name, field) in fields {
+                let required = schema["required"]
+                    .as_array()
+                    .is_some_and(|required| required.iter().any(|listed| *listed == name));
+                self.add_property(name, field, required)?;
+            }
+        } else {
+            if !param.description.is_empty() {
+                schema["description"] = param.description.into();
+            }
+            slot.fallback = param.default.or_else(|| schema.get("default").cloned());
+            if let Some(default) = &mut slot.fallback {
+                if let Some(problem) = validator.check(default).first() {
+                    return Err((
+                        format!("its default {}", problem.complaint.trim_end_matches('.')),
+                        "change the default or the bounds",
+                    ));
+                }
+                schema["default"] = default.clone();
+            }
+            // An object that needs no field need not be sent at all.
+            if param.required
+                && schema.get("properties").is_some()
+                && schema.get("required").is_none()
+            {
+                slot.fallback.get_or_insert(json!({}));
+            }
+            self.add_property(
+                param.name,
+                schema,
+                param.required && slot.fallback.is_none(),
+            )?;
+        }
+        self.slots.push(slot);
+        Ok(())
+    }
+
+    fn add_property(
+        &mut self,
+        name: String,
+        schema: Value,
+        required: bool,
+    ) -> Result<(), (String, &'static str)> {
+        if self.schema["properties"].get(&name).is_some() {
+            return Err((
+                format!("there already is an argument called `{name}`"),
+                "rename one of them",
+            ));
+        }
+        self.schema["properties"][&name] = schema;
+        if let (true, Some(names)) = (required, self.schema["required"].as_array_mut()) {
+            names.push(name.into());
+        }
+        Ok(())
+    }
+
+    /// The name and schema of each argument.
+    pub fn properties(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.schema["properties"].as_object().into_iter().flatten()
+    }
+
+    /// Repairs and validates the arguments, and fills in the defaults.
+    ///
+    /// A Rust type may refuse what its schema allows, such as the date "2027-02-30". The body finds
+    /// that out as it reads its arguments; `thorough` finds it now, before a user is asked to confirm.
+    pub fn admit(&self, arguments: &mut Value, thorough: bool) -> Result<()> {
+        let mut problems = self.validator.check(arguments);
+        for slot in &self.slots {
+            if let (Some(fallback), Some(given)) = (&slot.fallback, arguments.as_object_mut())
+                && !given.contains_key(&slot.name)
+            {
+                given.insert(slot.name.clone(), fallback.clone());
+            }
+        }
+        if thorough || !problems.is_empty() {
+            for slot in &self.slots {
+                let keys = slot
+                    .spread
+                    .as_deref()
+                    .unwrap_or(std::slice::from_ref(&slot.name));
+                if let Some(type_check) = slot.type_check.filter(|_| {
+                    !problems
+                        .iter()
+                        .any(|problem| keys.iter().any(|key| problem.concerns(key)))
+                }) {
+                    let (name, value) = slot.read(arguments);
+                    problems.extend(type_check(name, &value));
+                }
+            }
+        }
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(refusal(&problems))
+        }
+    }
+
+    /// Deserialises one parameter out of admitted arguments.
+    pub fn decode<T: DeserializeOwned>(&self, name: &str, arguments: &Value) -> Result<T> {
+        let spread = self
+            .slots
+            .iter()
+            .find(|slot| slot.spread.is_some() && slot.name == name);
+        let (name, value) = spread.map_or((name, Cow::Borrowed(&arguments[name])), |slot| {
+            slot.read(arguments)
+        });
+        self.in_query(arguments, value.is_object(), || decode(name, &value))
+            .map_err(|problem| refusal(&[problem]))
+    }
+
+    /// Runs `deserialise` so that a `Paging` inside its value, if there can be one, knows its query.
+    pub fn in_query<T>(
+        &self,
+        arguments: &Value,
+        may_page: bool,
+        deserialise: impl FnOnce() -> T,
+    ) -> T {
+        if self.has_cursor && may_page {
+            Query::of(&self.owner, arguments).scope(deserialise)
+        } else {
+            deserialise()
+        }
+    }
+
+    /// The values to suggest for an argument, and whether there are more.
+    pub fn complete(&self, name: &str, typed: &str) -> (Vec<String>, bool) {
+        let completer = self
+            .slots
+            .iter()
+            .find(|slot| slot.name == name)
+            .and_then(|slot| slot.completer.as_ref());
+        let mut values = completer.map_or_else(
+            || {
+                let choices = self.schema["properties"][name]["enum"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(Value::as_str);
+                choices
+                    .filter(|choice| choice.to_lowercase().starts_with(&typed.to_lowercase()))
+                    .map(str::to_owned)
+                    .collect()
+            },
+            |suggest| suggest(typed),
+        );
+        let more = values.len() > MAX_COMPLETIONS;
+        values.truncate(MAX_COMPLETIONS);
+        (
+            values
+                .iter()
+                .map(|value| crate::scrub(value).into_owned())
+                .collect(),
+            more,
+        )
+    }
+}
+
+impl Slot {
+    /// Its value, and the name under which the caller sent that.
+    fn read<'a>(&'a self, arguments: &'a Value) -> (&'a str, Cow<'a, Value>) {
+        let Some(keys) = &self.spread else {
+            return (&self.name, Cow::Borrowed(&arguments[&self.name]));
+        };
+        let own: Map<String, Value> = keys
+            .iter()
+            .filter_map(|key| Some((key.clone(), arguments.get(key)?.clone())))
+            .collect();
+        ("", Cow::Owned(own.into()))
+    }
+}

@@ -1,0 +1,298 @@
+//! A tool, and its builder.
+
+use plaintool_standard::{
+    Draft, Effect, Fault, Level, Place, as_unavailable, check_tool,
+    rules::{portable_schema, signature},
+};
+use schemars::JsonSchema;
+use serde_json::{Value, json};
+
+use super::{
+    Answer, Body, Builder, Call, Output, Param, Routine,
+    answer::{Encoding, Wrap},
+};
+use crate::{
+    Bounds, Error, Paging, Result,
+    paging::MAX_LIMIT,
+    schema::{self, Direction, portable},
+};
+
+/// A tool that a [`Server`](crate::Server) can serve. [`tools!`](crate::tools) makes them from
+/// functions, and [`Tool::builder`] at run time.
+#[derive(Clone)]
+#[must_use]
+pub struct Tool {
+    pub(crate) routine: Routine<Output>,
+    pub(crate) spec: ToolSpec,
+}
+
+/// What a [`Builder`] knows only of tools.
+#[derive(Clone)]
+pub struct ToolSpec {
+    pub(crate) effect: Effect,
+    pub(crate) level: Level,
+    pub(crate) family: Option<String>,
+    pub(crate) open_world: bool,
+    pub(crate) scopes: Vec<String>,
+    pub(crate) asks: bool,
+    pub(crate) checks_loss: bool,
+    /// The portable schema of the result, with an object at its root, or why there is none.
+    pub(crate) output: Option<Result<Value, String>>,
+    wrap: Wrap,
+}
+
+impl Tool {
+    /// Starts a tool that is defined at run time. It meets the same standard as one from a
+    /// function, when the server starts.
+    pub fn builder(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        effect: Effect,
+        level: Level,
+    ) -> Builder<ToolSpec> {
+        let spec = ToolSpec {
+            effect,
+            level,
+            family: None,
+            open_world: false,
+            scopes: Vec::new(),
+            asks: false,
+            checks_loss: false,
+            output: None,
+            wrap: Wrap::UnlessObject,
+        };
+        Builder::new(name.into(), description.into(), spec)
+    }
+
+    /// The name that a client calls.
+    pub fn name(&self) -> &str {
+        &self.routine.name
+    }
+
+    /// Its family. A tool without one joins the family that has the server's name.
+    pub fn family(&self) -> Option<&str> {
+        self.spec.family.as_deref()
+    }
+
+    /// What it does to the world.
+    pub fn effect(&self) -> Effect {
+        self.spec.effect
+    }
+
+    /// How far it can be trusted.
+    pub fn level(&self) -> &Level {
+        &self.spec.level
+    }
+
+    /// Lowers its level to `level`, unless it is that low already.
+    ///
+    /// [`Level::Planned`] also says so in the description, where its reason goes on the words "Not
+    /// available yet:", and makes every call answer `not_supported`.
+    pub fn at_most(mut self, level: Level) -> Self {
+        if level.rank() > self.spec.level.rank() {
+            if let Level::Planned(reason) = &level {
+                self.routine.description = as_unavailable(&self.routine.description, reason);
+            }
+            self.spec.level = level;
+        }
+        self
+    }
+
+    /// The faults that it has on its own. [`Server::faults`](crate::Server::faults) has all of them.
+    pub fn faults(&self) -> Vec<Fault> {
+        self.faults_of(&self.draft())
+    }
+
+    pub(crate) fn draft(&self) -> Draft {
+        let (
+            Routine {
+                name,
+                description,
+                signature,
+                ..
+            },
+            spec,
+        ) = (&self.routine, &self.spec);
+        let output = spec.output.as_ref().and_then(|output| output.as_ref().ok());
+        Draft::from_schemas(
+            name,
+            description,
+            Some(spec.effect),
+            Some(spec.level.clone()),
+            &signature.schema,
+            output,
+        )
+    }
+
+    pub(crate) fn faults_of(&self, draft: &Draft) -> Vec<Fault> {
+        let (name, spec) = (self.name(), &self.spec);
+        let mut faults = [check_tool(draft), self.routine.signature.faults.clone()].concat();
+        match &spec.output {
+            Some(Err(problem)) => {
+                faults.push(portable_schema::RULE.fault(
+                    name,
+                    Place::Output,
+                    format!("the result has no portable schema: {problem}"),
+                    "use a simpler type",
+                ));
+            }
+            Some(Ok(output))
+                if output["properties"].get("warning").is_some()
+                    && spec.level.warning().is_some() =>
+            {
+                let message = "the result has a field `warning`, which the server uses for the level's reason";
+                faults.push(portable_schema::RULE.fault(
+                    name,
+                    Place::Output,
+                    message,
+                    "rename the field",
+                ));
+            }
+            _ => {}
+        }
+        if spec.effect == Effect::Reads && self.routine.needs.iter().any(|need| need.exclusive) {
+            faults.push(signature::RULE.fault(
+                name,
+                Place::Attributes,
+                "a tool that `reads` cannot change its state",
+                "use `state`, not `state_mut`",
+            ));
+        }
+        if spec.effect != Effect::Reads
+            && self
+                .routine
+                .signature
+                .properties()
+                .any(|(name, _)| name == "confirmation")
+        {
+            let message = "the argument `confirmation` of a write carries the server's own token";
+            faults.push(signature::RULE.fault(
+                name,
+                Place::parameter(&["confirmation"]),
+                message,
+                "rename the parameter",
+            ));
+        }
+        faults
+    }
+}
+
+impl Builder<ToolSpec> {
+    /// The group that it belongs to, for `--only` and for the docs.
+    pub fn family(mut self, family: impl Into<String>) -> Self {
+        self.spec.family = Some(family.into());
+        self
+    }
+
+    /// Whether it reaches beyond the server's own data, as a web search does.
+    pub fn open_world(mut self, open_world: bool) -> Self {
+        self.spec.open_world = open_world;
+        self
+    }
+
+    /// The OAuth scopes that a caller needs for it.
+    pub fn scopes(mut self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.spec.scopes = scopes.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Declares that the body calls [`Context::ask`](crate::Context::ask).
+    pub fn asks(mut self) -> Self {
+        self.spec.asks = true;
+        self
+    }
+
+    /// Declares that the body starts with [`Call::confirm_loss`]. Under `--confirm destructive`,
+    /// the user is then asked only when something would really be lost.
+    pub fn checks_loss(mut self) -> Self {
+        self.spec.checks_loss = true;
+        self
+    }
+
+    /// Adds the parameters `limit`, with this default, and `cursor`. Read them with [`Call::paging`].
+    pub fn paged(self, default_limit: u32) -> Self {
+        let paging = schema::of_result::<Paging>();
+        let described = |name: &str| {
+            paging["properties"][name]["description"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let bounds = Bounds::default().minimum(1).maximum(MAX_LIMIT);
+        self.param(
+            Param::of::<u32>("limit", described("limit"))
+                .bounds(bounds)
+                .default(default_limit),
+        )
+        .param(Param::of::<Option<String>>("cursor", described("cursor")))
+    }
+
+    /// The JSON Schema of what the body returns. Without one, the tool promises no shape.
+    pub fn output_schema(mut self, schema: Value) -> Self {
+        let output = portable(&schema, Direction::Output);
+        let is_object =
+            |schema: &Value| schema["type"] == "object" && schema.get("anyOf").is_none();
+        self.spec.wrap = if output.as_ref().is_ok_and(is_object) {
+            Wrap::UnlessObject
+        } else {
+            Wrap::Always
+        };
+        self.spec.output = Some(output.map(|schema| match self.spec.wrap {
+            Wrap::UnlessObject => schema,
+            Wrap::Always => {
+                json!({"type": "object", "properties": {"result": schema}, "required": ["result"]})
+            }
+        }));
+        self
+    }
+
+    /// Takes the output schema from a type.
+    pub fn output<T: JsonSchema>(self) -> Self {
+        self.output_schema(schema::of_result::<T>())
+    }
+
+    /// Takes the output schema from what a function returns.
+    #[doc(hidden)]
+    pub fn output_of<R, A: Answer<Value: JsonSchema>>(self, _: impl Fn(R) -> Result<A>) -> Self {
+        self.output::<A::Value>()
+    }
+
+    /// Finishes the tool with a body that runs on the async runtime, and must not block.
+    pub fn run<A: Answer, F>(self, body: impl Fn(Call) -> F + Send + Sync + 'static) -> Tool
+    where
+        F: Future<Output = Result<A>> + Send + 'static,
+    {
+        let encoding = self.encoding();
+        self.into_tool(Body::asynchronous(body, move |answer, cap| {
+            encoding.encode(answer, cap)
+        }))
+    }
+
+    /// Finishes the tool with a body that may block.
+    pub fn run_blocking<A: Answer>(
+        self,
+        body: impl Fn(Call) -> Result<A> + Send + Sync + 'static,
+    ) -> Tool {
+        let encoding = self.encoding();
+        self.into_tool(Body::blocking(body, move |answer, cap| {
+            encoding.encode(answer, cap)
+        }))
+    }
+
+    /// Finishes a planned tool, which has no body.
+    pub fn unimplemented(self) -> Tool {
+        self.run_blocking(|_| Err::<(), _>(Error::not_supported("Nothing implements this tool.")))
+    }
+
+    fn encoding(&self) -> Encoding {
+        Encoding {
+            wrap: self.spec.wrap,
+            writes: self.spec.effect != Effect::Reads,
+        }
+    }
+
+    fn into_tool(self, body: Body<Output>) -> Tool {
+        let (routine, spec) = self.finish(body);
+        Tool { routine, spec }
+    }
+}

@@ -1,0 +1,45 @@
+//! A tool as `tools/list` shows it.
+
+use serde_json::{Value, json};
+
+use super::{ServedTool, confirm::TOKEN_ARGUMENT};
+use crate::schema::{Direction, publish};
+
+pub(super) fn entry(tool: &ServedTool) -> Value {
+    let (routine, spec) = (&tool.runner.routine, &tool.spec);
+    let mut input = publish(routine.signature.schema.clone(), Direction::Input);
+    if tool.confirms() {
+        input["properties"][TOKEN_ARGUMENT] = json!({
+            "type": "string",
+            "description": "Leave this out, unless an earlier call returned a confirmation token and the user has since agreed.",
+        });
+    }
+    let mut entry = json!({
+        "name": routine.name,
+        "title": routine.title,
+        "description": spec.level.prefix() + &plaintool_standard::as_sent(&routine.description),
+        "inputSchema": input,
+    });
+
+    if let Some(Ok(output)) = &spec.output {
+        let mut output = publish(output.clone(), Direction::Output);
+        if tool.warning_member.is_some() {
+            output["properties"]["warning"] =
+                json!({"type": "string", "description": "Why the tool is not stable."});
+        }
+        entry["outputSchema"] = output;
+    }
+
+    let hints = spec.effect.hints();
+    entry["annotations"] = json!({
+        "readOnlyHint": hints.read_only,
+        "destructiveHint": hints.destructive,
+        "idempotentHint": hints.idempotent,
+        "openWorldHint": spec.open_world,
+    });
+    entry["_meta"] = json!({"plaintool/tags": [spec.family, spec.level.tag()]});
+    if let crate::Level::Planned(reason) = &spec.level {
+        entry["_meta"]["plaintool/reason"] = reason.as_str().into();
+    }
+    entry
+}

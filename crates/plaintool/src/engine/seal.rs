@@ -1,0 +1,204 @@
+//! Tokens that a client carries and cannot forge, and the ledger that lets each be spent once.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant, SystemTime, UNIX_EPOCH},
+};
+
+use base64::prelude::*;
+use futures_util::future::BoxFuture;
+use hmac::{Hmac, KeyInit, Mac};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use sha2::Sha256;
+
+use crate::{Caller, Error, Result};
+
+/// How long a user has to answer.
+pub(crate) const LIFETIME: Duration = Duration::from_secs(600);
+
+const NONCE_BYTES: usize = 12;
+const TAG_BYTES: usize = 16;
+
+/// Remembers which tokens have been spent.
+pub(crate) trait Ledger: Send + Sync {
+    /// Records `id` for at least `keep`. True for exactly one of the calls with that id.
+    fn claim<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<bool>>;
+}
+
+/// Makes and checks tokens: `base64url(expiry, nonce, payload, HMAC-SHA-256 tag)`.
+pub(crate) struct Seals {
+    key: Hmac<Sha256>,
+    ledger: Box<dyn Ledger>,
+}
+
+/// What a token is for. One kind never passes as another.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    /// A `confirmation` argument.
+    Token,
+    /// The `requestState` of a tool call.
+    ToolState,
+    /// The `requestState` of a prompt.
+    PromptState,
+}
+
+/// The one request that a token is good for.
+pub(crate) struct Binding(String);
+
+/// A token that is genuine, and has not expired.
+pub(crate) struct Opened {
+    id: String,
+    pub payload: Vec<u8>,
+}
+
+impl Binding {
+    pub fn new(purpose: Purpose, name: &str, arguments: &Value, caller: &Caller) -> Self {
+        let mut request = json!([purpose as u8, name, caller.id(), arguments]);
+        request.sort_all_objects();
+        Self(request.to_string())
+    }
+}
+
+impl Seals {
+    /// Seals with this key. Every server that has the key must also share the ledger.
+    pub fn new(key: &[u8], ledger: Box<dyn Ledger>) -> Self {
+        Self {
+            key: Hmac::new_from_slice(key).expect("HMAC takes a key of any length"),
+            ledger,
+        }
+    }
+
+    /// Seals whose key and ledger end with this process.
+    pub fn for_this_process() -> Result<Self, String> {
+        let key: [u8; 32] = random().map_err(|error| error.to_string())?;
+        Ok(Self::new(&key, Box::new(MemoryLedger::default())))
+    }
+
+    pub fn seal(&self, binding: &Binding, payload: &[u8]) -> Result<String> {
+        self.seal_until(now() + LIFETIME.as_secs(), binding, payload)
+    }
+
+    fn seal_until(&self, expiry: u64, binding: &Binding, payload: &[u8]) -> Result<String> {
+        let mut token = [
+            &expiry.to_le_bytes()[..],
+            &random::<NONCE_BYTES>()?,
+            payload,
+        ]
+        .concat();
+        let tag = self.mac(binding, &token).finalize().into_bytes();
+        token.extend_from_slice(&tag[..TAG_BYTES]);
+        Ok(BASE64_URL_SAFE_NO_PAD.encode(token))
+    }
+
+    /// Checks a token. The error completes the sentence "The token …".
+    pub fn open(&self, binding: &Binding, token: &str) -> Result<Opened, &'static str> {
+        const FOREIGN: &str = "was not issued for these arguments and this caller";
+        let bytes = BASE64_URL_SAFE_NO_PAD.decode(token).map_err(|_| FOREIGN)?;
+        let (signed, tag) = bytes.split_last_chunk::<TAG_BYTES>().ok_or(FOREIGN)?;
+        self.mac(binding, signed)
+            .verify_truncated_left(tag)
+            .map_err(|_| FOREIGN)?;
+        let (expiry, rest) = signed.split_first_chunk().ok_or(FOREIGN)?;
+        let (nonce, payload) = rest.split_first_chunk::<NONCE_BYTES>().ok_or(FOREIGN)?;
+        if u64::from_le_bytes(*expiry) < now() {
+            return Err("has expired");
+        }
+        Ok(Opened {
+            id: BASE64_URL_SAFE_NO_PAD.encode(nonce),
+            payload: payload.to_vec(),
+        })
+    }
+
+    /// Spends a token. False if it was spent before.
+    pub async fn spend(&self, token: &Opened) -> Result<bool> {
+        // Twice the lifetime, for replicas whose clocks disagree.
+        self.ledger.claim(&token.id, 2 * LIFETIME).await
+    }
+
+    fn mac(&self, binding: &Binding, signed: &[u8]) -> Hmac<Sha256> {
+        self.key
+            .clone()
+            .chain_update((binding.0.len() as u64).to_le_bytes())
+            .chain_update(&binding.0)
+            .chain_update(signed)
+    }
+}
+
+fn now() -> u64 {
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs()
+}
+
+fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::internal(format!("the system gave no random bytes: {error}")))?;
+    Ok(bytes)
+}
+
+#[derive(Default)]
+struct MemoryLedger(Mutex<HashMap<String, Instant>>);
+
+impl Ledger for MemoryLedger {
+    fn claim<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<bool>> {
+        let (mut spent, now) = (self.0.lock(), Instant::now());
+        if spent.len() == spent.capacity() {
+            // Sweeping only before the map grows keeps a claim's average cost constant.
+            spent.retain(|_, until| *until > now);
+            let live = spent.len();
+            spent.reserve(live);
+        }
+        Box::pin(std::future::ready(Ok(spent
+            .insert(id.into(), now + keep)
+            .is_none())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn binding(purpose: Purpose, caller: &str) -> Binding {
+        Binding::new(
+            purpose,
+            "delete",
+            &json!({"id": 1}),
+            &Caller::unrestricted(caller),
+        )
+    }
+
+    #[test]
+    fn an_expired_token_is_refused() {
+        let (seals, binding) = (
+            Seals::for_this_process().unwrap(),
+            binding(Purpose::Token, "ann"),
+        );
+        let token = seals.seal_until(now() - 1, &binding, b"").unwrap();
+        assert_eq!(seals.open(&binding, &token).err(), Some("has expired"));
+    }
+
+    #[test]
+    fn a_token_serves_one_purpose_one_caller_and_one_server() {
+        let (seals, issued) = (
+            Seals::for_this_process().unwrap(),
+            binding(Purpose::Token, "ann"),
+        );
+        let token = seals.seal(&issued, b"payload").unwrap();
+        assert_eq!(seals.open(&issued, &token).unwrap().payload, b"payload");
+        assert!(
+            seals
+                .open(&binding(Purpose::ToolState, "ann"), &token)
+                .is_err()
+        );
+        assert!(seals.open(&binding(Purpose::Token, "bob"), &token).is_err());
+        assert!(
+            Seals::for_this_process()
+                .unwrap()
+                .open(&issued, &token)
+                .is_err()
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! Errors as data that a model can act on.
+
+use std::{borrow::Cow, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use crate::context::Question;
+
+/// The result of a tool.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The kind of an [`Error`], which tells a model what to try next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorType {
+    /// An argument is wrong; another value may work.
+    InvalidInput,
+    /// The thing that was asked for does not exist.
+    NotFound,
+    /// Something else must happen first.
+    Precondition,
+    /// This server cannot do it at all.
+    NotSupported,
+    /// A write was not confirmed, and did not happen.
+    NotConfirmed,
+    /// The caller is not allowed to do it.
+    Forbidden,
+    /// The request or its result is over a limit.
+    TooLarge,
+    /// It did not finish in time.
+    Timeout,
+    /// Something that it depends on is down; a later call may work.
+    Unavailable,
+    /// A fault in the server. The detail is in the log.
+    Internal,
+}
+
+impl ErrorType {
+    /// The name on the wire, such as `not_found`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InvalidInput => "invalid_input",
+            Self::NotFound => "not_found",
+            Self::Precondition => "precondition",
+            Self::NotSupported => "not_supported",
+            Self::NotConfirmed => "not_confirmed",
+            Self::Forbidden => "forbidden",
+            Self::TooLarge => "too_large",
+            Self::Timeout => "timeout",
+            Self::Unavailable => "unavailable",
+            Self::Internal => "internal",
+        }
+    }
+}
+
+/// Why a tool failed, in words for the model.
+///
+/// `?` turns any other error into [`ErrorType::Internal`]: its text goes to the log, and the
+/// model gets only a reference to that line.
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    error_type: ErrorType,
+    message: String,
+    code: Option<String>,
+    signal: Option<Signal>,
+}
+
+/// What an error means to the library, beyond what it says to the model.
+#[derive(Debug, Clone)]
+pub(crate) enum Signal {
+    /// The message is for the log only.
+    Private,
+    /// Repeating the call with this token confirms it.
+    Token(String),
+    /// The body did not start, since this would be lost without a confirmation.
+    WouldLose(String),
+    /// The client must ask its user this, and then repeat the call.
+    Ask(Question),
+    /// The call has a question, and the client has no way to ask it.
+    CannotAsk,
+}
+
+macro_rules! constructors {
+    ($($name:ident => $kind:ident),* $(,)?) => {$(
+        #[doc = concat!("An error of type [`ErrorType::", stringify!($kind), "`]. Say what to try instead.")]
+        pub fn $name(message: impl Into<String>) -> Self {
+            Self::new(ErrorType::$kind, message)
+        }
+    )*};
+}
+
+impl Error {
+    /// An error whose message the model reads.
+    pub fn new(error_type: ErrorType, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            error_type,
+            message: message.into(),
+            code: None,
+            signal: None,
+        }))
+    }
+
+    constructors! {
+        invalid_input => InvalidInput,
+        not_found => NotFound,
+        precondition => Precondition,
+        not_supported => NotSupported,
+        not_confirmed => NotConfirmed,
+        forbidden => Forbidden,
+        too_large => TooLarge,
+        timeout => Timeout,
+        unavailable => Unavailable,
+    }
+
+    /// A fault in the server. `detail` is logged, and never reaches the model.
+    pub fn internal(detail: impl fmt::Display) -> Self {
+        Self::new(ErrorType::Internal, detail.to_string()).with_signal(Signal::Private)
+    }
+
+    /// Sets the code that programs match on, such as `CUSTOMER_NOT_FOUND`.
+    #[must_use]
+    pub fn code(mut self, code: impl Into<String>) -> Self {
+        self.0.code = Some(code.into());
+        self
+    }
+
+    /// Its kind.
+    pub fn error_type(&self) -> ErrorType {
+        self.0.error_type
+    }
+
+    /// Its message.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Its code: the one that was set, or else its type in capitals.
+    pub fn error_code(&self) -> Cow<'_, str> {
+        match &self.0.code {
+            Some(code) => code.into(),
+            None => self.0.error_type.name().to_uppercase().into(),
+        }
+    }
+
+    /// The token that confirms the write which this error held back, if there is one.
+    pub fn confirmation(&self) -> Option<&str> {
+        match self.signal() {
+            Some(Signal::Token(token)) => Some(token),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn signal(&self) -> Option<&Signal> {
+        self.0.signal.as_ref()
+    }
+
+    pub(crate) fn with_signal(mut self, signal: Signal) -> Self {
+        self.0.signal = Some(signal);
+        self
+    }
+
+    pub(crate) fn with_message(mut self, message: String) -> Self {
+        self.0.message = message;
+        self
+    }
+
+    /// The JSON text that a model receives.
+    pub(crate) fn to_json(&self) -> String {
+        let mut object = serde_json::json!({
+            "error": self.message(),
+            "code": self.error_code(),
+            "error_type": self.error_type(),
+        });
+        if let Some(token) = self.confirmation() {
+            object["confirmation"] = token.into();
+        }
+        object.to_string()
+    }
+}
+
+impl<E: Into<Box<dyn std::error::Error + Send + Sync>>> From<E> for Error {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        let first: &dyn std::error::Error = &*error;
+        let chain: Vec<String> = std::iter::successors(Some(first), |error| (*error).source())
+            .map(ToString::to_string)
+            .collect();
+        Self::internal(chain.join(": "))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::scrub(self.message()))
+    }
+}
+
+/// As readable as `Display`, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} ({})", self.error_code())
+    }
+}

@@ -1,0 +1,224 @@
+//! A server: its tools, its state, and how it is started.
+
+use std::{collections::HashSet, io, process::ExitCode, sync::Arc, time::Duration};
+
+use clap::{Args, FromArgMatches};
+use plaintool_standard::{
+    Draft, Fault, Place, check_server,
+    rules::{duplicate_tool, signature},
+};
+use serde_json::{Map, Value};
+use tokio::runtime::Runtime;
+
+use crate::{
+    Confirm, Options, Prompt, Resource, Tool, engine::Engine, logging, scrub, state::States, wire,
+};
+
+/// Under the 60 seconds after which the official clients give up, so that the model gets an answer.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
+
+/// How many sync tools can block at the same time.
+const BLOCKING_THREADS: usize = 256;
+
+/// An MCP server.
+#[must_use]
+pub struct Server {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) instructions: Option<String>,
+    pub(crate) tools: Vec<Tool>,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) prompts: Vec<Prompt>,
+    pub(crate) states: States,
+    pub(crate) confirm: Confirm,
+    pub(crate) timeout: Duration,
+    pub(crate) meta: Map<String, Value>,
+}
+
+impl Server {
+    /// A server with no tools yet. Keep the name short: clients put it in front of each tool's.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            version: "0.0.0".into(),
+            instructions: None,
+            tools: Vec::new(),
+            resources: Vec::new(),
+            prompts: Vec::new(),
+            states: States::default(),
+            confirm: Confirm::default(),
+            timeout: DEFAULT_TIMEOUT,
+            meta: Map::new(),
+        }
+    }
+
+    /// The version that clients are told, such as `env!("CARGO_PKG_VERSION")`.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.version = version.into();
+        self
+    }
+
+    /// What a model should know about the server as a whole.
+    pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
+        self.instructions = Some(instructions.into());
+        self
+    }
+
+    /// A value that tools take by reference. A server holds one of each type.
+    ///
+    /// Calls that take `&T` run side by side; one that takes `&mut T` runs alone.
+    pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
+        self.states.insert(value);
+        self
+    }
+
+    /// Adds tools. Clients list them in this order.
+    pub fn tools(mut self, tools: impl IntoIterator<Item = Tool>) -> Self {
+        self.tools.extend(tools);
+        self
+    }
+
+    /// Adds resources.
+    pub fn resources(mut self, resources: impl IntoIterator<Item = Resource>) -> Self {
+        self.resources.extend(resources);
+        self
+    }
+
+    /// Adds prompts.
+    pub fn prompts(mut self, prompts: impl IntoIterator<Item = Prompt>) -> Self {
+        self.prompts.extend(prompts);
+        self
+    }
+
+    /// Which calls are confirmed, unless the operator gives `--confirm`.
+    pub fn confirm(mut self, confirm: Confirm) -> Self {
+        self.confirm = confirm;
+        self
+    }
+
+    /// The time limit of a call to a tool that has none of its own.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.timeout = limit;
+        self
+    }
+
+    /// Adds an entry to the `_meta` of the tool list.
+    pub fn meta(mut self, key: impl Into<String>, value: Value) -> Self {
+        self.meta.insert(key.into(), value);
+        self
+    }
+
+    /// Everything that would stop the server from starting.
+    pub fn faults(&self) -> Vec<Fault> {
+        let drafts: Vec<Draft> = self.tools.iter().map(Tool::draft).collect();
+        let mut faults: Vec<Fault> = self
+            .tools
+            .iter()
+            .zip(&drafts)
+            .flat_map(|(tool, draft)| tool.faults_of(draft))
+            .collect();
+        faults.extend(check_server(&drafts, self.instructions.as_deref()));
+        faults.extend(self.resources.iter().flat_map(Resource::faults));
+        faults.extend(
+            self.prompts
+                .iter()
+                .flat_map(|prompt| prompt.routine.signature.faults.clone()),
+        );
+
+        let needs = (self
+            .tools
+            .iter()
+            .map(|tool| (&tool.routine.name, &tool.routine.needs)))
+        .chain(
+            self.resources
+                .iter()
+                .map(|resource| (&resource.routine.name, &resource.routine.needs)),
+        )
+        .chain(
+            self.prompts
+                .iter()
+                .map(|prompt| (&prompt.routine.name, &prompt.routine.needs)),
+        );
+        for (name, needs) in needs {
+            let unmet = self.states.unmet(needs).into_iter();
+            faults.extend(unmet.map(|(message, help)| {
+                signature::RULE.fault(name, Place::Attributes, message, help)
+            }));
+        }
+
+        let mut seen = HashSet::new();
+        let keys = self
+            .resources
+            .iter()
+            .map(|resource| ("resources", &resource.spec.uri));
+        for (kind, key) in keys
+            .chain(
+                self.prompts
+                    .iter()
+                    .map(|prompt| ("prompts", &prompt.routine.name)),
+            )
+            .filter(|key| !seen.insert(*key))
+        {
+            faults.push(duplicate_tool::RULE.fault(
+                key,
+                Place::Name,
+                format!("two {kind} are called `{key}`"),
+                "rename one of them",
+            ));
+        }
+        faults
+    }
+
+    /// Reads the standard flags from the command line, and serves until the client leaves.
+    pub fn run(self) -> ExitCode {
+        let command = clap::Command::new("server").about(format!("{}: an MCP server", self.name));
+        match Options::from_arg_matches(&Options::augment_args(command).get_matches()) {
+            Ok(options) => self.run_with(options),
+            Err(error) => error.exit(),
+        }
+    }
+
+    /// Serves with these options. If the server cannot start, it says why on stderr and returns 2.
+    pub fn run_with(self, options: Options) -> ExitCode {
+        logging::start();
+        if cfg!(panic = "abort") {
+            tracing::warn!(
+                "built with `panic = \"abort\"`: a tool that panics will end the server"
+            );
+        }
+        match Engine::new(self, &options)
+            .and_then(|engine| serve(engine, &options).map_err(|error| error.to_string()))
+        {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(reason) => {
+                eprintln!("error: {}", scrub(&reason));
+                ExitCode::from(2)
+            }
+        }
+    }
+}
+
+fn serve(engine: Engine, options: &Options) -> io::Result<()> {
+    let (engine, runtime) = (Arc::new(engine), runtime()?);
+    let served = wire::stdio::serve(&engine, runtime.handle(), options.request_cap());
+    shut_down(&engine, runtime);
+    served
+}
+
+/// Drops the server's state, and then its runtime.
+pub(crate) fn shut_down(engine: &Engine, runtime: Runtime) {
+    // A state's destructor may need the runtime.
+    let entered = runtime.enter();
+    engine.states.close();
+    drop(entered);
+    // A tool that ignores its cancellation must not keep the process alive.
+    runtime.shutdown_background();
+}
+
+/// The runtime on which a server's tools run.
+pub(crate) fn runtime() -> io::Result<Runtime> {
+    tokio::runtime::Builder::new_multi_thread()
+        .max_blocking_threads(BLOCKING_THREADS)
+        .enable_all()
+        .build()
+}

@@ -1,0 +1,177 @@
+//! The server's state, and the locks that calls hold on it.
+
+use std::{
+    any::{Any, TypeId, type_name},
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
+
+use tokio::sync::{OwnedRwLockReadGuard, OwnedRwLockWriteGuard, RwLock};
+
+use crate::{Context, Error, Result};
+
+type Stored = Box<dyn Any + Send + Sync>;
+
+/// A server's values, one of each type. Its locks do not poison, so a panic leaves them usable.
+#[derive(Default)]
+pub(crate) struct States(Vec<(TypeId, Arc<RwLock<Stored>>)>);
+
+/// A function's declaration that it uses the state of one type.
+#[derive(Clone)]
+pub(crate) struct Need {
+    id: TypeId,
+    name: &'static str,
+    pub exclusive: bool,
+}
+
+/// The locks that a function takes. All take them in the server's order, so none can deadlock.
+pub(crate) struct LockPlan(Vec<(Need, Arc<RwLock<Stored>>)>);
+
+/// The locks that one call holds.
+#[derive(Default)]
+pub(crate) struct Locks(Vec<(TypeId, Guard)>);
+
+enum Guard {
+    Shared(OwnedRwLockReadGuard<Stored>),
+    Exclusive(OwnedRwLockWriteGuard<Stored>),
+    /// The call's context, which a function borrows in the same way.
+    Context(Context),
+}
+
+/// A locked value of type `T`.
+pub(crate) struct Held<T>(Guard, PhantomData<T>);
+
+impl Need {
+    pub fn of<T: 'static>(exclusive: bool) -> Self {
+        Self {
+            id: TypeId::of::<T>(),
+            name: type_name::<T>(),
+            exclusive,
+        }
+    }
+}
+
+impl States {
+    /// Adds a value, in place of any earlier one of its type.
+    pub fn insert<T: Send + Sync + 'static>(&mut self, value: T) {
+        self.0.retain(|(id, _)| *id != TypeId::of::<T>());
+        self.0
+            .push((TypeId::of::<T>(), Arc::new(RwLock::new(Box::new(value)))));
+    }
+
+    /// What keeps these needs from being met, each with what to do about it.
+    pub fn unmet(&self, needs: &[Need]) -> Vec<(String, &'static str)> {
+        let problem = |(index, need): (usize, &Need)| {
+            if needs[..index].iter().any(|earlier| earlier.id == need.id) {
+                Some((format!("it takes `{}` twice", need.name), "take it once"))
+            } else if need.id == TypeId::of::<Context>() {
+                Some(("it takes the context as `&mut`".into(), "take `&Context`"))
+            } else if self.0.iter().all(|(id, _)| *id != need.id) {
+                Some((
+                    format!(
+                        "it takes `&{}`, and the server has no state of that type",
+                        need.name
+                    ),
+                    "add `.state(…)` to the server, or take the value owned if it is an argument",
+                ))
+            } else {
+                None
+            }
+        };
+        needs.iter().enumerate().filter_map(problem).collect()
+    }
+
+    pub fn plan(&self, needs: &[Need]) -> LockPlan {
+        let planned = self.0.iter().filter_map(|(id, lock)| {
+            Some((
+                needs.iter().find(|need| need.id == *id)?.clone(),
+                lock.clone(),
+            ))
+        });
+        LockPlan(planned.collect())
+    }
+
+    /// Drops each value that no call still holds, so that it can close its files and processes.
+    pub fn close(&self) {
+        for mut value in self.0.iter().filter_map(|(_, lock)| lock.try_write().ok()) {
+            *value = Box::new(());
+        }
+    }
+}
+
+impl LockPlan {
+    pub async fn acquire(&self) -> Locks {
+        let mut held = Vec::with_capacity(self.0.len());
+        for (need, lock) in &self.0 {
+            let guard = if need.exclusive {
+                Guard::Exclusive(lock.clone().write_owned().await)
+            } else {
+                Guard::Shared(lock.clone().read_owned().await)
+            };
+            held.push((need.id, guard));
+        }
+        Locks(held)
+    }
+}
+
+impl Locks {
+    /// The value of type `T`, which is `context` if that is given.
+    pub fn shared<T: 'static>(&mut self, context: Option<Context>) -> Result<Held<T>> {
+        context.map_or_else(
+            || self.take(false),
+            |context| Ok(Held(Guard::Context(context), PhantomData)),
+        )
+    }
+
+    pub fn exclusive<T: 'static>(&mut self) -> Result<Held<T>> {
+        self.take(true)
+    }
+
+    fn take<T: 'static>(&mut self, exclusive: bool) -> Result<Held<T>> {
+        let suits = |(id, guard): &(TypeId, Guard)| {
+            *id == TypeId::of::<T>()
+                && guard.value().is::<T>()
+                && (!exclusive || matches!(guard, Guard::Exclusive(_)))
+        };
+        match self.0.iter().position(suits) {
+            Some(index) => Ok(Held(self.0.swap_remove(index).1, PhantomData)),
+            None => Err(Error::internal(format!(
+                "the state `{}` was not declared, or was already taken",
+                type_name::<T>()
+            ))),
+        }
+    }
+}
+
+impl Guard {
+    fn value(&self) -> &dyn Any {
+        match self {
+            Self::Shared(guard) => &***guard,
+            Self::Exclusive(guard) => &***guard,
+            Self::Context(context) => context,
+        }
+    }
+}
+
+impl<T: 'static> Deref for Held<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0
+            .value()
+            .downcast_ref()
+            .expect("the type was checked when the lock was taken")
+    }
+}
+
+impl<T: 'static> DerefMut for Held<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        match &mut self.0 {
+            Guard::Exclusive(guard) => guard
+                .downcast_mut()
+                .expect("the type was checked when the lock was taken"),
+            _ => unreachable!("only `Locks::exclusive` hands out a mutable value"),
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Calls a server's tools from a test, in the same process and with no async code.
+//!
+//! ```no_run
+//! # use plaintool::prelude::*;
+//! # fn server() -> Server { Server::new("tickets") }
+//! let client = server().test_client();
+//! let created = client.call("create_ticket", json!({"title": "Printer on fire"})).unwrap();
+//! let found = client.call("find_ticket", json!({"id": created["id"]})).unwrap();
+//! assert_eq!(found["title"], "Printer on fire");
+//! ```
+
+use std::{
+    env,
+    fs::OpenOptions,
+    io::Write,
+    sync::{Arc, mpsc},
+};
+
+use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+use crate::{
+    Caller, Content, Context, Error, Options, Result, Server,
+    arguments::{Validator, refusal},
+    context::{Client, Question},
+    define::Output,
+    engine::{CONFIRM_KEY, Engine},
+};
+
+impl Server {
+    /// A client for tests, whose user confirms every write.
+    ///
+    /// # Panics
+    /// If the server cannot start, with all of its faults.
+    pub fn test_client(self) -> TestClient {
+        self.test_client_with(Options::default())
+    }
+
+    /// [`Server::test_client`], with an operator's options.
+    pub fn test_client_with(self, options: Options) -> TestClient {
+        let engine =
+            Arc::new(Engine::new(self, &options).unwrap_or_else(|reason| panic!("{reason}")));
+        let runtime = Some(crate::server::runtime().expect("the async runtime starts"));
+        TestClient {
+            host: Arc::new(Host { engine, runtime }),
+            user: User {
+                confirms: Some(true),
+                answers: json!({}),
+            },
+            caller: Caller::default(),
+            live: false,
+        }
+    }
+}
+
+/// Calls tools as a client does: with repair, validation, confirmation and limits. It also holds
+/// each result to the tool's output schema.
+#[derive(Clone)]
+pub struct TestClient {
+    host: Arc<Host>,
+    user: User,
+    caller: Caller,
+    live: bool,
+}
+
+struct Host {
+    engine: Arc<Engine>,
+    runtime: Option<Runtime>,
+}
+
+/// The person behind the client.
+#[derive(Clone)]
+struct User {
+    /// `None` if the client cannot ask.
+    confirms: Option<bool>,
+    answers: Value,
+}
+
+/// A call that is under way.
+#[must_use]
+pub struct Pending {
+    client: TestClient,
+    running: Result<Running>,
+}
+
+struct Running {
+    tool: usize,
+    context: Context,
+    outcome: mpsc::Receiver<Result<Output>>,
+    seen: Arc<Mutex<Seen>>,
+}
+
+/// What a call has sent to the client besides its result.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Seen {
+    /// Each step of progress: how much is done, of what total, and its message.
+    pub progress: Vec<(f64, Option<f64>, String)>,
+    /// The text of each question to the user, confirmations included.
+    pub questions: Vec<String>,
+}
+
+impl TestClient {
+    /// The same server, for a user who confirms nothing.
+    pub fn declining(&self) -> Self {
+        self.changed(|client| client.user.confirms = Some(false))
+    }
+
+    /// The same server, through a client that cannot ask. A write then fails with a
+    /// [token](Error::confirmation).
+    pub fn without_asking(&self) -> Self {
+        self.changed(|client| client.user.confirms = None)
+    }
+
+    /// The same server, for a user who gives this answer to the question with this key.
+    pub fn answering(&self, key: &str, answer: Value) -> Self {
+        self.changed(|client| client.user.answers[key] = answer)
+    }
+
+    /// The same server, for another caller.
+    pub fn as_caller(&self, caller: Caller) -> Self {
+        self.changed(|client| client.caller = caller)
+    }
+
+    /// Declares that nothing behind the tools is mocked. If `PLAINTOOL_EVIDENCE` names a file,
+    /// each successful call is then recorded there, for `plaintool check --evidence`.
+    pub fn live(&self) -> Self {
+        self.changed(|client| client.live = true)
+    }
+
+    fn changed(&self, change: impl FnOnce(&mut Self)) -> Self {
+        let mut client = self.clone();
+        change(&mut client);
+        client
+    }
+
+    /// The tools, as `tools/list` gives them.
+    pub fn tools(&self) -> Vec<Value> {
+        let mut listing: Value =
+            serde_json::from_str(&self.host.engine.listing).expect("the listing is JSON");
+        listing["tools"]
+            .as_array_mut()
+            .map(std::mem::take)
+            .unwrap_or_default()
+    }
+
+    /// Calls a tool, and gives its result's JSON or the error that the model would get.
+    pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        self.start(tool, arguments).wait()
+    }
+
+    /// [`TestClient::call`], with the content blocks that follow the JSON.
+    pub fn call_with_content(&self, tool: &str, arguments: Value) -> Result<(Value, Vec<Content>)> {
+        self.start(tool, arguments).finish()
+    }
+
+    /// Starts a call without waiting for it.
+    pub fn start(&self, tool: &str, arguments: Value) -> Pending {
+        Pending {
+            client: self.clone(),
+            running: self.spawn(tool, arguments),
+        }
+    }
+
+    fn spawn(&self, name: &str, arguments: Value) -> Result<Running> {
+        let engine = self.host.engine.clone();
+        let tool = engine
+            .find(name)
+            .ok_or_else(|| Error::not_found(engine.unknown_tool(name)).code("UNKNOWN_TOOL"))?;
+        let arguments: Option<_> = serde_json::from_value(arguments)
+            .map_err(|_| Error::invalid_input("The arguments must be an object."))?;
+        let seen = Arc::<Mutex<Seen>>::default();
+        let context = engine.tools[tool].runner.context(
+            self.caller.clone(),
+            Some(Box::new((self.user.clone(), seen.clone()))),
+        );
+        let ((sender, outcome), shared) = (mpsc::channel(), context.clone());
+        if let Some(runtime) = &self.host.runtime {
+            runtime.spawn(async move {
+                let outcome = engine
+                    .call(&engine.tools[tool], arguments.unwrap_or_default(), shared)
+                    .await;
+                // Once the test has its result, it may expect the server to be gone with its client.
+                drop(engine);
+                sender.send(outcome)
+            });
+        }
+        Ok(Running {
+            tool,
+            context,
+            outcome,
+            seen,
+        })
+    }
+
+    fn record_evidence(&self, tool: &str) {
+        let Some(path) =
+            env::var_os("PLAINTOOL_EVIDENCE").filter(|path| self.live && !path.is_empty())
+        else {
+            return;
+        };
+        // One write to a file opened for appending, so that parallel tests do not mix their lines.
+        let line = format!(
+            "{}\n",
+            json!({"server": self.host.engine.name, "tool": tool})
+        );
+        let written = OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .and_then(|mut file| file.write_all(line.as_bytes()));
+        written.unwrap_or_else(|error| {
+            panic!("cannot write the evidence file {}: {error}", path.display())
+        });
+    }
+}
+
+impl Pending {
+    /// Cancels the call, as a client would.
+    pub fn cancel(&self) {
+        self.running
+            .iter()
+            .for_each(|running| running.context.cancel());
+    }
+
+    /// The progress and the questions that the call has sent so far.
+    pub fn seen(&self) -> Seen {
+        self.running
+            .as_ref()
+            .map(|running| running.seen.lock().clone())
+            .unwrap_or_default()
+    }
+
+    /// Waits for the result. A call that was cancelled ends as a `timeout`.
+    ///
+    /// # Panics
+    /// If the result does not fit the tool's output schema, or was already taken.
+    pub fn wait(&self) -> Result<Value> {
+        self.finish().map(|(value, _)| value)
+    }
+
+    fn finish(&self) -> Result<(Value, Vec<Content>)> {
+        let running = self.running.as_ref().map_err(Error::clone)?;
+        let Output { json, content } = running.outcome.recv().expect("a call has one result")?;
+        let tool = &self.client.host.engine.tools[running.tool];
+        let value: Value = serde_json::from_str(&json)?;
+        if let Some(Ok(validator)) = tool
+            .spec
+            .output
+            .iter()
+            .flatten()
+            .next()
+            .map(Validator::compile)
+        {
+            let mut own = value.clone();
+            if let (Some(fields), Some(_)) = (own.as_object_mut(), tool.spec.level.warning()) {
+                fields.shift_remove("warning");
+            }
+            let problems = validator.check_unrepaired(&mut own);
+            assert!(
+                problems.is_empty(),
+                "the result of `{}` does not fit its output schema. {}",
+                tool.name(),
+                refusal(&problems)
+            );
+        }
+        self.client.record_evidence(tool.name());
+        Ok((value, content))
+    }
+}
+
+impl Client for (User, Arc<Mutex<Seen>>) {
+    fn progress(&self, done: f64, total: Option<f64>, message: &str) {
+        self.1.lock().progress.push((done, total, message.into()));
+    }
+
+    fn can_ask(&self) -> bool {
+        self.0.confirms.is_some()
+    }
+
+    fn ask(&self, question: Question) -> BoxFuture<'_, Result<Option<Value>>> {
+        let answer = match question.key.as_str() {
+            CONFIRM_KEY => Some(json!({"confirm": self.0.confirms})),
+            key => self.0.answers.get(key).cloned(),
+        };
+        self.1.lock().questions.push(question.message);
+        Box::pin(std::future::ready(Ok(answer)))
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        if let Some(runtime) = self.runtime.take() {
+            crate::server::shut_down(&self.engine, runtime);
+        }
+    }
+}

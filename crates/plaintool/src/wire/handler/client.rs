@@ -1,0 +1,202 @@
+//! Runs a function with a way back to the client, for progress and for questions.
+
+use futures_util::future::BoxFuture;
+use rmcp::{
+    ErrorData, Peer, RoleServer,
+    model::{
+        CustomRequest, InputRequiredResult, InputResponses, ProgressNotificationParam,
+        ProgressToken, ServerRequest,
+    },
+};
+use serde_json::{Map, Value, json};
+use tokio::sync::mpsc;
+
+use super::{Reply, Request, caller, can_ask, rounds::Rounds, typed};
+use crate::{
+    Context, Error, Result,
+    context::{Client, Question},
+    engine::{
+        Engine, Runner,
+        seal::{Binding, Purpose},
+    },
+    error::Signal,
+    wire::lane::MODERN,
+};
+
+/// A request to run a tool or a prompt.
+pub(super) struct Invocation {
+    pub purpose: Purpose,
+    pub arguments: Map<String, Value>,
+    pub state: Option<String>,
+    pub responses: Option<InputResponses>,
+}
+
+pub(super) enum Ending<O> {
+    Finished(Result<O>),
+    NeedsInput(InputRequiredResult),
+}
+
+/// The client of one call.
+struct Remote {
+    progress: Option<(ProgressToken, mpsc::Sender<ProgressNotificationParam>)>,
+    asking: Asking,
+}
+
+enum Asking {
+    Impossible,
+    /// Before 2026-07-28: a request to the client, in the middle of the call.
+    Live(Peer<RoleServer>),
+    /// From 2026-07-28: the call ends with its question, and is repeated with the answers so far.
+    InRounds(Map<String, Value>),
+}
+
+impl Invocation {
+    pub async fn run<O, F: Future<Output = Result<O>>>(
+        self,
+        engine: &Engine,
+        runner: &Runner<O>,
+        request: &Request,
+        start: impl FnOnce(Map<String, Value>, Context) -> F,
+    ) -> Reply<Ending<O>> {
+        let caller = caller(request);
+        let rounds = if request
+            .protocol_version()
+            .is_some_and(|version| version.as_str() >= MODERN)
+        {
+            let binding = Binding::new(
+                self.purpose,
+                &runner.routine.name,
+                &self.arguments.clone().into(),
+                &caller,
+            );
+            match Rounds::resume(&engine.seals, binding, self.state, self.responses).await? {
+                Ok(rounds) => Some(rounds),
+                Err(error) => {
+                    return Ok(Ending::Finished(Err(crate::engine::disclose(
+                        &runner.routine.name,
+                        error,
+                    ))));
+                }
+            }
+        } else {
+            None
+        };
+        let asking = match &rounds {
+            _ if !request.client_capabilities().as_ref().is_some_and(can_ask) => Asking::Impossible,
+            Some(rounds) => Asking::InRounds(rounds.answers.clone()),
+            None => Asking::Live(request.peer.clone()),
+        };
+        let (sender, steps) = mpsc::channel(16);
+        let client = Remote {
+            progress: request
+                .meta
+                .get_progress_token()
+                .map(|token| (token, sender)),
+            asking,
+        };
+
+        let outcome = with_progress(
+            start(
+                self.arguments,
+                runner.context(caller, Some(Box::new(client))),
+            ),
+            steps,
+            request,
+        )
+        .await?;
+        match (outcome.as_ref().err().and_then(Error::signal), rounds) {
+            (Some(Signal::Ask(question)), Some(rounds)) => {
+                rounds.ask(&engine.seals, question).map(Ending::NeedsInput)
+            }
+            (Some(Signal::CannotAsk), Some(_)) => Err(
+                ErrorData::missing_required_client_capability(typed(json!({"elicitation": {}}))?),
+            ),
+            _ => Ok(Ending::Finished(outcome)),
+        }
+    }
+}
+
+/// Waits for the call, sending its progress ahead of its result, unless it is cancelled.
+async fn with_progress<T>(
+    call: impl Future<Output = T>,
+    mut steps: mpsc::Receiver<ProgressNotificationParam>,
+    request: &Request,
+) -> Reply<T> {
+    let (finished, on_finished) = tokio::sync::oneshot::channel::<()>();
+    let call = async {
+        let _finished = finished;
+        call.await
+    };
+    let report = async {
+        let mut on_finished = on_finished;
+        loop {
+            tokio::select! {
+                biased;
+                Some(step) = steps.recv() => drop(request.peer.notify_progress(step).await),
+                _ = &mut on_finished => break,
+            }
+        }
+    };
+    let ended = request
+        .ct
+        .run_until_cancelled(async { tokio::join!(call, report).0 })
+        .await;
+    // rmcp sends no reply to a cancelled request.
+    ended.ok_or_else(|| ErrorData::internal_error("the request was cancelled", None))
+}
+
+/// The parameters of `elicitation/create`.
+pub(super) fn elicitation(question: &Question) -> Value {
+    json!({"mode": "form", "message": question.message, "requestedSchema": question.schema})
+}
+
+/// The filled-in form, if the client's response accepts it.
+fn accepted(response: &Value) -> Option<Value> {
+    (response["action"] == "accept").then(|| {
+        response
+            .get("content")
+            .cloned()
+            .unwrap_or_else(|| json!({}))
+    })
+}
+
+impl Client for Remote {
+    fn progress(&self, done: f64, total: Option<f64>, message: &str) {
+        if let Some((token, steps)) = &self.progress {
+            let mut step = ProgressNotificationParam::new(token.clone(), done);
+            (step.total, step.message) = (total, (!message.is_empty()).then(|| message.into()));
+            // A client that is not keeping up misses a step.
+            let _ = steps.try_send(step);
+        }
+    }
+
+    fn can_ask(&self) -> bool {
+        !matches!(self.asking, Asking::Impossible)
+    }
+
+    fn ask(&self, question: Question) -> BoxFuture<'_, Result<Option<Value>>> {
+        Box::pin(async move {
+            match &self.asking {
+                Asking::Impossible => Ok(None),
+                Asking::Live(peer) => {
+                    let request = ServerRequest::CustomRequest(CustomRequest::new(
+                        "elicitation/create",
+                        Some(elicitation(&question)),
+                    ));
+                    let response = peer.send_request(request).await;
+                    let response = response.map_err(|error| {
+                        Error::not_supported(format!(
+                            "The client could not ask the user ({error})."
+                        ))
+                    })?;
+                    Ok(accepted(&serde_json::to_value(response)?))
+                }
+                Asking::InRounds(answers) => match answers.get(&question.key) {
+                    Some(response) => Ok(accepted(response)),
+                    None => Err(Error::not_confirmed("The user has not answered yet.")
+                        .with_signal(Signal::Ask(question))),
+                },
+            }
+        })
+    }
+}

@@ -1,0 +1,217 @@
+//! Resources, prompts and the completion of their arguments.
+
+use plaintool_standard::{as_sent, nearest};
+use rmcp::{
+    ErrorData,
+    model::{
+        CompleteRequestMethod, CompleteRequestParams, CompleteResult, GetPromptRequestParams,
+        GetPromptResponse, ListPromptsRequestMethod, ListResourcesRequestMethod,
+        ReadResourceResult, Reference,
+    },
+};
+use serde_json::{Map, Value, json};
+
+use super::{
+    Reply, Request,
+    client::{Ending, Invocation},
+    typed,
+};
+use crate::{
+    Contents, Error, ErrorType, Message, ResourceSpec,
+    arguments::abridged,
+    define::Routine,
+    engine::{Engine, Runner, seal::Purpose},
+    schema::{Direction, publish},
+};
+
+fn summary<O>(routine: &Routine<O>) -> Value {
+    json!({"name": routine.name, "title": routine.title, "description": as_sent(&routine.description)})
+}
+
+/// Only tools can return errors as data.
+fn protocol_error(error: &Error) -> ErrorData {
+    let data = Some(json!({"code": error.error_code(), "error_type": error.error_type()}));
+    match error.error_type() {
+        ErrorType::InvalidInput | ErrorType::NotFound => {
+            ErrorData::invalid_params(error.to_string(), data)
+        }
+        _ => ErrorData::internal_error(error.to_string(), data),
+    }
+}
+
+pub(super) fn prompts(engine: &Engine) -> Reply<Vec<Value>> {
+    if engine.prompts.is_empty() {
+        return Err(ErrorData::method_not_found::<ListPromptsRequestMethod>());
+    }
+    let entry = |prompt: &Runner<Vec<Message>>| {
+        let schema = publish(prompt.routine.signature.schema.clone(), Direction::Input);
+        let is_required = |name: &str| {
+            schema["required"]
+                .as_array()
+                .is_some_and(|names| names.iter().any(|listed| listed == name))
+        };
+        let arguments = schema["properties"].as_object().into_iter().flatten();
+        let mut entry = summary(&prompt.routine);
+        entry["arguments"] = arguments.map(|(name, argument)| json!({"name": name, "description": argument["description"], "required": is_required(name)})).collect();
+        entry
+    };
+    Ok(engine.prompts.iter().map(entry).collect())
+}
+
+fn find_prompt<'a>(engine: &'a Engine, name: &str) -> Reply<&'a Runner<Vec<Message>>> {
+    engine
+        .prompts
+        .iter()
+        .find(|prompt| prompt.routine.name == name)
+        .ok_or_else(|| {
+            let near = nearest(
+                name,
+                engine
+                    .prompts
+                    .iter()
+                    .map(|prompt| prompt.routine.name.as_str()),
+            );
+            let suggestion = near
+                .map(|near| format!(" Did you mean `{near}`?"))
+                .unwrap_or_default();
+            ErrorData::invalid_params(
+                format!(
+                    "There is no prompt called `{}`.{suggestion}",
+                    abridged(name, 80)
+                ),
+                None,
+            )
+        })
+}
+
+pub(super) async fn get_prompt(
+    engine: &Engine,
+    params: GetPromptRequestParams,
+    request: &Request,
+) -> Reply<GetPromptResponse> {
+    let prompt = find_prompt(engine, &params.name)?;
+    let mut arguments = params.arguments.unwrap_or_default();
+    // A host's form sends a field that was left blank as empty text.
+    let required = &prompt.routine.signature.schema["required"];
+    arguments.retain(|name, value| {
+        value != ""
+            || required
+                .as_array()
+                .is_some_and(|names| names.iter().any(|listed| listed == name))
+    });
+
+    let invocation = Invocation {
+        purpose: Purpose::PromptState,
+        arguments,
+        state: params.request_state,
+        responses: params.input_responses,
+    };
+    match invocation
+        .run(engine, prompt, request, |arguments, context| {
+            prompt.call(arguments, context)
+        })
+        .await?
+    {
+        Ending::NeedsInput(question) => Ok(question.into()),
+        Ending::Finished(messages) => {
+            let messages: Vec<Value> = messages
+                .map_err(|error| protocol_error(&error))?
+                .iter()
+                .map(Message::to_wire)
+                .collect();
+            typed(
+                json!({"description": as_sent(&prompt.routine.description), "messages": messages}),
+            )
+            .map(GetPromptResponse::Complete)
+        }
+    }
+}
+
+/// The resources with variables in their URI, or those without.
+pub(super) fn resources(engine: &Engine, templates: bool) -> Reply<Vec<Value>> {
+    if engine.resources.is_empty() {
+        return Err(ErrorData::method_not_found::<ListResourcesRequestMethod>());
+    }
+    let entry = |(resource, spec): &(Runner<Contents>, ResourceSpec)| {
+        let mut entry = summary(&resource.routine);
+        entry[if templates { "uriTemplate" } else { "uri" }] = spec.uri.as_str().into();
+        entry["mimeType"] = spec.mime_type.as_deref().into();
+        entry
+    };
+    Ok(engine
+        .resources
+        .iter()
+        .filter(|(_, spec)| spec.variables.is_empty() != templates)
+        .map(entry)
+        .collect())
+}
+
+fn not_found(uri: &str, message: String) -> ErrorData {
+    ErrorData::resource_not_found(message, Some(json!({"uri": uri})))
+}
+
+/// The resource at a URI, and the arguments in that. A fixed URI comes before a template.
+pub(super) fn find_resource<'a>(
+    engine: &'a Engine,
+    uri: &str,
+) -> Reply<(&'a Runner<Contents>, &'a ResourceSpec, Map<String, Value>)> {
+    let matching = engine
+        .resources
+        .iter()
+        .filter_map(|(resource, spec)| Some((resource, spec, spec.arguments_in(uri)?)));
+    let found = matching.min_by_key(|(_, spec, _)| !spec.variables.is_empty());
+    found.ok_or_else(|| {
+        not_found(
+            uri,
+            format!("There is no resource at {}.", abridged(uri, 200)),
+        )
+    })
+}
+
+pub(super) async fn read_resource(
+    engine: &Engine,
+    uri: &str,
+    request: &Request,
+) -> Reply<ReadResourceResult> {
+    let (resource, spec, arguments) = find_resource(engine, uri)?;
+    let reading = resource.call(arguments, resource.context(super::caller(request), None));
+    match request.ct.run_until_cancelled(reading).await {
+        Some(Ok(contents)) => {
+            typed(json!({"contents": [contents.to_wire(uri, spec.mime_type.as_deref())]}))
+        }
+        Some(Err(error)) if error.error_type() == ErrorType::NotFound => {
+            Err(not_found(uri, error.to_string()))
+        }
+        Some(Err(error)) => Err(protocol_error(&error)),
+        None => Err(ErrorData::internal_error("the request was cancelled", None)),
+    }
+}
+
+pub(super) async fn complete(
+    engine: &Engine,
+    params: CompleteRequestParams,
+) -> Reply<CompleteResult> {
+    let signature = match &params.r#ref {
+        _ if engine.prompts.is_empty() && engine.resources.is_empty() => {
+            return Err(ErrorData::method_not_found::<CompleteRequestMethod>());
+        }
+        Reference::Prompt(prompt) => Some(&find_prompt(engine, &prompt.name)?.routine.signature),
+        Reference::Resource(template) => engine
+            .resources
+            .iter()
+            .find(|(_, spec)| spec.uri == template.uri)
+            .map(|(resource, _)| &resource.routine.signature),
+        _ => None,
+    };
+    let signature = signature
+        .ok_or_else(|| ErrorData::invalid_params("There is no such resource template.", None))?
+        .clone();
+    // The author's function may block.
+    let suggesting = tokio::task::spawn_blocking(move || {
+        signature.complete(&params.argument.name, &params.argument.value)
+    });
+    let (values, more) = suggesting.await.map_err(|_| {
+        ErrorData::internal_error("Completion failed; the cause is in the server's log.", None)
+    })?;
+    typed(json!({"completion": {"values": values, "hasMore": more}}))
+}

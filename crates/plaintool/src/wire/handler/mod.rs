@@ -1,0 +1,228 @@
+//! The engine, as rmcp sees it.
+
+mod client;
+mod documents;
+mod rounds;
+mod subscriptions;
+
+use std::sync::Arc;
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, ClientCapabilities, CompleteRequestParams,
+        CompleteResult, GetPromptRequestParams, GetPromptResponse, ListPromptsResult,
+        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+        ReadResourceRequestParams, ReadResourceResponse, ServerConfig, SubscribeRequestParams,
+        SubscriptionFilter, UnsubscribeRequestParams,
+    },
+    service::{RequestContext, SubscriptionContext},
+};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::reply;
+use crate::{
+    Caller,
+    engine::{Engine, seal::Purpose},
+};
+use client::{Ending, Invocation};
+use subscriptions::Subscriptions;
+
+type Request = RequestContext<RoleServer>;
+type Reply<T> = Result<T, ErrorData>;
+
+/// One client's connection or session.
+pub(crate) struct Handler {
+    engine: Arc<Engine>,
+    subscriptions: Subscriptions,
+}
+
+impl Handler {
+    pub fn new(engine: Arc<Engine>) -> Self {
+        Self {
+            engine,
+            subscriptions: Subscriptions::default(),
+        }
+    }
+}
+
+/// Whether a client can show its user a form. One that names no mode means forms.
+pub(crate) fn can_ask(capabilities: &ClientCapabilities) -> bool {
+    capabilities
+        .elicitation
+        .as_ref()
+        .is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+}
+
+/// Who sent the request.
+fn caller(request: &Request) -> Caller {
+    request
+        .extensions
+        .get::<Caller>()
+        .cloned()
+        .unwrap_or_default()
+}
+
+/// One of rmcp's types, from the JSON that the specification gives for it.
+fn typed<T: DeserializeOwned>(json: Value) -> Reply<T> {
+    serde_json::from_value(json).map_err(malformed)
+}
+
+fn malformed(error: serde_json::Error) -> ErrorData {
+    ErrorData::internal_error(
+        format!("the server made a malformed message: {error}"),
+        None,
+    )
+}
+
+/// Every list fits one page, so no cursor can have come from here.
+fn first_page(params: Option<PaginatedRequestParams>) -> Reply<()> {
+    match params.and_then(|params| params.cursor) {
+        Some(cursor) if !cursor.is_empty() => Err(ErrorData::invalid_params(
+            "This list has one page; leave out `cursor`.",
+            None,
+        )),
+        _ => Ok(()),
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let engine = &self.engine;
+        let mut config = ServerConfig::default();
+        config.server_info = rmcp::model::Implementation::new(&engine.name, &engine.version);
+        config.instructions = engine
+            .instructions
+            .as_deref()
+            .map(|instructions| crate::scrub(instructions).into());
+        let (has_resources, has_prompts) =
+            (!engine.resources.is_empty(), !engine.prompts.is_empty());
+        config.capabilities.tools = Some(Default::default());
+        config.capabilities.prompts = has_prompts.then(Default::default);
+        config.capabilities.completions = (has_resources || has_prompts).then(Default::default);
+        if has_resources {
+            config
+                .capabilities
+                .resources
+                .get_or_insert_default()
+                .subscribe = Some(true);
+        }
+        config
+    }
+
+    async fn list_tools(
+        &self,
+        params: Option<PaginatedRequestParams>,
+        _: Request,
+    ) -> Reply<ListToolsResult> {
+        first_page(params)?;
+        serde_json::from_str(&self.engine.listing).map_err(malformed)
+    }
+
+    async fn call_tool(
+        &self,
+        params: CallToolRequestParams,
+        request: Request,
+    ) -> Reply<CallToolResponse> {
+        let engine = &self.engine;
+        let index = engine
+            .find(&params.name)
+            .ok_or_else(|| ErrorData::invalid_params(engine.unknown_tool(&params.name), None))?;
+        let tool = &engine.tools[index];
+        let invocation = Invocation {
+            purpose: Purpose::ToolState,
+            arguments: params.arguments.unwrap_or_default(),
+            state: params.request_state,
+            responses: params.input_responses,
+        };
+        let outcome = match invocation
+            .run(engine, &tool.runner, &request, |arguments, context| {
+                engine.call(tool, arguments, context)
+            })
+            .await?
+        {
+            Ending::Finished(outcome) => outcome,
+            Ending::NeedsInput(question) => return Ok(question.into()),
+        };
+        let mut result = vec![b'{'];
+        reply::write_members(&outcome, &mut result);
+        result.push(b'}');
+        serde_json::from_slice(&result)
+            .map(CallToolResponse::Complete)
+            .map_err(malformed)
+    }
+
+    async fn list_prompts(
+        &self,
+        params: Option<PaginatedRequestParams>,
+        _: Request,
+    ) -> Reply<ListPromptsResult> {
+        first_page(params)?;
+        typed(json!({"prompts": documents::prompts(&self.engine)?}))
+    }
+
+    async fn get_prompt(
+        &self,
+        params: GetPromptRequestParams,
+        request: Request,
+    ) -> Reply<GetPromptResponse> {
+        documents::get_prompt(&self.engine, params, &request).await
+    }
+
+    async fn list_resources(
+        &self,
+        params: Option<PaginatedRequestParams>,
+        _: Request,
+    ) -> Reply<ListResourcesResult> {
+        first_page(params)?;
+        typed(json!({"resources": documents::resources(&self.engine, false)?}))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        params: Option<PaginatedRequestParams>,
+        _: Request,
+    ) -> Reply<ListResourceTemplatesResult> {
+        first_page(params)?;
+        typed(json!({"resourceTemplates": documents::resources(&self.engine, true)?}))
+    }
+
+    async fn read_resource(
+        &self,
+        params: ReadResourceRequestParams,
+        request: Request,
+    ) -> Reply<ReadResourceResponse> {
+        documents::read_resource(&self.engine, &params.uri, &request)
+            .await
+            .map(Into::into)
+    }
+
+    async fn complete(&self, params: CompleteRequestParams, _: Request) -> Reply<CompleteResult> {
+        documents::complete(&self.engine, params).await
+    }
+
+    async fn subscribe(&self, params: SubscribeRequestParams, request: Request) -> Reply<()> {
+        documents::find_resource(&self.engine, &params.uri)?;
+        self.subscriptions
+            .add(&self.engine, params.uri, request.peer)
+    }
+
+    async fn unsubscribe(&self, params: UnsubscribeRequestParams, _: Request) -> Reply<()> {
+        self.subscriptions.remove(&params.uri);
+        Ok(())
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        // rmcp narrows it to what the server advertises.
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Reply<()> {
+        subscriptions::listen(&self.engine, &subscription).await;
+        Ok(())
+    }
+}

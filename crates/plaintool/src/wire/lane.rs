@@ -1,0 +1,188 @@
+//! The fast lane: `tools/call` and `tools/list` without rmcp.
+//!
+//! It takes a request only when that is plainly well-formed and needs nothing more from the
+//! client. Everything else goes to rmcp, so no protocol error is implemented here.
+
+use std::{cell::RefCell, sync::Arc};
+
+use serde::Deserialize;
+use serde_json::{Map, Value, value::RawValue};
+
+use super::{handler, reply};
+use crate::{Caller, Context, Result, define::Output, engine::Engine};
+
+/// The one revision without a handshake.
+pub(crate) const MODERN: &str = "2026-07-28";
+
+/// A request that the lane may be able to take. A string with an escape in it does not borrow,
+/// and so leaves the request to rmcp.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Request<'a> {
+    jsonrpc: &'a str,
+    #[serde(borrow)]
+    id: &'a RawValue,
+    pub method: &'a str,
+    #[serde(borrow, default)]
+    params: Params<'a>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields)]
+struct Params<'a> {
+    name: Option<&'a str>,
+    arguments: Option<Map<String, Value>>,
+    #[serde(borrow, default, rename = "_meta")]
+    meta: Meta<'a>,
+}
+
+#[derive(Deserialize, Default)]
+struct Meta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
+    version: Option<&'a str>,
+    #[serde(borrow, rename = "io.modelcontextprotocol/clientCapabilities")]
+    capabilities: Option<&'a RawValue>,
+    #[serde(borrow, rename = "progressToken")]
+    progress_token: Option<&'a RawValue>,
+}
+
+/// What a legacy client said in its handshake.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Session {
+    /// Whether it can show its user a form.
+    pub can_ask: bool,
+}
+
+/// A request that the lane has taken.
+pub(crate) enum Job {
+    List(Envelope),
+    Call(Envelope, ToolCall),
+}
+
+/// What a reply must know of its request.
+pub(crate) struct Envelope {
+    /// As JSON.
+    pub id: String,
+    modern: bool,
+}
+
+pub(crate) struct ToolCall {
+    /// Its position among the engine's tools.
+    pub tool: usize,
+    pub context: Context,
+    arguments: Map<String, Value>,
+}
+
+impl<'a> Request<'a> {
+    pub fn parse(message: &'a [u8]) -> Option<Self> {
+        let message = str::from_utf8(message)
+            .ok()
+            .filter(|message| message.starts_with('{'))?;
+        let request: Self = serde_json::from_str(message).ok()?;
+        let id = request.id.get();
+        let is_plain_id = id.parse::<i64>().is_ok_and(|_| id != "-0")
+            || (id.starts_with('"') && !id.contains('\\'));
+        (request.jsonrpc == "2.0" && is_plain_id).then_some(request)
+    }
+
+    /// The tool that it names.
+    pub fn tool_name(&self) -> Option<&'a str> {
+        self.params.name
+    }
+
+    /// The revision that it names itself, as every modern request does.
+    pub fn version(&self) -> Option<&'a str> {
+        self.params.meta.version
+    }
+
+    /// Takes the request, or leaves it to rmcp. `session` is the legacy handshake, if there was one.
+    pub fn take(self, engine: &Engine, session: Option<Session>, caller: &Caller) -> Option<Job> {
+        let (modern, can_ask) = match (self.version(), self.params.meta.capabilities) {
+            (Some(MODERN), Some(capabilities)) => (true, can_ask(capabilities.get())?),
+            (None, None) => (false, session?.can_ask),
+            _ => return None,
+        };
+        let envelope = Envelope {
+            id: self.id.get().into(),
+            modern,
+        };
+        match (self.method, self.tool_name()) {
+            ("tools/list", None) if self.params.arguments.is_none() => Some(Job::List(envelope)),
+            ("tools/call", Some(name)) => {
+                let index = engine.find(name)?;
+                let tool = &engine.tools[index];
+                let reports_progress = tool.runner.routine.reports_progress
+                    && self.params.meta.progress_token.is_some();
+                if reports_progress || tool.spec.asks || (can_ask && tool.confirms()) {
+                    return None;
+                }
+                let context = tool.runner.context(caller.clone(), None);
+                Some(Job::Call(
+                    envelope,
+                    ToolCall {
+                        tool: index,
+                        context,
+                        arguments: self.params.arguments.unwrap_or_default(),
+                    },
+                ))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether these capabilities include forms, or `None` if rmcp would refuse them.
+fn can_ask(capabilities: &str) -> Option<bool> {
+    thread_local! {
+        /// A client sends the same text with every request.
+        static LAST: RefCell<(String, Option<bool>)> = RefCell::default();
+    }
+    LAST.with_borrow_mut(|(text, answer)| {
+        if text != capabilities {
+            *answer = serde_json::from_str(capabilities)
+                .ok()
+                .map(|capabilities| handler::can_ask(&capabilities));
+            *text = capabilities.into();
+        }
+        *answer
+    })
+}
+
+impl ToolCall {
+    /// Dropping the future cancels the call.
+    pub async fn run(self, engine: Arc<Engine>) -> Result<Output> {
+        engine
+            .call(&engine.tools[self.tool], self.arguments, self.context)
+            .await
+    }
+}
+
+impl Envelope {
+    /// Appends the reply to a `tools/call`.
+    pub fn write_call(&self, outcome: &Result<Output>, out: &mut Vec<u8>) {
+        self.open(out);
+        reply::write_members(outcome, out);
+        out.extend_from_slice(b"}}");
+    }
+
+    /// Appends the reply to a `tools/list`.
+    pub fn write_list(&self, engine: &Engine, out: &mut Vec<u8>) {
+        self.open(out);
+        if self.modern {
+            out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
+        }
+        out.reserve(engine.listing.len() + 1);
+        out.extend_from_slice(&engine.listing.as_bytes()[1..]);
+        out.push(b'}');
+    }
+
+    fn open(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(br#"{"jsonrpc":"2.0","id":"#);
+        out.extend_from_slice(self.id.as_bytes());
+        out.extend_from_slice(if self.modern {
+            br#","result":{"resultType":"complete","#
+        } else {
+            br#","result":{"#
+        });
+    }
+}

@@ -1,0 +1,184 @@
+//! The slow lane: hands a message to rmcp, and its messages to the outbox.
+
+use std::{convert::Infallible, future::ready, sync::Arc};
+
+use rmcp::{
+    ErrorData, RoleServer, ServiceExt,
+    model::{
+        ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage,
+        ServerJsonRpcMessage,
+    },
+    transport::Transport,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use super::{Connection, pending::Entry, salvage::Salvage};
+use crate::wire::{
+    handler::{Handler, can_ask},
+    lane::Session,
+};
+
+/// rmcp's side of the connection. It starts when it is first needed.
+#[derive(Default)]
+pub(super) struct Forwarder {
+    service: Option<mpsc::Sender<ClientJsonRpcMessage>>,
+    /// The legacy handshake, once there has been one.
+    pub session: Option<Session>,
+}
+
+impl Forwarder {
+    pub fn forward(&mut self, connection: &Arc<Connection>, line: &[u8]) {
+        let message = match parse(line) {
+            Ok(message) => message,
+            Err(error) => return refuse(connection, line, &error),
+        };
+        match &message {
+            JsonRpcMessage::Request(request) => {
+                let id = json!(request.id);
+                if !connection.admit() {
+                    return connection.send_error(
+                        &id.to_string(),
+                        &ErrorData::internal_error(super::BUSY, None),
+                    );
+                }
+                let ticket = connection.pending.ticket();
+                connection
+                    .pending
+                    .insert(ticket, Entry::Forwarded(id.to_string()), line.len());
+                let ClientRequest::InitializeRequest(handshake) = &request.request else {
+                    return self.send(connection, message);
+                };
+                // rmcp settles on one era, so each handshake gets a service of its own.
+                *self = Self {
+                    service: None,
+                    session: Some(Session {
+                        can_ask: can_ask(&handshake.params.capabilities),
+                    }),
+                };
+                self.send(connection, message);
+                // The fast lane must not answer a later request first.
+                connection.pending.wait_for(ticket);
+            }
+            // rmcp reads a request with an id such as 1.5 as a notification.
+            JsonRpcMessage::Notification(_) if Salvage::of(line).request_id().is_some() => {
+                refuse(
+                    connection,
+                    line,
+                    &ErrorData::invalid_request("The id must be a string or an integer.", None),
+                );
+            }
+            JsonRpcMessage::Notification(notification) => {
+                if let ClientNotification::CancelledNotification(cancelled) =
+                    &notification.notification
+                {
+                    match connection
+                        .pending
+                        .remove_by_id(&json!(cancelled.params.request_id), |_| true)
+                    {
+                        Some(Entry::Call(_, context)) => context.cancel(),
+                        Some(Entry::Forwarded(_)) => self.send(connection, message),
+                        None => {}
+                    }
+                } else if self.service.is_some() {
+                    self.send(connection, message);
+                }
+            }
+            // Only a legacy client is ever asked anything.
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) if self.session.is_some() => {
+                self.send(connection, message)
+            }
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {}
+        }
+    }
+
+    fn send(&mut self, connection: &Arc<Connection>, message: ClientJsonRpcMessage) {
+        self.service.take_if(|service| service.is_closed());
+        let service = self.service.get_or_insert_with(|| {
+            let (sender, incoming) = mpsc::channel(64);
+            let serving = Handler::new(connection.engine.clone()).serve(Channel {
+                incoming,
+                connection: connection.clone(),
+            });
+            connection.runtime.spawn(async move {
+                if let Ok(service) = serving.await {
+                    let _ = service.waiting().await;
+                }
+            });
+            sender
+        });
+        let _ = service.blocking_send(message);
+    }
+}
+
+fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
+    let mut message: Value = serde_json::from_slice(line).map_err(|error| {
+        ErrorData::parse_error(format!("The message is not valid JSON: {error}."), None)
+    })?;
+    if message.is_array() {
+        return Err(ErrorData::invalid_request(
+            "Batches are not supported; send one message on each line.",
+            None,
+        ));
+    }
+    // Some clients write a member that they have no value for as null.
+    if let Some(Value::Object(params)) = message.get_mut("params") {
+        params.retain(|_, value| !value.is_null());
+    }
+    ClientJsonRpcMessage::deserialize(&message).map_err(|_| {
+        ErrorData::invalid_request("The message is not a valid JSON-RPC 2.0 request.", None)
+    })
+}
+
+/// Answers each request in a line that rmcp cannot take.
+fn refuse(connection: &Connection, line: &[u8], error: &ErrorData) {
+    match serde_json::from_slice::<Vec<&serde_json::value::RawValue>>(line) {
+        Ok(batch) => batch
+            .iter()
+            .for_each(|message| connection.refuse(Salvage::of(message.get().as_bytes()), error)),
+        Err(_) => connection.refuse(Salvage::of(line), error),
+    }
+}
+
+struct Channel {
+    incoming: mpsc::Receiver<ClientJsonRpcMessage>,
+    connection: Arc<Connection>,
+}
+
+impl Transport<RoleServer> for Channel {
+    type Error = Infallible;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), Infallible>> + Send + 'static {
+        let answered = match &message {
+            JsonRpcMessage::Response(response) => Some(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref(),
+            JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
+        };
+        let Connection {
+            outbox, pending, ..
+        } = &*self.connection;
+        let write = |out: &mut Vec<u8>| {
+            serde_json::to_writer(out, &message).expect("rmcp's messages are JSON")
+        };
+        match answered {
+            Some(id) => outbox.send_if(
+                || pending.remove_by_id(&json!(id), |entry| matches!(entry, Entry::Forwarded(_))),
+                |_, out| write(out),
+            ),
+            None => outbox.send(write),
+        }
+        ready(Ok(()))
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.incoming.recv().await
+    }
+
+    async fn close(&mut self) -> Result<(), Infallible> {
+        Ok(())
+    }
+}

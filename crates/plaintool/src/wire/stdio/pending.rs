@@ -1,0 +1,127 @@
+//! The requests that still await a reply. Whoever removes one owes that reply, so there is one.
+
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicU64, AtomicUsize, Ordering},
+    time::{Duration, Instant},
+};
+
+use parking_lot::{Condvar, Mutex};
+use serde_json::Value;
+
+use crate::{Context, wire::lane::Envelope};
+
+/// How many small requests can be under way at once.
+const CAPACITY: usize = 1024;
+
+/// A request counts once more for every so many bytes.
+const BYTES_PER_PLACE: usize = 32 << 10;
+
+/// While the server is full it reads nothing, cancellations included. If no request ends for this
+/// long, it goes on reading and refuses new requests instead.
+const MAX_STALL: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(super) struct Pending {
+    table: Mutex<Table>,
+    /// The sum of the entries' weights.
+    load: AtomicUsize,
+    tickets: AtomicU64,
+    removed: Condvar,
+}
+
+#[derive(Default)]
+struct Table {
+    entries: BTreeMap<Ticket, (Entry, usize)>,
+    stalled: bool,
+}
+
+/// Names one request, since a careless client may use an id twice.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ticket(u64);
+
+pub(super) enum Entry {
+    /// In the fast lane.
+    Call(Envelope, Context),
+    /// With rmcp. Holds the id as JSON.
+    Forwarded(String),
+}
+
+impl Entry {
+    /// The request's id, as JSON.
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Call(envelope, _) => &envelope.id,
+            Self::Forwarded(id) => id,
+        }
+    }
+}
+
+impl Pending {
+    pub fn ticket(&self) -> Ticket {
+        Ticket(self.tickets.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Whether another request may start. Before it waits for that, it calls `flush`.
+    pub fn admit(&self, flush: impl FnOnce()) -> bool {
+        let has_room = || self.load.load(Ordering::Relaxed) < CAPACITY;
+        if has_room() {
+            return true;
+        }
+        flush();
+        let mut table = self.table.lock();
+        while !has_room() && !table.stalled {
+            table.stalled = self.removed.wait_for(&mut table, MAX_STALL).timed_out();
+        }
+        has_room()
+    }
+
+    pub fn insert(&self, ticket: Ticket, entry: Entry, request_bytes: usize) {
+        let weight = 1 + request_bytes / BYTES_PER_PLACE;
+        self.load.fetch_add(weight, Ordering::Relaxed);
+        self.table.lock().entries.insert(ticket, (entry, weight));
+    }
+
+    pub fn remove(&self, ticket: Ticket) -> Option<Entry> {
+        self.remove_from(&mut self.table.lock(), ticket)
+    }
+
+    /// Removes the oldest request that has this id and is `wanted`.
+    pub fn remove_by_id(&self, id: &Value, wanted: impl Fn(&Entry) -> bool) -> Option<Entry> {
+        let (id, mut table) = (id.to_string(), self.table.lock());
+        let ticket = *table
+            .entries
+            .iter()
+            .find(|(_, (entry, _))| entry.id() == id && wanted(entry))?
+            .0;
+        self.remove_from(&mut table, ticket)
+    }
+
+    fn remove_from(&self, table: &mut Table, ticket: Ticket) -> Option<Entry> {
+        let (entry, weight) = table.entries.remove(&ticket)?;
+        self.load.fetch_sub(weight, Ordering::Relaxed);
+        table.stalled = false;
+        self.removed.notify_all();
+        Some(entry)
+    }
+
+    /// Waits for one request to end.
+    pub fn wait_for(&self, ticket: Ticket) {
+        self.removed.wait_while_for(
+            &mut self.table.lock(),
+            |table| table.entries.contains_key(&ticket),
+            MAX_STALL,
+        );
+    }
+
+    /// Waits for all requests to end, and removes those that have not by the deadline.
+    pub fn drain(&self, deadline: Instant) -> Vec<Entry> {
+        let mut table = self.table.lock();
+        self.removed
+            .wait_while_until(&mut table, |table| !table.entries.is_empty(), deadline);
+        std::mem::take(&mut table.entries)
+            .into_values()
+            .map(|(entry, _)| entry)
+            .collect()
+    }
+}

@@ -1,0 +1,252 @@
+//! The reading thread: takes each line to its lane.
+
+use std::{
+    fs::File,
+    sync::Arc,
+    task::{self, Poll, Waker},
+    thread,
+};
+
+use rmcp::ErrorData;
+
+use super::{
+    BUSY, Connection,
+    forward::Forwarder,
+    lines::{Lines, Next},
+    pending::{Entry, Ticket},
+};
+use crate::{
+    Caller, Context, Error,
+    engine::allow_blocking_in_place,
+    wire::lane::{Envelope, Job, Request, ToolCall},
+};
+
+/// Replies are written once this much has gathered, so that the client can start on them.
+const FLUSH_BYTES: usize = 32 << 10;
+
+/// Tools run on this thread, and get the stack that they would have in `main`.
+const STACK_BYTES: usize = 8 << 20;
+
+/// All that a thread needs to go on reading.
+pub(super) struct Reader {
+    lines: Lines<File>,
+    forwarder: Forwarder,
+    limit: usize,
+    /// Bytes queued since this last flushed.
+    unflushed: usize,
+}
+
+/// What the reading thread leaves with the relay while it does something that may block.
+pub(super) struct Loan {
+    reader: Box<Reader>,
+    call: Option<Started>,
+}
+
+/// A call that has started on the reading thread.
+struct Started {
+    ticket: Ticket,
+    envelope: Envelope,
+    context: Context,
+    tool: usize,
+    request_bytes: usize,
+}
+
+impl Reader {
+    pub fn new(input: File, limit: usize) -> Box<Self> {
+        Box::new(Self {
+            lines: Lines::new(input, limit),
+            forwarder: Forwarder::default(),
+            limit,
+            unflushed: 0,
+        })
+    }
+
+    /// Reads on, in a new thread.
+    pub fn start(self: Box<Self>, connection: &Arc<Connection>) {
+        let shared = connection.clone();
+        let read = move || {
+            let _runtime = shared.runtime.enter();
+            allow_blocking_in_place();
+            let mut reader = Some(self);
+            while let Some(current) = reader {
+                reader = current.step(&shared);
+            }
+        };
+        if let Err(error) = thread::Builder::new()
+            .name("stdin".into())
+            .stack_size(STACK_BYTES)
+            .spawn(read)
+        {
+            tracing::error!("cannot start a thread to read requests: {error}");
+            let connection = connection.clone();
+            // The relay may be locked by the caller.
+            connection
+                .runtime
+                .clone()
+                .spawn(async move { connection.relay.end() });
+        }
+    }
+
+    /// Deals with one line. `None` means that this thread is no longer the reader.
+    fn step(mut self: Box<Self>, connection: &Arc<Connection>) -> Option<Box<Self>> {
+        match self.lines.next() {
+            Next::Line([]) => {}
+            Next::Line(line) => {
+                let (session, request_bytes) = (self.forwarder.session, line.len());
+                match Request::parse(line).and_then(|request| {
+                    request.take(&connection.engine, session, &Caller::default())
+                }) {
+                    Some(Job::List(envelope)) => {
+                        self.unflushed = connection
+                            .outbox
+                            .push(|out| envelope.write_list(&connection.engine, out))
+                    }
+                    Some(Job::Call(envelope, call)) => {
+                        self = self.call(connection, envelope, call, request_bytes)?
+                    }
+                    None => self.forwarder.forward(connection, line),
+                }
+            }
+            Next::TooLong(message) => {
+                let reason = format!(
+                    "The request is over this server's limit of {} bytes (--max-request-bytes).",
+                    self.limit
+                );
+                connection.refuse(message, &ErrorData::invalid_request(reason, None));
+            }
+            Next::NeedsInput => {
+                self = self.flush(connection)?;
+                self.lines.fill();
+            }
+            Next::End => {
+                connection.outbox.flush_soon();
+                connection.relay.end();
+                return None;
+            }
+        }
+        if self.unflushed > FLUSH_BYTES {
+            self.flush(connection)
+        } else {
+            Some(self)
+        }
+    }
+
+    fn flush(mut self: Box<Self>, connection: &Connection) -> Option<Box<Self>> {
+        if std::mem::take(&mut self.unflushed) > 0 {
+            // A client that is not reading may still be writing, so reading must go on.
+            self = connection
+                .relay
+                .lend(
+                    Loan {
+                        reader: self,
+                        call: None,
+                    },
+                    || connection.outbox.flush(),
+                )
+                .1?
+                .reader;
+        }
+        if !connection.outbox.wait_for_room() {
+            connection.relay.end();
+            return None;
+        }
+        Some(self)
+    }
+
+    fn call(
+        mut self: Box<Self>,
+        connection: &Arc<Connection>,
+        envelope: Envelope,
+        call: ToolCall,
+        request_bytes: usize,
+    ) -> Option<Box<Self>> {
+        if !connection.admit() {
+            self.unflushed = connection
+                .outbox
+                .push(|out| envelope.write_call(&Err(Error::unavailable(BUSY)), out));
+            return Some(self);
+        }
+        let ticket = connection.pending.ticket();
+        let started = Started {
+            ticket,
+            envelope,
+            context: call.context.clone(),
+            tool: call.tool,
+            request_bytes,
+        };
+        let mut running = Box::pin(call.run(connection.engine.clone()));
+        // No waker is needed yet: a call that has to wait is polled again as a task.
+        let first_poll = || {
+            running
+                .as_mut()
+                .poll(&mut task::Context::from_waker(Waker::noop()))
+        };
+        let (progress, loan) = connection.relay.lend(
+            Loan {
+                reader: self,
+                call: Some(started),
+            },
+            first_poll,
+        );
+
+        let (mut reader, started) =
+            loan.map_or((None, None), |loan| (Some(loan.reader), loan.call));
+        match (progress, started, &mut reader) {
+            (Poll::Ready(outcome), Some(started), Some(reader)) => {
+                reader.unflushed = connection
+                    .outbox
+                    .push(|out| started.envelope.write_call(&outcome, out));
+            }
+            (Poll::Ready(outcome), ..) => connection.answer(ticket, &outcome),
+            (Poll::Pending, started, _) => {
+                started
+                    .into_iter()
+                    .for_each(|started| started.register(connection));
+                let shared = connection.clone();
+                connection
+                    .runtime
+                    .spawn(async move { shared.answer(ticket, &running.await) });
+            }
+        }
+        reader
+    }
+}
+
+impl Started {
+    /// Makes the call known as one that can be cancelled, and is owed a reply.
+    fn register(self, connection: &Connection) {
+        connection.pending.insert(
+            self.ticket,
+            Entry::Call(self.envelope, self.context),
+            self.request_bytes,
+        );
+    }
+}
+
+impl Loan {
+    /// Leaves the blocked thread to its work, and reads on in another.
+    pub fn take_over(self, connection: &Arc<Connection>) {
+        if let Some(started) = self.call {
+            let (shared, ticket, tool, context) = (
+                connection.clone(),
+                started.ticket,
+                started.tool,
+                started.context.clone(),
+            );
+            started.register(connection);
+            // The call's own timer is on the blocked thread.
+            connection.runtime.spawn(async move {
+                tokio::time::sleep_until(context.deadline().into()).await;
+                let claim = || shared.pending.remove(ticket).inspect(|_| context.cancel());
+                shared.outbox.send_if(claim, |entry, out| {
+                    if let Entry::Call(envelope, _) = entry {
+                        envelope
+                            .write_call(&Err(shared.engine.tools[tool].runner.timed_out()), out);
+                    }
+                });
+            });
+        }
+        connection.outbox.flush_soon();
+        self.reader.start(connection);
+    }
+}
