@@ -131,7 +131,7 @@ impl Group<'_> {
         let shown = shown.collect::<Vec<_>>().join(", ");
         match self.tools.len() {
             0 => "the server".to_owned(),
-            ..=MOST_TOOLS => shown,
+            1..=MOST_TOOLS => shown,
             all => format!("{shown} and {} more", all - MOST_TOOLS),
         }
     }

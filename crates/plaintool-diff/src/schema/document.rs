@@ -1,81 +1,25 @@
 //! One whole schema: takes its parts apart into shapes, within a budget.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
+use std::ptr;
 use std::rc::Rc;
-use std::{fmt, ptr};
 
 use plaintool_catalog::reference;
 use serde_json::Value;
 
+use super::budget::{Budget, TooComplex};
 use super::kind::{Kind, Kinds};
 use super::shape::{Rule, Shape};
+use super::tree::{descendants, equal_but_for_text, list};
 
-/// Real schemas take under ten steps for each JSON value in them; large unions take more.
-const STEPS_PER_VALUE: usize = 200;
-const LEAST_STEPS: usize = 20_000;
 const MOST_ALTERNATIVES: usize = 2_000;
-const DEEPEST: usize = 128;
 /// How far into two variants to look for a member that tells them apart.
 const DEEPEST_TAG: usize = 2;
 
 pub(super) type Shapes<'a> = Rc<[Rc<Shape<'a>>]>;
 /// What identifies a node: where its schemas are.
 pub(super) type Address = Vec<*const Value>;
-
-/// Why two schemas cannot be compared.
-#[derive(Debug)]
-pub(super) enum TooComplex {
-    Circular,
-    Exploding,
-}
-
-impl fmt::Display for TooComplex {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Circular => "a `$ref` leads back to itself with no property in between",
-            Self::Exploding => "its `$ref`s and unions multiply or nest too far",
-        })
-    }
-}
-
-/// The work left for one pair of schemas. It grows with their size, and no faster.
-pub(super) struct Budget {
-    steps: Cell<usize>,
-    depth: Cell<usize>,
-}
-
-impl Budget {
-    pub fn for_schemas(old: &Value, new: &Value) -> Self {
-        let size = descendants(old).count() + descendants(new).count();
-        Self {
-            steps: Cell::new(LEAST_STEPS + STEPS_PER_VALUE * size),
-            depth: Cell::new(0),
-        }
-    }
-
-    pub fn spend(&self, steps: usize) -> Result<(), TooComplex> {
-        let left = self.steps.get().checked_sub(steps);
-        self.steps.set(left.unwrap_or(0));
-        left.map(drop).ok_or(TooComplex::Exploding)
-    }
-
-    /// Takes one step, one level deeper.
-    pub fn descend<T>(
-        &self,
-        work: impl FnOnce() -> Result<T, TooComplex>,
-    ) -> Result<T, TooComplex> {
-        self.spend(1)?;
-        let depth = self.depth.get();
-        if depth == DEEPEST {
-            return Err(TooComplex::Exploding);
-        }
-        self.depth.set(depth + 1);
-        let result = work();
-        self.depth.set(depth);
-        result
-    }
-}
 
 /// A shape in the making.
 #[derive(Clone, Default)]
@@ -328,64 +272,4 @@ impl<'a> Document<'a> {
         }
         Some(pointer)
     }
-}
-
-/// Whether two nodes are written alike and refer to nothing, so that there is nothing to find.
-pub(super) fn are_identical(left: &[&Value], right: &[&Value]) -> bool {
-    left == right && !left.iter().any(|schema| has_references(schema))
-}
-
-pub(super) fn has_references(schema: &Value) -> bool {
-    match schema {
-        Value::Array(items) => items.iter().any(has_references),
-        Value::Object(members) => members.iter().any(|(key, value)| {
-            matches!(key.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef")
-                || has_references(value)
-        }),
-        _ => false,
-    }
-}
-
-fn equal_but_for_text(left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len()
-                && (left.iter().zip(right)).all(|(left, right)| equal_but_for_text(left, right))
-        }
-        (Value::Object(own), Value::Object(its)) => {
-            let added = its.keys().filter(|key| !own.contains_key(*key));
-            own.keys()
-                .chain(added)
-                .all(|key| match (key.as_str(), own.get(key), its.get(key)) {
-                    (
-                        "description" | "title",
-                        None | Some(Value::String(_)),
-                        None | Some(Value::String(_)),
-                    ) => true,
-                    ("const" | "enum" | "default", own, its) => own == its,
-                    (_, Some(own), Some(its)) => equal_but_for_text(own, its),
-                    _ => false,
-                })
-        }
-        _ => left == right,
-    }
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// A value and everything inside it.
-fn descendants(value: &Value) -> impl Iterator<Item = &Value> {
-    let mut pending = vec![value];
-    std::iter::from_fn(move || {
-        let next = pending.pop()?;
-        pending.extend(list(next));
-        pending.extend(
-            next.as_object()
-                .into_iter()
-                .flat_map(|members| members.values()),
-        );
-        Some(next)
-    })
 }

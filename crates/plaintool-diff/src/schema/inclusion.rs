@@ -11,12 +11,14 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::document::{Address, Document, TooComplex, address, are_identical};
+use super::budget::TooComplex;
+use super::document::{Address, Document, address};
 use super::gap::{Cause, Gap, Site, Step};
 use super::kind::{Kind, Kinds};
 use super::limit::{End, Limit};
 use super::rules;
 use super::shape::Shape;
+use super::tree::are_identical;
 
 type Gaps<'a> = Result<Vec<Gap<'a>>, TooComplex>;
 type Pair = (Address, Address);

@@ -4,6 +4,7 @@
 //! each direction. [`surface`] finds what validation cannot see: fields, defaults and text. This
 //! module turns both into changes, one for each cause.
 
+mod budget;
 mod document;
 mod gap;
 mod inclusion;
@@ -13,6 +14,7 @@ mod rules;
 mod sample;
 mod shape;
 mod surface;
+mod tree;
 mod witness;
 
 use std::collections::{HashMap, HashSet};
@@ -20,7 +22,8 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::{Change, Class};
-use document::{Budget, Document, TooComplex};
+use budget::{Budget, TooComplex};
+use document::Document;
 use gap::{Cause, Gap};
 use surface::{Note, Topic};
 use witness::Witnesses;

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::document::{Document, TooComplex};
+use super::budget::TooComplex;
+use super::document::Document;
 use super::gap::{Cause, Gap};
 use super::kind::Kind;
 use super::limit::{End, Limit, Number, is_multiple};

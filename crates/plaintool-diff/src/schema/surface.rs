@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use serde_json::Value;
 
-use super::document::{Address, Document, Shapes, TooComplex, address, are_identical};
+use super::budget::TooComplex;
+use super::document::{Address, Document, Shapes, address};
 use super::gap::Step;
 use super::kind::Kind;
 use super::shape::{Node, OPAQUE, Shape, key};
+use super::tree::are_identical;
 use super::{Path, Role};
 use crate::change::{quote, transition};
 use crate::{Change, Class};

@@ -6,11 +6,12 @@ use jsonschema::Validator;
 use plaintool_catalog::reference::{self, InlineError};
 use serde_json::Value;
 
-use super::document::{Document, has_references};
+use super::document::Document;
 use super::gap::{Cause, Gap, Step};
 use super::kind::Kind;
 use super::sample::{self, Sampler};
 use super::shape::Shape;
+use super::tree::has_references;
 
 const OTHER_KEY: &str = "undeclared";
 

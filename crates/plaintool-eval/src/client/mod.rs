@@ -63,8 +63,11 @@ pub struct Client {
     transport: Option<Transport>,
     retrier: Retrier,
     /// Equal requests share one reply, so that chance cannot set two equal versions apart.
-    asked: Mutex<HashMap<String, Arc<OnceLock<Result<Reply, String>>>>>,
+    asked: Mutex<HashMap<String, Arc<SharedReply>>>,
 }
+
+/// Filled in by the first thread that needs it, while any others wait.
+type SharedReply = OnceLock<Result<Reply, String>>;
 
 pub(crate) struct Answer {
     pub reply: Result<Reply, String>,
