@@ -1,1 +1,36 @@
-//! Finds what would make an agent choose or call an MCP tool wrongly.
+//! Finds what would make an agent choose or call an MCP tool wrongly, or a client drop it.
+//!
+//! ```
+//! use plaintool_catalog::Catalog;
+//! use plaintool_check::{Checker, Input};
+//!
+//! let saved = r#"[{"name": "ping", "description": "TODO", "inputSchema": {"type": "object"}}]"#;
+//! let servers = [Input::from(Catalog::parse(saved)?)];
+//! let report = Checker::default().check(&servers, &[]);
+//! assert_eq!(report.findings[0].rule, "placeholder-text");
+//! # Ok::<(), plaintool_catalog::ParseError>(())
+//! ```
+
+mod baseline;
+mod checker;
+mod evidence;
+mod finding;
+pub mod manual;
+mod mask;
+mod model;
+mod overrides;
+mod prose;
+mod render;
+mod report;
+mod rules;
+mod standard;
+mod tokens;
+
+pub use baseline::Baseline;
+pub use checker::{Checker, ConfigSecret, Input, Profile};
+pub use evidence::{Evidence, EvidenceError};
+pub use finding::{Finding, Severity};
+pub use overrides::{Overrides, Selector};
+pub use render::Source;
+pub use report::{ClientVerdict, Reason, Report, ServerSummary, ToolCost};
+pub use rules::{Rule, UnknownRule};

@@ -30,6 +30,30 @@ impl Limit {
     pub fn is_confirmed(&self) -> bool {
         self.evidence != Evidence::Unconfirmed
     }
+
+    /// Who does what, such as "Codex renames the tool (unconfirmed)".
+    pub fn outcome(&self) -> String {
+        let titles: Vec<&str> = self.clients.iter().map(|client| client.title()).collect();
+        let who = if titles.len() > 2 {
+            "a client".to_owned()
+        } else {
+            titles.join(" or ")
+        };
+        format!("{who} {}{}", self.effect, self.doubt())
+    }
+
+    /// What sets it off and what a client then does, for where the client is already named.
+    pub fn summary(&self) -> String {
+        format!("{}: {}{}", self.test, self.effect, self.doubt())
+    }
+
+    fn doubt(&self) -> &'static str {
+        if self.is_confirmed() {
+            ""
+        } else {
+            " (unconfirmed)"
+        }
+    }
 }
 
 /// How well a limit is known.

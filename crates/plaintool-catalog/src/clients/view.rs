@@ -78,17 +78,10 @@ impl Catalog {
 fn changes_of(client: Client, tool: Option<&str>, mut hits: Vec<Hit>) -> Vec<Change> {
     hits.retain(|hit| hit.limit.clients.contains(&client));
     hits.dedup_by_key(|hit| hit.limit);
-    let change = |Hit { limit, .. }| {
-        let doubt = if limit.is_confirmed() {
-            ""
-        } else {
-            " (unconfirmed)"
-        };
-        Change {
-            tool: tool.map(str::to_owned),
-            message: format!("{}: {} {}{doubt}", limit.test, client.title(), limit.effect),
-            limit,
-        }
+    let change = |Hit { limit, .. }| Change {
+        tool: tool.map(str::to_owned),
+        message: limit.summary(),
+        limit,
     };
     hits.into_iter().map(change).collect()
 }

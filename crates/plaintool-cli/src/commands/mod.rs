@@ -1,6 +1,7 @@
 //! One module for each command. Each has an `Args`, whose doc comment is its help, and a `run`.
 
 mod call;
+mod check;
 mod completions;
 mod diff;
 mod docs;
@@ -15,6 +16,7 @@ use crate::Status;
 pub enum Command {
     List(list::Args),
     Call(call::Args),
+    Check(check::Args),
 
     Docs(docs::Args),
     Install(install::Args),
@@ -28,6 +30,7 @@ impl Command {
         match self {
             Self::List(args) => list::run(args),
             Self::Call(args) => call::run(args),
+            Self::Check(args) => check::run(args),
 
             Self::Docs(args) => docs::run(args),
             Self::Install(args) => install::run(args),

@@ -1,0 +1,256 @@
+//! Every parameter of a tool, at any depth, with references and nullable unions seen through.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use foldhash::HashSet;
+use plaintool_catalog::Json;
+use plaintool_catalog::keywords::has_type;
+use plaintool_catalog::reference::escape;
+
+use super::{Passage, Resolver};
+
+/// How many wrappers are seen through. Generators write at most a union around a reference.
+const MAX_WRAPPERS: usize = 4;
+
+/// A property of the input schema. One that several references share appears once.
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    /// Where it is written in the tool.
+    pub pointer: String,
+    /// Its schema as written.
+    pub schema: &'a Json,
+    /// The schemas that `schema` merely wraps, outermost first, with their pointers.
+    wrapped: Vec<(&'a Json, String)>,
+    pub required: bool,
+    /// Whether it belongs to one branch of a union, where `required` may be stated elsewhere.
+    pub in_union: bool,
+    /// The position of the parameter that holds it.
+    pub parent: Option<usize>,
+    /// Its schema's description; empty when it has none.
+    pub description: &'a str,
+    /// The tool's description, and the bytes of it that document this parameter.
+    pub(super) documented: Option<(&'a str, Range<usize>)>,
+}
+
+impl<'a> Parameter<'a> {
+    fn new(name: &'a str, schema: &'a Json, pointer: String, resolver: &Resolver<'a>) -> Self {
+        let mut wrapped: Vec<(&Json, String)> = Vec::new();
+        while wrapped.len() < MAX_WRAPPERS {
+            let (outer, at) = wrapped
+                .last()
+                .map_or((schema, &pointer), |(node, at)| (*node, at));
+            match resolver.follow(outer).or_else(|| only_branch(outer, at)) {
+                Some(inner) => wrapped.push(inner),
+                None => break,
+            }
+        }
+        let mut parameter = Parameter {
+            name,
+            pointer,
+            schema,
+            wrapped,
+            required: false,
+            in_union: false,
+            parent: None,
+            description: "",
+            documented: None,
+        };
+        parameter.description = parameter
+            .get("description")
+            .and_then(Json::as_str)
+            .unwrap_or_default();
+        parameter
+    }
+
+    fn layers(&self) -> impl Iterator<Item = (&'a Json, &str)> {
+        let wrapped = self.wrapped.iter().map(|(node, at)| (*node, at.as_str()));
+        std::iter::once((self.schema, self.pointer.as_str())).chain(wrapped)
+    }
+
+    /// A keyword's value, from the outermost schema that has it.
+    pub fn get(&self, keyword: &str) -> Option<&'a Json> {
+        self.layers().find_map(|(node, _)| node.get(keyword))
+    }
+
+    /// The pointer of the schema that has a keyword.
+    fn holder_of(&self, keyword: &str) -> &str {
+        let mut holders = self
+            .layers()
+            .filter(|(node, _)| node.get(keyword).is_some());
+        holders.next().map_or(&self.pointer, |(_, at)| at)
+    }
+
+    /// The pointer of a keyword's value.
+    pub fn pointer_to(&self, keyword: &str) -> String {
+        [self.holder_of(keyword), "/", keyword].concat()
+    }
+
+    /// The schema that is left when the wrappers are taken off.
+    pub fn innermost(&self) -> &'a Json {
+        self.wrapped.last().map_or(self.schema, |(node, _)| node)
+    }
+
+    /// Whether it is declared to take this type.
+    pub fn is(&self, kind: &str) -> bool {
+        self.layers().any(|(node, _)| has_type(node, kind))
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.is("integer") || self.is("number")
+    }
+
+    /// Whether its schema leaves no room for `null`.
+    pub fn refuses_null(&self) -> bool {
+        let allows = |node: &Json| {
+            has_type(node, "null")
+                || node.get("nullable") == Some(&Json::Bool(true))
+                || node.get("anyOf").or(node.get("oneOf")).is_some()
+        };
+        self.get("type").is_some() && !self.layers().any(|(node, _)| allows(node))
+    }
+
+    /// Its default, unless that is `null`, which generators write for "none".
+    pub fn default(&self) -> Option<&'a Json> {
+        self.get("default").filter(|value| **value != Json::Null)
+    }
+
+    /// The values that the schema limits it to.
+    pub fn choices(&self) -> Option<&'a [Json]> {
+        let only = || self.get("const").map(std::slice::from_ref);
+        self.get("enum").map(Json::items).or_else(only)
+    }
+
+    /// The description in its schema.
+    pub fn own_passage(&self) -> Option<Passage<'_>> {
+        (!self.description.is_empty()).then(|| Passage {
+            text: self.description,
+            holder: if self.wrapped.is_empty() {
+                &self.pointer
+            } else {
+                self.holder_of("description")
+            },
+            offset: 0,
+        })
+    }
+
+    /// Its entry in the tool's description.
+    pub fn documented_passage(&self) -> Option<Passage<'_>> {
+        self.documented.as_ref().map(|(text, bytes)| Passage {
+            text: &text[bytes.clone()],
+            holder: "",
+            offset: bytes.start,
+        })
+    }
+
+    /// Everything that is written about it.
+    pub fn passages(&self) -> impl Iterator<Item = Passage<'_>> {
+        self.own_passage()
+            .into_iter()
+            .chain(self.documented_passage())
+    }
+}
+
+/// The one branch of a union that is not `null`.
+fn only_branch<'a>(schema: &'a Json, pointer: &str) -> Option<(&'a Json, String)> {
+    let mut members = schema.members().iter();
+    let (keyword, union) =
+        members.find(|(keyword, _)| matches!(keyword.as_str(), "anyOf" | "oneOf" | "allOf"))?;
+    // Zod spells "absent" as `{"not": {}}`.
+    let is_absent =
+        |branch: &Json| branch.text("type") == Some("null") || branch.get("not").is_some();
+    let mut branches = union
+        .items()
+        .iter()
+        .enumerate()
+        .filter(|(_, branch)| !is_absent(branch));
+    let (index, branch) = branches.next()?;
+    branches
+        .next()
+        .is_none()
+        .then(|| (branch, format!("{pointer}/{keyword}/{index}")))
+}
+
+/// A schema whose properties are still to be collected.
+struct Pending<'a> {
+    schema: &'a Json,
+    pointer: String,
+    parent: Option<usize>,
+    in_union: bool,
+}
+
+/// The parameters, shallowest first. Each schema is read once, so references cannot multiply.
+pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
+    let mut parameters = Vec::new();
+    let mut seen = HashSet::<*const Json>::default();
+    let mut queue = VecDeque::from([Pending {
+        schema: resolver.root,
+        pointer: resolver.base.to_owned(),
+        parent: None,
+        in_union: false,
+    }]);
+    while let Some(Pending {
+        schema,
+        pointer,
+        parent,
+        in_union,
+    }) = queue.pop_front()
+    {
+        if !seen.insert(schema) {
+            continue;
+        }
+        let mut descend = |schema: &'a Json, pointer: &dyn Fn() -> String, parent, in_union| {
+            if holds_more(schema) {
+                queue.push_back(Pending {
+                    schema,
+                    pointer: pointer(),
+                    parent,
+                    in_union,
+                });
+            }
+        };
+        for (keyword, value) in schema.members() {
+            match (keyword.as_str(), value) {
+                ("properties", _) => {
+                    let listed = schema.get("required").map(Json::items).unwrap_or_default();
+                    let mut required: Vec<&str> = listed.iter().filter_map(Json::as_str).collect();
+                    required.sort_unstable();
+                    for (name, property) in value.members() {
+                        let at = [&pointer, "/properties/", &escape(name)].concat();
+                        descend(property, &|| at.clone(), Some(parameters.len()), false);
+                        parameters.push(Parameter {
+                            required: required.binary_search(&name.as_str()).is_ok(),
+                            in_union,
+                            parent,
+                            ..Parameter::new(name, property, at, resolver)
+                        });
+                    }
+                }
+                ("$ref", _) => {
+                    if let Some((target, at)) = resolver.follow(schema) {
+                        descend(target, &|| at.clone(), parent, in_union);
+                    }
+                }
+                ("anyOf" | "oneOf" | "allOf" | "prefixItems" | "items", Json::Array(list)) => {
+                    let is_choice = list.iter().filter(|branch| holds_more(branch)).count() > 1;
+                    for (index, branch) in list.iter().enumerate() {
+                        let at = || format!("{pointer}/{keyword}/{index}");
+                        descend(branch, &at, parent, in_union || is_choice);
+                    }
+                }
+                ("items" | "additionalProperties", _) => {
+                    descend(value, &|| format!("{pointer}/{keyword}"), parent, false);
+                }
+                _ => {}
+            }
+        }
+    }
+    parameters
+}
+
+fn holds_more(schema: &Json) -> bool {
+    schema.members().iter().any(|(keyword, value)| match value {
+        Json::Object(_) | Json::Array(_) => keyword != "enum" && keyword != "type",
+        _ => keyword == "$ref",
+    })
+}

@@ -1,0 +1,83 @@
+use plaintool_catalog::Verdict;
+use plaintool_catalog::clients::{Hit, Shape, Test};
+
+use super::{Check, Definition};
+use crate::model::Server;
+use crate::{Finding, Severity};
+
+pub const RULE: Definition = Definition {
+    id: "client-limit",
+    summary: "A client or model API cuts, renames or refuses something. It is an error when a client is confirmed to lose a tool, and a note when the limit is unconfirmed or only a bare API has it.",
+    reason: "Most clients do this silently, so the server seems to work while the model sees less than was written.",
+    bad: r#"
+{"name": "count_apps", "description": "How many apps have a tag.",
+ "inputSchema": {"type": "object", "properties": {
+   "filter[tag]": {"type": "string", "description": "The tag to count."}}}}"#,
+    good: r#"
+{"name": "count_apps", "description": "How many apps have a tag.",
+ "inputSchema": {"type": "object", "properties": {
+   "filter_tag": {"type": "string", "description": "The tag to count."}}}}"#,
+    check: Check::Server(check),
+};
+
+fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
+    let mut hits: Vec<_> = server.hits.iter().filter(|(_, hit)| remedy(hit.limit.test).is_some()).collect();
+    // One place may break several clients' limits. The worst speaks for them all.
+    hits.sort_by_key(|(position, hit)| (*position, &hit.pointer, severity(hit)));
+    for same_place in hits.chunk_by(|(a, first), (b, second)| a == b && first.pointer == second.pointer) {
+        let (position, hit) = same_place[0];
+        let alike = same_place.iter().map(|(_, other)| other.limit).filter(|other| other.test == hit.limit.test);
+        let effects: Vec<String> = alike.map(|limit| limit.outcome()).collect();
+        let size = hit.size.map(|size| format!(" ({size})")).unwrap_or_default();
+        let mut finding = Finding::new(severity(hit), &hit.pointer, format!("{}{size}: {}", hit.limit.test, effects.join("; ")))
+            .help(remedy(hit.limit.test).unwrap_or_default())
+            .cause(hit.limit.test.to_string());
+        finding.position = *position;
+        finding.unconfirmed = !hit.limit.is_confirmed();
+        let text = position.map_or(server.instructions(), |position| server.tools[position].description);
+        if let Test::DescriptionLength(most) | Test::InstructionsLength(most) = hit.limit.test {
+            let cut = text.char_indices().nth(most).map_or(0, |(at, _)| at);
+            finding = finding.quote_at(&hit.pointer, cut..text.len());
+        }
+        findings.push(finding);
+    }
+}
+
+fn severity(hit: &Hit) -> Severity {
+    let limit = hit.limit;
+    let loses_tools = limit.verdict >= Verdict::ToolDropped;
+    let only_apis = limit.clients.iter().all(|client| client.is_api());
+    match limit.test {
+        _ if !limit.is_confirmed() => Severity::Note,
+        // The user may give the server a shorter name, and may switch tools off.
+        Test::NameWithServer(_) | Test::ToolCount(_) => Severity::Warning,
+        // Every client hands the name on to one of the APIs.
+        Test::NameCharacters(_) | Test::NameLength(_) | Test::Shape(Shape::RootUnion) => Severity::Warning,
+        _ if only_apis => Severity::Note,
+        _ if loses_tools => Severity::Error,
+        _ => Severity::Warning,
+    }
+}
+
+/// What to do about it. `None` when another rule reports it, or it is no fault of the server's.
+fn remedy(test: Test) -> Option<&'static str> {
+    Some(match test {
+        Test::NameCharacters(_) | Test::NameStart => "start with a letter, and use only letters, digits, `_` and `-`",
+        Test::NameLength(_) | Test::NameWithServer(_) => "shorten the tool's name or the server's, to 57 characters together",
+        Test::DescriptionLength(_) | Test::InstructionsLength(_) => "shorten it, and put what matters most first",
+        Test::SchemaBytes(_) => "shorten the descriptions, drop rarely used parameters, or split the tool",
+        Test::ToolCount(_) => "split the server, or let users choose which families of tools it serves",
+        Test::EmptyDescription => return None,
+        Test::Shape(shape) => match shape {
+            Shape::RootUnion | Shape::RootCondition => "list the properties at the root and state the rule in the text, or make two tools",
+            Shape::BooleanSchema => "write an object, such as {\"type\": \"string\"}",
+            Shape::OddKey | Shape::NonIdentifierKey => "rename it with letters, digits and `_`, and map it back in the server",
+            Shape::OldOutputDialect => "leave `$schema` out",
+            Shape::RemoteReference => "copy that schema into `$defs`",
+            Shape::BadHeader => "use a header name once, on a string, integer or boolean property",
+            Shape::LongParameterText => "shorten it, and put what matters most first",
+            Shape::RootNotObject | Shape::ArrayWithoutItems | Shape::Invalid | Shape::TupleItems | Shape::UndefinedRequired
+            | Shape::UnstatedKeyword | Shape::BeyondOpenApi => return None,
+        },
+    })
+}

@@ -1,0 +1,45 @@
+use std::ops::Range;
+
+use super::{Check, Definition};
+use crate::Finding;
+use crate::model::{Server, Subject};
+use crate::prose::secrets;
+
+pub const RULE: Definition = Definition {
+    id: "exposed-secret",
+    summary: "A default, a description or the instructions hold a credential. Reports mask it.",
+    reason: "The tool list goes to every client, to the model's provider and into their logs.",
+    bad: r#"
+{"name": "sync", "description": "Copy the ledger to the bank.",
+ "inputSchema": {"type": "object", "properties": {
+   "api_key": {"type": "string", "default": "9f8c1d7e44b0a2c6", "description": "The bank's key."}}}}"#,
+    good: r#"{"name": "sync", "description": "Copy the ledger to the bank, with the key in BANK_API_KEY."}"#,
+    check: Check::Server(check),
+};
+
+fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
+    for tool in &server.tools {
+        let mut found = Vec::new();
+        tool.each_string(&mut |text, pointer| found.extend(secrets::in_text(text).map(|bytes| (pointer(), bytes))));
+        found.extend(secret_defaults(tool));
+        findings.extend(found.into_iter().map(|(pointer, bytes)| finding(pointer, bytes).on(tool)));
+    }
+    findings.extend(secrets::in_text(server.instructions()).map(|bytes| finding("/instructions".to_owned(), bytes)));
+}
+
+/// Defaults that have no known format, but stand under a name such as `password`.
+fn secret_defaults<'a>(tool: &'a Subject<'_>) -> impl Iterator<Item = (String, Range<usize>)> + 'a {
+    tool.parameters.iter().filter_map(|parameter| {
+        let value = parameter.default()?.as_str().filter(|_| parameter.choices().is_none())?;
+        let is_variable_name = !value.contains(|each: char| !each.is_ascii_uppercase() && each != '_');
+        let is_secret = secrets::is_secret_name(parameter.name) && !secrets::is_placeholder(value) && !is_variable_name;
+        (is_secret && secrets::in_text(value).next().is_none()).then(|| (parameter.pointer_to("default"), 0..value.len()))
+    })
+}
+
+/// The quoted bytes are what the report masks, wherever else they occur.
+fn finding(pointer: String, bytes: Range<usize>) -> Finding {
+    Finding::error(&pointer, "a credential is published in the tool list")
+        .help("revoke it, and have the server read the new one from its environment")
+        .quote_at(pointer, bytes)
+}

@@ -1,0 +1,62 @@
+use super::{Check, Definition};
+use crate::model::{Server, Subject};
+use crate::prose::names::{stem, words};
+use crate::prose::verbs::Action;
+use crate::prose::{opening, pattern};
+use crate::{Finding, Severity};
+
+pub const RULE: Definition = Definition {
+    id: "unbounded-list",
+    summary: "A tool lists things with no limit, no paging and no stated cap. It is only a note unless they are of a kind that piles up.",
+    reason: "On a large account the result fills the context, or passes the client's cap, and the agent cannot ask for less.",
+    bad: r#"{"name": "list_orders", "description": "Every order in the shop, newest first."}"#,
+    good: r#"
+{"name": "list_orders", "description": "The shop's orders, newest first.",
+ "inputSchema": {"type": "object", "properties": {
+   "limit": {"type": "integer", "default": 20, "description": "How many to return."}}}}"#,
+    check: Check::Tool(check),
+};
+
+fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
+    let Some((position, action)) = Action::in_name(&tool.words) else {
+        return;
+    };
+    let after_verb = tool.words[position + 1..].iter().take_while(|word| !["by", "for", "in", "of", "from"].contains(&word.as_str()));
+    let Some(noun) = after_verb.last().or(tool.words[..position].last()) else {
+        return;
+    };
+    let is_plural = stem(noun) != noun || noun == "history";
+    let piles_up = piles_up(stem(noun));
+    let lists = action == Action::List || (action.reads() && is_plural && piles_up);
+    if !lists || has_limit(tool) {
+        return;
+    }
+    // What belongs to one parent, or is asked for by id, is seldom much.
+    let is_narrowed = action != Action::Search && tool.parameters.iter().any(|each| each.required);
+    let severity = if piles_up && !is_narrowed { Severity::Warning } else { Severity::Note };
+    let finding = Finding::new(severity, "/inputSchema", format!("`{}` has no way to limit how much it returns", tool.name));
+    let help = "add `limit` and `cursor` parameters, or state the cap in the description";
+    findings.push(finding.help(help).cause("unbounded").quote(tool.passage(), opening(tool.description)));
+}
+
+fn piles_up(noun: &str) -> bool {
+    matches!(
+        noun,
+        "log" | "event" | "message" | "email" | "issue" | "ticket" | "commit" | "record" | "row" | "item" | "entrie" | "order"
+            | "customer" | "user" | "contact" | "transaction" | "invoice" | "payment" | "product" | "document" | "file" | "key"
+            | "task" | "note" | "post" | "comment" | "history" | "alert" | "incident" | "job" | "run" | "build" | "pod" | "object"
+            | "recipe" | "article" | "node" | "card" | "activitie"
+    )
+}
+
+fn has_limit(tool: &Subject<'_>) -> bool {
+    let limits = |word: &str| {
+        matches!(
+            stem(word),
+            "limit" | "max" | "maximum" | "count" | "page" | "cursor" | "offset" | "top" | "first" | "last" | "size" | "take" | "skip"
+                | "num" | "n" | "k" | "tail" | "head" | "line" | "token" | "after" | "since" | "start" | "range" | "pagination" | "perpage" | "pagesize"
+        )
+    };
+    tool.parameters.iter().any(|each| words(each.name).any(|word| limits(&word)) || (each.is("object") && each.get("properties").is_none()))
+        || pattern!(r"(?i)\b(?:up to|at most|first|last|top|latest|newest|max(?:imum)?(?: of)?|limit(?:ed)? to|capped at) \d|\d+ (?:most|newest|latest)|\b(?:ten|twenty|fifty)\b|paginat|truncat|最多").is_match(tool.description)
+}

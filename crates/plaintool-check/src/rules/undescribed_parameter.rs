@@ -1,0 +1,64 @@
+use std::cell::LazyCell;
+
+use foldhash::HashSet;
+
+use super::{Check, Definition};
+use crate::model::{Parameter, Server, Subject};
+use crate::prose::names::{Word, stem, words};
+use crate::{Finding, Severity};
+
+pub const RULE: Definition = Definition {
+    id: "undescribed-parameter",
+    summary: "A parameter, at any depth, has no description. It is only a note where its name, its type or other text explains it, and always an error in the strict profile.",
+    reason: "A name and a type do not tell an agent the format, the unit or where the value comes from.",
+    bad: r#"
+{"name": "get_log", "description": "Show the last ten commits.",
+ "inputSchema": {"type": "object", "properties": {"since": {"type": "string"}}}}"#,
+    good: r#"
+{"name": "get_log", "description": "Show the last ten commits.",
+ "inputSchema": {"type": "object", "properties": {
+   "since": {"type": "string", "description": "Earliest day, as YYYY-MM-DD."}}}}"#,
+    check: Check::Tool(check),
+};
+
+fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
+    // The words of the texts that could explain a parameter in passing.
+    let nearby = LazyCell::new(|| {
+        let holders = tool.parameters.iter().filter(|each| each.is("object") || each.is("array"));
+        let texts = holders.map(|each| each.description).chain([tool.description]);
+        texts.flat_map(words).map(|word| Word::from(stem(&word))).collect::<HashSet<Word>>()
+    });
+    for parameter in tool.parameters.iter().filter(|each| is_undescribed(each)) {
+        let is_mentioned = || words(parameter.name).all(|word| nearby.contains(stem(&word)));
+        let severity = if explains_itself(parameter) || is_mentioned() { Severity::Note } else { Severity::Warning };
+        let finding = Finding::new(severity, &parameter.pointer, format!("`{}` has no description", parameter.name));
+        findings.push(finding.help("say what it holds, with its format or an example").cause("undescribed"));
+    }
+}
+
+fn is_undescribed(parameter: &Parameter<'_>) -> bool {
+    let is_described = |schema: &plaintool_catalog::Json| schema.get("description").is_some();
+    let branches = || ["anyOf", "oneOf"].into_iter().filter_map(|union| parameter.get(union)).flat_map(|union| union.items());
+    parameter.description.trim().is_empty()
+        && parameter.documented_passage().is_none()
+        && parameter.schema.is_object()
+        // An object is described by its fields, a list by its items, and a tag by its one value.
+        && parameter.get("properties").is_none_or(|fields| fields.members().is_empty())
+        && !parameter.get("items").is_some_and(|items| is_described(items) || items.get("properties").or(items.get("$ref")).is_some())
+        && parameter.choices().is_none_or(|choices| choices.len() > 1)
+        && !branches().any(|branch| is_described(branch) || branch.get("properties").or(branch.get("$ref")).is_some())
+}
+
+fn explains_itself(parameter: &Parameter<'_>) -> bool {
+    let has_plain_name = words(parameter.name).last().is_some_and(|last| {
+        matches!(
+            stem(&last),
+            "id" | "ids" | "name" | "title" | "description" | "url" | "email" | "message" | "text" | "content" | "body"
+                | "comment" | "limit" | "page" | "cursor" | "offset" | "count" | "owner" | "repo" | "value" | "key"
+                | "label" | "tag" | "path" | "filename" | "latitude" | "longitude" | "number" | "city" | "username" | "password"
+                | "mm" | "ms" | "second" | "minute" | "day" | "deg" | "byte" | "px"
+        )
+    });
+    has_plain_name || parameter.is("boolean") || parameter.choices().is_some() || parameter.get("format").is_some()
+        || parameter.get("items").is_some_and(|items| items.get("enum").is_some())
+}

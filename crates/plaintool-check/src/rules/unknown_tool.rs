@@ -1,0 +1,92 @@
+use super::{Check, Definition};
+use crate::Finding;
+use crate::model::{Mention, Server, Subject};
+use crate::prose::names::{Style, words};
+use crate::prose::pattern;
+use crate::prose::verbs::Action;
+
+pub const RULE: Definition = Definition {
+    id: "unknown-tool",
+    summary: "Text points to a tool that the server does not list.",
+    reason: "An agent follows the advice, calls a tool that is not there, and has to guess its way on.",
+    bad: r#"
+[{"name": "list_projects", "description": "List the ten newest projects."},
+ {"name": "get_build", "description": "Get a build. Call listProjects first."}]"#,
+    good: r#"
+[{"name": "list_projects", "description": "List the ten newest projects."},
+ {"name": "get_build", "description": "Get a build. Call list_projects first."}]"#,
+    check: Check::Server(check),
+};
+
+fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
+    for tool in &server.tools {
+        for mention in &tool.mentions {
+            if let Some(finding) = judge(server, Some(tool), mention) {
+                let passage = tool.passage_of(mention);
+                let finding = Finding { pointer: passage.pointer(), ..finding };
+                findings.push(finding.quote(passage, mention.bytes()).on(tool));
+            }
+        }
+    }
+    for mention in Mention::all(server.instructions(), None) {
+        let finding = judge(server, None, &mention);
+        findings.extend(finding.map(|finding| finding.quote_at("/instructions", mention.bytes())));
+    }
+}
+
+fn judge(server: &Server<'_>, tool: Option<&Subject<'_>>, mention: &Mention<'_>) -> Option<Finding> {
+    let name = mention.name;
+    let style = Style::of(name);
+    let is_code = matches!(style, Style::Snake | Style::Camel);
+    let is_called_a_tool = is_called_a_tool(mention);
+    // Hyphens and capitals are also ordinary prose, so those need to be marked as names.
+    let is_marked = is_code || is_called_a_tool || mention.is_in_backticks();
+    if style == Style::Plain || server.serves(name) || !(is_marked || server.names_a_tool_like(name)) {
+        return None;
+    }
+    let has_verb = || Action::in_name(&words(name).take(2).collect::<Vec<_>>()).is_some();
+    let near = server.respelt(name).or_else(|| server.completed(name)).filter(|_| is_marked);
+    let is_reference = match near {
+        // A tool may well name the API method that it wraps.
+        Some(near) if tool.is_some_and(|tool| tool.name == near) => is_advised(mention) && is_code,
+        Some(_) => is_called_a_tool || (is_code && has_verb()) || is_advised(mention),
+        None if is_called_a_tool => is_code || mention.is_in_backticks() || server.names_a_tool_like(name),
+        None => server.names_a_tool_like(name) && has_verb() && is_advised(mention),
+    };
+    let is_field = || server.has_parameter(name) || tool.is_some_and(|tool| tool.schemas_use(name));
+    if !is_reference || (!is_called_a_tool && is_something_else(mention)) || is_field() {
+        return None;
+    }
+    let message = format!("`{name}` is not one of this server's tools");
+    Some(match near {
+        Some(near) => Finding::error("/instructions", message).help(format!("write `{near}`")),
+        None => Finding::warning("/instructions", message).help("serve that tool, or point to one that is served"),
+    })
+}
+
+/// "the `x` tool", "l'outil `x`", "`x` 工具".
+fn is_called_a_tool(mention: &Mention<'_>) -> bool {
+    let after = mention.after().trim_start_matches("()").trim_start();
+    let follows = ["tool", "工具", "ツール", "도구"].iter().any(|noun| {
+        after.strip_prefix(noun).is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_alphabetic()))
+    });
+    let precedes = ["the tool", "outil", "herramienta", "ferramenta", "Werkzeug", "das Tool", "инструмент"];
+    follows || precedes.iter().any(|noun| mention.before().ends_with(noun))
+}
+
+/// "Use `x`", "found with `x`", "`x` instead".
+fn is_advised(mention: &Mention<'_>) -> bool {
+    let before = pattern!(
+        r"(?i)(?:\b(?:use|using|call|calling|see|run|try|via|with|from|by|prefer|after|before|usa|usar|utilice|llama a|utilisez|appelez|verwende|nutze|chame)|用|通过|используйте|вызовите)$"
+    );
+    let after = pattern!(r"^(?:\(\))? ?(?:instead|first\b|を(?:使|呼)|[을를] (?:사용|호출))");
+    before.is_match(mention.before()) || after.is_match(mention.after())
+}
+
+/// Whether the next words say that it is a field, a setting or part of some other API.
+fn is_something_else(mention: &Mention<'_>) -> bool {
+    pattern!(
+        r"(?i)^(?:\s*[:=]|(?:\(\))? ?(?:field|parameter|param\b|argument|option|propert|key\b|value|flag|scope|permission|event|endpoint|api\b|method|mutation|action|command|operation|type|mode|helper|参数|字段))"
+    )
+    .is_match(mention.after())
+}
