@@ -1,7 +1,8 @@
 //! A weather server on the free APIs of [Open-Meteo](https://open-meteo.com).
 //!
 //! ```sh
-//! cargo run -- call get_forecast city=Cairo days=3 -- cargo run -q --example weather
+//! cargo build --example weather
+//! cargo run -- call get_forecast city=Cairo days=3 -- target/debug/examples/weather
 //! ```
 //!
 //! `WEATHER_GEOCODING_URL` and `WEATHER_FORECAST_URL` point it at another instance. The forecasts are

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# The official TypeScript and Python clients use the tickets example, in both protocol eras.
+set -euo pipefail
+
+cargo build --quiet --example tickets
+tickets=$PWD/target/debug/examples/tickets
+node crates/plaintool/tests/clients/tickets.mts "$tickets"
+python crates/plaintool/tests/clients/tickets.py "$tickets"
