@@ -1,0 +1,63 @@
+//! Looks at schemas as plain JSON.
+
+use serde_json::Value;
+
+/// Whether two nodes are written alike and refer to nothing, so that there is nothing to find.
+pub(super) fn are_identical(left: &[&Value], right: &[&Value]) -> bool {
+    left == right && !left.iter().any(|schema| has_references(schema))
+}
+
+pub(super) fn has_references(schema: &Value) -> bool {
+    match schema {
+        Value::Array(items) => items.iter().any(has_references),
+        Value::Object(members) => members.iter().any(|(key, value)| {
+            matches!(key.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef")
+                || has_references(value)
+        }),
+        _ => false,
+    }
+}
+
+pub(super) fn equal_but_for_text(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Array(left), Value::Array(right)) => {
+            left.len() == right.len()
+                && (left.iter().zip(right)).all(|(left, right)| equal_but_for_text(left, right))
+        }
+        (Value::Object(own), Value::Object(its)) => {
+            let added = its.keys().filter(|key| !own.contains_key(*key));
+            own.keys()
+                .chain(added)
+                .all(|key| match (key.as_str(), own.get(key), its.get(key)) {
+                    (
+                        "description" | "title",
+                        None | Some(Value::String(_)),
+                        None | Some(Value::String(_)),
+                    ) => true,
+                    ("const" | "enum" | "default", own, its) => own == its,
+                    (_, Some(own), Some(its)) => equal_but_for_text(own, its),
+                    _ => false,
+                })
+        }
+        _ => left == right,
+    }
+}
+
+pub(super) fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A value and everything inside it.
+pub(super) fn descendants(value: &Value) -> impl Iterator<Item = &Value> {
+    let mut pending = vec![value];
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        pending.extend(list(next));
+        pending.extend(
+            next.as_object()
+                .into_iter()
+                .flat_map(|members| members.values()),
+        );
+        Some(next)
+    })
+}
