@@ -1,0 +1,25 @@
+//! The `kernel` adapter: feature trees kept as JSON, and built by an embedded OpenCASCADE.
+//!
+//! The server's process owns the documents, which are plain data. A [worker](work) process owns
+//! the geometry, and can be killed at any time without loss.
+
+mod adapter;
+mod delta;
+mod document;
+mod engine;
+mod file;
+mod journal;
+mod naming;
+mod part;
+mod process;
+mod protocol;
+mod worker;
+
+pub use adapter::Kernel;
+pub use process::Launch;
+pub use worker::{prepare, work};
+
+/// Where the compiled kernel is kept unless the operator says otherwise.
+pub fn default_cache() -> Option<std::path::PathBuf> {
+    dirs::cache_dir().map(|folder| folder.join("plaintool-cad"))
+}

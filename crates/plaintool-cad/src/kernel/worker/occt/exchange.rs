@@ -1,0 +1,65 @@
+//! Kernel operations that read and write other forms of a shape.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::{Level, Occt, Shape};
+use crate::kernel::protocol::Outcome;
+use crate::mesh::Mesh;
+use crate::model::output::Fineness;
+
+impl Occt {
+    /// The contents of a STEP file, in millimetres whatever its unit.
+    pub(crate) fn read_step(&self, text: &str) -> Outcome<Shape> {
+        self.shape(|k| k.import_step(text))
+    }
+
+    /// The shape with the small faults that files from other programs often have mended.
+    pub(crate) fn healed(&self, shape: &Shape) -> Outcome<Shape> {
+        self.shape(|k| k.fix_shape(shape.handle()))
+    }
+
+    /// A STEP file with one product of this name.
+    pub(crate) fn write_step(&self, shape: &Shape, name: &str) -> Outcome<String> {
+        self.call(|k| {
+            let document = k.xcaf_new_document()?;
+            let label = k.xcaf_add_shape(document, shape.handle())?;
+            k.xcaf_set_name(document, label, name)?;
+            let text = k.xcaf_export_step(document);
+            k.xcaf_close(document)?;
+            text
+        })
+    }
+
+    /// The shape's triangles, with faces numbered as in [`parts`](Self::parts).
+    pub(crate) fn mesh(&self, shape: &Shape, fineness: Fineness) -> Outcome<Mesh> {
+        // The kernel keeps triangles on a shape, and would reuse finer ones than were asked for.
+        let copy = self.shape(|k| k.copy(shape.handle()))?;
+        let mesh = self.call(|k| {
+            k.tessellate(
+                copy.handle(),
+                fineness.tolerance,
+                fineness.angle.to_radians(),
+            )
+        })?;
+        let keys = self.keys(&copy, Level::Face)?;
+        // A mesh has its own modulus for keys.
+        let reduced = keys
+            .iter()
+            .map(|key| (key.cast_unsigned() % i32::MAX.cast_unsigned()).cast_signed());
+        let numbers: HashMap<_, _> = reduced.zip(0..).collect();
+        let vectors = |values: &[f32]| values.chunks_exact(3).map(Vec3::from_slice).collect();
+        let mut faces = Vec::with_capacity(mesh.indices.len() / 3);
+        for [_, indices, key] in mesh.face_groups.as_chunks().0 {
+            let number = numbers.get(key).copied().unwrap_or(0);
+            faces.extend(std::iter::repeat_n(number, *indices as usize / 3));
+        }
+        Ok(Mesh {
+            positions: vectors(&mesh.positions),
+            normals: vectors(&mesh.normals),
+            triangles: mesh.indices.as_chunks().0.to_vec(),
+            faces,
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! The files and pictures that can be made from a model.
+
+use plaintool::prelude::*;
+
+/// The endings of a STEP file's name.
+pub const STEP_ENDINGS: &[&str] = &[".step", ".stp"];
+
+/// A standard direction to look from.
+#[data]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[serde(rename_all = "snake_case")]
+pub enum View {
+    /// From +X, +Y and +Z.
+    #[default]
+    Isometric,
+    /// From the opposite corner: -X, -Y and -Z.
+    IsometricBack,
+    /// From +Z.
+    Front,
+    /// From -Z.
+    Back,
+    /// From +Y.
+    Top,
+    /// From -Y.
+    Bottom,
+    /// From +X.
+    Right,
+    /// From -X.
+    Left,
+}
+
+/// Which ids to write on a picture.
+#[data]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[serde(rename_all = "snake_case")]
+pub enum Labels {
+    /// No ids.
+    #[default]
+    None,
+    /// Those of the visible faces.
+    Faces,
+    /// Those of the visible edges.
+    Edges,
+}
+
+/// A picture to draw.
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Shot {
+    /// Where to look from.
+    pub view: View,
+    /// Its width in pixels.
+    pub width: u32,
+    /// Its height in pixels.
+    pub height: u32,
+    /// Which ids to write on it.
+    pub labels: Labels,
+}
+
+/// What was written on a picture.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Legend {
+    /// The ids that were written.
+    pub labelled: Vec<String>,
+    /// How many more were visible, but found no room.
+    pub crowded_out: usize,
+}
+
+/// How closely triangles follow curved faces.
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Fineness {
+    /// The largest gap between a triangle and the face, in mm.
+    pub tolerance: f64,
+    /// The largest turn from one triangle to the next, in degrees.
+    pub angle: f64,
+}
+
+/// A file format that other programs read.
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub enum Format {
+    /// Exact geometry, in mm.
+    Step,
+    /// Binary STL, in mm.
+    Stl(Fineness),
+    /// Binary glTF, in metres as its specification requires.
+    Glb(Fineness),
+}
+
+/// An exported model.
+#[derive(Debug, Clone)]
+pub struct Export {
+    /// The file's contents.
+    pub bytes: Vec<u8>,
+    /// How many triangles a mesh has.
+    pub triangles: Option<usize>,
+}

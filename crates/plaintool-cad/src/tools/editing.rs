@@ -1,0 +1,332 @@
+//! Reading and changing the features that a part already has.
+
+use plaintool::Tool;
+use plaintool::prelude::*;
+
+use crate::Cad;
+use crate::adapter::Edit;
+use crate::model::dimension::DimensionInfo;
+use crate::model::report::{ComponentInfo, FeatureInfo, MeasuredChange};
+
+#[data]
+struct TreeQuery {
+    /// List suppressed features too.
+    #[arg(default)]
+    include_suppressed: bool,
+    /// For an assembly, how many levels of components to show.
+    #[arg(default = 2, range = 1..=20)]
+    max_assembly_depth: u32,
+    /// How many features to skip, when a very long tree gave a next_offset.
+    #[arg(default = 0)]
+    offset: usize,
+}
+
+#[data]
+struct Tree {
+    /// The features, in the order in which they are built.
+    features: Vec<FeatureInfo>,
+    /// How many there are in all.
+    count: usize,
+    /// An assembly's components; null for a part.
+    assembly_tree: Option<Vec<ComponentInfo>>,
+    /// The offset that lists the rest; absent unless the tree is too long for one result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+}
+
+/// List the feature tree of the active document, in order.
+///
+/// Use it before editing a model, to find a feature's exact name for [`delete_feature`],
+/// [`suppress_feature`] or [`rename_feature`]. Needs: an open document. Read-only.
+/// Returns: `features` (`name` and `type` of each entry, and what it `depends_on`), `count`, and
+/// for an assembly `assembly_tree`.
+#[tool(reads, stable)]
+fn list_features(
+    cad: &Cad,
+    context: &Context,
+    /// What to list. Nothing is required: `include_suppressed` and `max_assembly_depth` have
+    /// defaults.
+    input_data: TreeQuery,
+) -> Result<Tree> {
+    let mut all = cad.adapter.features()?;
+    all.retain(|feature| input_data.include_suppressed || !feature.suppressed);
+    let (count, mut features) = (all.len(), Vec::new());
+    let mut room = context.max_result_bytes() * 3 / 4;
+    for feature in all.into_iter().skip(input_data.offset) {
+        room = room.saturating_sub(serde_json::to_vec(&feature)?.len() + 1);
+        if room == 0 && !features.is_empty() {
+            break;
+        }
+        features.push(feature);
+    }
+    let next_offset = Some(input_data.offset + features.len()).filter(|next| *next < count);
+    Ok(Tree {
+        features,
+        count,
+        assembly_tree: cad.adapter.components(input_data.max_assembly_depth)?,
+        next_offset,
+    })
+}
+
+#[data]
+struct Renaming {
+    /// The feature's present name.
+    name: String,
+    /// What to call it from now on.
+    #[arg(length = 1..=80)]
+    new_name: String,
+}
+
+#[data]
+struct Renamed {
+    /// The feature's new name.
+    name: String,
+}
+
+/// Give a feature, sketch, plane or axis a more telling name.
+///
+/// Use it to make a tree readable. Its dimensions take the new name, as in "D1@Base", and what is
+/// built on it stays attached. Needs: an open part. Changes: the name only; no geometry is
+/// rebuilt. Returns: the new `name`.
+#[tool(sets, stable)]
+fn rename_feature(
+    cad: &mut Cad,
+    context: &Context,
+    /// The renaming to do. `name` and `new_name` are required.
+    input_data: Renaming,
+) -> Result<Renamed> {
+    let name = cad
+        .adapter
+        .rename_feature(context, &input_data.name, &input_data.new_name)?;
+    Ok(Renamed { name })
+}
+
+#[data]
+struct Edited {
+    /// Names of the features that were taken out of the model or put back.
+    features: Vec<String>,
+    /// Volume and bounding box before and after.
+    measured_change: MeasuredChange,
+}
+
+impl From<Edit> for Edited {
+    fn from(edit: Edit) -> Self {
+        Self {
+            features: edit.features,
+            measured_change: edit.change,
+        }
+    }
+}
+
+#[data]
+struct Suppression {
+    /// The feature's name, such as "Fillet1".
+    name: String,
+    /// True leaves it out of the model; false brings it back.
+    #[arg(default = true)]
+    suppress: bool,
+}
+
+/// Switch a feature off without losing it, or switch it on again.
+///
+/// Use it to try a part without a feature; those built on it go and come back with it. To remove
+/// one for good, use [`delete_feature`]. Needs: an open part. Changes: whether the feature is
+/// built, and rebuilds what follows. Returns: the `features` affected and `measured_change`.
+#[tool(sets, stable)]
+fn suppress_feature(
+    cad: &mut Cad,
+    context: &Context,
+    /// The feature to switch. `name` is required; `suppress` defaults to true.
+    input_data: Suppression,
+) -> Result<Edited> {
+    cad.adapter
+        .suppress_feature(context, &input_data.name, input_data.suppress)
+        .map(Into::into)
+}
+
+#[data]
+struct Deletion {
+    /// The feature's name, such as "Fillet1".
+    name: String,
+    /// Also delete the features that are built on it. Otherwise having any is an error.
+    #[arg(default)]
+    delete_dependents: bool,
+}
+
+impl Deletion {
+    /// The names of the features that would go.
+    fn doomed(&self, cad: &Cad) -> Result<Vec<String>> {
+        let names = cad.adapter.with_dependents(&self.name)?;
+        match names.as_slice() {
+            [name, dependents @ ..] if !dependents.is_empty() && !self.delete_dependents => {
+                let message = format!(
+                    "These are built on {name}: {}. Set `delete_dependents` to delete them too, or use `suppress_feature`.",
+                    some_of(dependents)
+                );
+                Err(Error::precondition(message).code("HAS_DEPENDENTS"))
+            }
+            _ => Ok(names),
+        }
+    }
+}
+
+/// The names, or the first few of them and how many more there are.
+fn some_of(names: &[String]) -> String {
+    match names.split_at_checked(10) {
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}
+
+fn deleted_features(cad: &Cad, _: &Context, input_data: &Deletion) -> Option<String> {
+    input_data.doomed(cad).ok().map(|names| some_of(&names))
+}
+
+/// Remove a feature, sketch, plane or axis from the tree for good.
+///
+/// Use it for one that is no longer wanted. To keep it but leave it out, use
+/// [`suppress_feature`]; for the latest change, use [`undo`]. Needs: an open part.
+/// Changes: deletes the feature, and rebuilds what follows. Returns: the `features` deleted and
+/// `measured_change`.
+#[tool(discards, stable, loses = deleted_features)]
+fn delete_feature(
+    cad: &mut Cad,
+    context: &Context,
+    /// The feature to remove. `name` is required.
+    input_data: Deletion,
+) -> Result<Edited> {
+    input_data.doomed(cad)?;
+    cad.adapter
+        .delete_feature(context, &input_data.name)
+        .map(Into::into)
+}
+
+#[data]
+struct DimensionQuery {
+    /// List only the dimensions of this feature or sketch, such as "Sketch1".
+    feature: Option<String>,
+    #[arg(flatten)]
+    paging: Paging,
+}
+
+/// List the numbers that drive the model: depths, radii, counts, and each sketch entity's sizes
+/// and coordinates.
+///
+/// Use it to find the name to give [`set_dimension`]. For one whose name is known, use
+/// [`get_dimension`]. Needs: an open part. Read-only. Returns: `items`, each with `name` (such as
+/// "D1@Boss-Extrude1"), `meaning`, `value` and `unit`.
+#[tool(reads, stable)]
+fn list_model_dimensions(
+    cad: &Cad,
+    /// Which dimensions to list. Nothing is required.
+    input_data: DimensionQuery,
+) -> Result<Page<DimensionInfo>> {
+    input_data
+        .paging
+        .page(cad.adapter.dimensions(input_data.feature.as_deref())?)
+}
+
+#[data]
+struct DimensionName {
+    /// The dimension's full name, such as "D1@Boss-Extrude1".
+    name: String,
+}
+
+/// Read the present value of one named dimension.
+///
+/// Use it to check a value before changing it. To find names, use [`list_model_dimensions`]; for
+/// a distance between faces, use [`measure_entities`]. Needs: an open part. Read-only.
+/// Returns: its `name`, `meaning`, `value` and `unit`.
+#[tool(reads, stable)]
+fn get_dimension(
+    cad: &Cad,
+    /// The dimension to read. `name` is required.
+    input_data: DimensionName,
+) -> Result<DimensionInfo> {
+    cad.adapter.dimension(&input_data.name)
+}
+
+#[data]
+struct NewValue {
+    /// The dimension's full name, such as "D1@Boss-Extrude1" or "D2@Sketch1".
+    name: String,
+    /// Its new value: mm for a length, degrees for an angle, or a count.
+    value: f64,
+}
+
+#[data]
+struct Resized {
+    #[serde(flatten)]
+    dimension: DimensionInfo,
+    /// Its value before the change.
+    previous_value: f64,
+    /// Volume and bounding box before and after.
+    measured_change: MeasuredChange,
+}
+
+/// Change one number of a feature or a sketch entity, and rebuild the part to match.
+///
+/// Use it to resize or move something instead of modelling it again; names come from
+/// [`list_model_dimensions`]. Joined sketch curves stay joined, and later features stay on their
+/// faces and edges. Needs: an open part. Changes: the dimension and every feature after it.
+/// Returns: its `meaning`, `value`, `previous_value` and `measured_change`.
+#[tool(sets, stable)]
+fn set_dimension(
+    cad: &mut Cad,
+    context: &Context,
+    /// The change to make. `name` and `value` are required.
+    input_data: NewValue,
+) -> Result<Resized> {
+    let previous_value = cad.adapter.dimension(&input_data.name)?.value;
+    let measured_change = cad
+        .adapter
+        .set_dimension(context, &input_data.name, input_data.value)?;
+    Ok(Resized {
+        dimension: cad.adapter.dimension(&input_data.name)?,
+        previous_value,
+        measured_change,
+    })
+}
+
+#[data]
+struct Steps {
+    /// How many changes to take back. Each call that changed the document is one.
+    #[arg(default = 1, range = 1..=200)]
+    count: usize,
+}
+
+fn undone_features(cad: &Cad, _: &Context, input_data: &Steps) -> Option<String> {
+    let names = cad.adapter.undo_would_remove(input_data.count).ok()?;
+    (!names.is_empty()).then(|| some_of(&names))
+}
+
+/// Take back the latest changes to the active document.
+///
+/// Use it right after a step that gave the wrong shape; a call that failed needs no undoing. For an
+/// earlier feature, use [`delete_feature`]. Needs: an open part that has been changed.
+/// Changes: restores the earlier state; there is no redo. Returns: the `features` removed and
+/// `measured_change`.
+#[tool(discards, stable, loses = undone_features)]
+fn undo(
+    cad: &mut Cad,
+    context: &Context,
+    /// How far to go back. Nothing is required: `count` defaults to 1.
+    input_data: Steps,
+) -> Result<Edited> {
+    cad.adapter.undo(context, input_data.count).map(Into::into)
+}
+
+pub(super) fn all() -> Vec<Tool> {
+    tools![
+        list_features,
+        rename_feature,
+        suppress_feature,
+        delete_feature,
+        list_model_dimensions,
+        get_dimension,
+        set_dimension,
+        undo
+    ]
+}
