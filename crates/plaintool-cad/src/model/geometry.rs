@@ -144,7 +144,7 @@ impl Axis {
         let (u, v) = (b - a, c - a);
         let normal = u.cross(v);
         let to_center = (v * u.length_squared() - u * v.length_squared()).cross(normal)
-            / (-2.0 * normal.length_squared());
+            / (2.0 * normal.length_squared());
         to_center
             .is_finite()
             .then(|| Self::undirected(a + to_center, normal))
