@@ -66,3 +66,12 @@ pub mod prelude {
         prompt, prompts, resource, resources, tool, tools,
     };
 }
+
+/// The tests compile and run the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/standard.md")]
+#[doc = include_str!("../../../docs/tools.md")]
+#[doc = include_str!("../../../docs/confirmation.md")]
+#[doc = include_str!("../../../docs/resources-and-prompts.md")]
+#[doc = include_str!("../../../docs/testing.md")]
+mod manual {}

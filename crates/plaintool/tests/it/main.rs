@@ -1,0 +1,15 @@
+//! Tests of the library, through its public API.
+
+mod arguments;
+mod confirmation;
+mod errors;
+mod foreign_types;
+mod functions;
+mod levels;
+mod paging;
+mod results;
+mod running;
+mod schemas;
+mod start_up;
+mod support;
+mod tickets;

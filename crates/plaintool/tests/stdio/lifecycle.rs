@@ -1,0 +1,151 @@
+use serde_json::json;
+
+use crate::process::*;
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    crate::trials![
+        running_calls_are_answered_after_the_input_ends,
+        a_call_that_never_ends_does_not_keep_the_server_alive,
+        a_probe_does_not_settle_the_era,
+        a_request_in_no_era_is_refused,
+        a_cancelled_call_is_stopped_and_never_answered,
+        progress_comes_before_the_result,
+        a_bad_flag_is_named,
+    ]
+}
+
+fn running_calls_are_answered_after_the_input_ends() {
+    let mut server = Process::legacy();
+    for tool in ["sleep", "block"].repeat(3) {
+        server.begin_call(tool, json!({"ms": 200}));
+    }
+    let replies = server.finish();
+    assert_eq!(
+        replies
+            .iter()
+            .filter(|reply| reply["result"]["isError"] == false)
+            .count(),
+        6,
+        "{replies:?}"
+    );
+}
+
+fn a_call_that_never_ends_does_not_keep_the_server_alive() {
+    let mut server = Process::legacy();
+    for tool in ["sleep", "block"] {
+        server.begin_call(tool, json!({"ms": 600_000}));
+    }
+    let replies = server.finish();
+    assert_eq!(
+        replies
+            .iter()
+            .map(|reply| &reply["error"]["code"])
+            .collect::<Vec<_>>(),
+        [-32603, -32603]
+    );
+}
+
+fn a_probe_does_not_settle_the_era() {
+    let mut server = Process::spawn(&[]);
+    let modern = json!({"_meta": modern_meta(json!({}))});
+    assert_eq!(
+        server.request("server/discover", json!({}))["error"]["code"],
+        -32602
+    );
+    assert!(
+        server.request("server/discover", modern.clone())["result"]["supportedVersions"]
+            .as_array()
+            .unwrap()
+            .contains(&json!(MODERN))
+    );
+    assert_eq!(
+        server.request("prompts/list", modern.clone())["result"]["resultType"],
+        "complete"
+    );
+
+    assert_eq!(
+        server.initialize("1999-01-01", json!({}))["result"]["protocolVersion"],
+        LEGACY
+    );
+    for method in ["tools/list", "prompts/list"] {
+        let legacy = server.request(method, json!({}))["result"].take();
+        assert!(legacy.is_object() && legacy.get("resultType").is_none());
+        assert_eq!(
+            server.request(method, modern.clone())["result"]["resultType"],
+            "complete"
+        );
+    }
+}
+
+fn a_request_in_no_era_is_refused() {
+    let mut server = Process::spawn(&[]);
+    assert_eq!(
+        server.request("tools/list", json!({}))["error"]["code"],
+        -32602
+    );
+    assert_eq!(
+        server.request("tools/list", json!({"_meta": modern_meta(json!(7))}))["error"]["code"],
+        -32602
+    );
+    let mut future = modern_meta(json!({}));
+    future["io.modelcontextprotocol/protocolVersion"] = "2099-01-01".into();
+    assert_eq!(
+        server.request("tools/list", json!({"_meta": future}))["error"]["code"],
+        -32022
+    );
+}
+
+fn a_cancelled_call_is_stopped_and_never_answered() {
+    for version in [LEGACY, MODERN] {
+        let mut server = Process::connect(version, json!({}), &[]);
+        let id = server.begin_call("sleep", json!({"ms": 600_000}));
+        server.cancel(&id);
+        server.cancel(&id);
+        server.cancel(&json!("unknown"));
+        // A call that was cancelled before its body began has nothing to stop.
+        assert!(server.call("cancelled", json!({}))["result"].as_u64() <= Some(1));
+
+        let before = server.call("cancelled", json!({}))["result"]
+            .as_u64()
+            .unwrap();
+        let id = server.begin_call("block", json!({"ms": 1500}));
+        server.call("sleep", json!({"ms": 300}));
+        server.cancel(&id);
+        assert_eq!(server.call("cancelled", json!({}))["result"], before + 1);
+        server.call("sleep", json!({"ms": 1500}));
+        assert_eq!(server.finish().len(), 0);
+    }
+}
+
+fn progress_comes_before_the_result() {
+    for version in [LEGACY, MODERN] {
+        let mut server = Process::connect(version, json!({}), &["--confirm", "host"]);
+        let id = server.begin(
+            "tools/call",
+            json!({"name": "delete", "arguments": {"id": 1}, "_meta": {"progressToken": "p"}}),
+        );
+        for (done, message) in [(1.0, "found"), (2.0, "removed")] {
+            assert_eq!(
+                server.next().unwrap()["params"],
+                json!({"progressToken": "p", "progress": done, "total": 2.0, "message": message})
+            );
+        }
+        assert_eq!(text_of(&server.reply(&id)), json!({"result": 1}));
+        assert_eq!(
+            server.call("delete", json!({"id": 1})),
+            json!({"result": 2})
+        );
+    }
+}
+
+fn a_bad_flag_is_named() {
+    for flags in [
+        ["--timeout", "soon"],
+        ["--only", "nothing"],
+        ["--min-level", "good"],
+    ] {
+        let mut server = Process::spawn(&flags);
+        assert_eq!(server.child.wait().unwrap().code(), Some(2));
+        assert!(server.log().contains(flags[1]));
+    }
+}
