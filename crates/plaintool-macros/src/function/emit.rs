@@ -102,7 +102,7 @@ impl Function {
                 Parameter::Argument(argument) => {
                     let key = &argument.name;
                     let ty = &argument.ty;
-                    let read = quote_spanned!(ty.span()=> #call.arg::<#ty>(#key)?);
+                    let read = quote_spanned!(ty.span()=> ::plaintool::__private::argument::<#ty>(&#call, #key)?);
                     (quote!(let #name = #read;), quote!(#name), quote!(&#name))
                 }
                 Parameter::State {
@@ -157,7 +157,7 @@ impl Argument {
             ..
         } = self;
         let mut param =
-            quote_spanned!(ty.span()=> ::plaintool::Param::of::<#ty>(#name, #description));
+            quote_spanned!(ty.span()=> ::plaintool::__private::param::<#ty>(#name, #description));
         param.extend(arg.flatten.then(|| quote!(.flatten())));
         param.extend(arg.bounds().map(|bounds| quote!(.bounds(#bounds))));
         param.extend(

@@ -5,7 +5,7 @@ mod deferred;
 
 use plaintool_standard::{Draft, Effect, Level, Place, check_tool};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use crate::{errors::Errors, function::Function};
@@ -98,6 +98,7 @@ fn build(function: &Function, attributes: &Attributes, draft: &Draft) -> Option<
         function.declare_parameters(),
         function.result_of(),
     );
+    let output = quote_spanned!(function.returned().span()=> ::plaintool::__private::output_schema(#result_of));
     let finish = match level {
         Level::Planned(_) => quote!(.unimplemented()),
         _ => function.run(attributes.loses.as_ref()),
@@ -107,7 +108,7 @@ fn build(function: &Function, attributes: &Attributes, draft: &Draft) -> Option<
             .family(::plaintool::__private::module_name(::core::module_path!()))
             #settings
             #parameters
-            .output_of(#result_of)
+            .output_schema(#output)
             #finish
     })
 }

@@ -22,6 +22,7 @@ pub trait Answer {
     fn split(self) -> WithContent<Self::Value>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Serialize> Answer for T {
     type Value = T;
 

@@ -251,12 +251,6 @@ impl Builder<ToolSpec> {
         self.output_schema(schema::of_result::<T>())
     }
 
-    /// Takes the output schema from what a function returns.
-    #[doc(hidden)]
-    pub fn output_of<R, A: Answer<Value: JsonSchema>>(self, _: impl Fn(R) -> Result<A>) -> Self {
-        self.output::<A::Value>()
-    }
-
     /// Finishes the tool with a body that runs on the async runtime, and must not block.
     pub fn run<A: Answer, F>(self, body: impl Fn(Call) -> F + Send + Sync + 'static) -> Tool
     where

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{ServedTool, confirm::TOKEN_ARGUMENT};
-use crate::schema::{Direction, publish};
+use crate::{
+    schema::{Direction, publish},
+    scrub,
+};
 
 pub(super) fn entry(tool: &ServedTool) -> Value {
     let (routine, spec) = (&tool.runner.routine, &tool.spec);
@@ -41,5 +44,23 @@ pub(super) fn entry(tool: &ServedTool) -> Value {
     if let crate::Level::Planned(reason) = &spec.level {
         entry["_meta"]["plaintool/reason"] = reason.as_str().into();
     }
+    scrub_texts(&mut entry);
     entry
+}
+
+/// Removes secrets from the descriptions and defaults. Names and keywords stay as they are: with
+/// a password such as "string" or "orders", replacing those would break the tool.
+fn scrub_texts(entry: &mut Value) {
+    match entry {
+        Value::Object(members) => {
+            for (key, value) in members {
+                match (key.as_str(), value) {
+                    ("description" | "default", Value::String(text)) => *text = scrub(text).into(),
+                    (_, inner) => scrub_texts(inner),
+                }
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(scrub_texts),
+        _ => {}
+    }
 }

@@ -99,8 +99,7 @@ impl Engine {
                 .enumerate()
                 .map(|(index, tool)| (tool.name().to_owned(), index))
                 .collect(),
-            listing: crate::secret::scrub_json(Value::Object(listing).to_string())
-                .map_err(|error| error.to_string())?,
+            listing: Value::Object(listing).to_string(),
             seals: Seals::for_this_process()?,
             name: server.name,
             version: server.version,

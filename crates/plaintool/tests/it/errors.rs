@@ -115,3 +115,11 @@ fn a_tool_sees_its_caller_and_can_require_a_scope() {
         ErrorType::Forbidden,
     );
 }
+
+#[test]
+fn a_secret_leaves_the_tool_list_s_texts_and_not_its_names() {
+    Secret::new("warehouses");
+    let tool = &client([echo([param::<String>("warehouses").default("warehouses")])]).tools()[0];
+    let expected = json!({"type": "string", "description": "Something to test with. Default: \"[redacted]\".", "default": "[redacted]"});
+    assert_eq!(tool["inputSchema"]["properties"]["warehouses"], expected);
+}

@@ -35,7 +35,6 @@ fn paths_addresses_and_arrays_are_arguments() {
 }
 
 #[test]
-#[cfg(feature = "chrono")]
 fn a_chrono_date_shows_its_form_and_refuses_a_day_that_does_not_exist() {
     let schema =
         round_trip::<plaintool::chrono::NaiveDate>(json!("2027-02-28"), json!("2027-02-30"));
@@ -46,7 +45,6 @@ fn a_chrono_date_shows_its_form_and_refuses_a_day_that_does_not_exist() {
 }
 
 #[test]
-#[cfg(feature = "jiff")]
 fn a_jiff_time_without_a_zone_has_no_made_up_format() {
     let schema =
         round_trip::<plaintool::jiff::civil::DateTime>(json!("2027-02-28T09:30:00"), json!("soon"));
@@ -54,7 +52,6 @@ fn a_jiff_time_without_a_zone_has_no_made_up_format() {
 }
 
 #[test]
-#[cfg(feature = "uuid")]
 fn a_uuid_is_canonical_text() {
     let schema = round_trip::<plaintool::uuid::Uuid>(
         json!("67e55044-10b1-426f-9247-bb680e5fe0c8"),

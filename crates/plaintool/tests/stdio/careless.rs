@@ -12,6 +12,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_panic_is_answered_and_logged_without_secrets,
         a_blocking_tool_holds_up_no_other_call,
         a_blocked_call_still_times_out,
+        requests_that_share_an_id_are_each_answered,
     ]
 }
 
@@ -140,4 +141,14 @@ fn a_blocked_call_still_times_out() {
             "timeout"
         );
     }
+}
+
+fn requests_that_share_an_id_are_each_answered() {
+    let mut server = Process::legacy();
+    let sleep = json!({"name": "sleep", "arguments": {"ms": 10}});
+    for (method, params) in [("ping", json!({})), ("tools/call", sleep)] {
+        let request = server.message(method, params);
+        server.write(format!("{request}\n").repeat(20).as_bytes());
+    }
+    assert_eq!(server.finish().len(), 40);
 }

@@ -12,6 +12,9 @@ use plaintool::{Builder, Effect, Level, Param, Tool, ToolSpec, prelude::*};
 /// How many calls have been told of their cancellation.
 static CANCELLED: AtomicU32 = AtomicU32::new(0);
 
+/// How many calls have begun to wait for it.
+static BLOCKED: AtomicU32 = AtomicU32::new(0);
+
 fn builder(name: &str, effect: Effect) -> Builder<ToolSpec> {
     let changes = if effect == Effect::Reads {
         "Read-only."
@@ -61,15 +64,23 @@ fn tools() -> Vec<Tool> {
             Ok(json!({"read": std::io::stdin().read(&mut [0])?, "child": child.success()}))
         }),
         pausing("sleep").run(|call| async move {
-            let _guard = count_cancellation(call.context());
             tokio::time::sleep(Duration::from_millis(call.arg("ms")?)).await;
             Ok(())
         }),
         pausing("block").run_blocking(|call| {
-            let _guard = count_cancellation(call.context());
             std::thread::sleep(Duration::from_millis(call.arg("ms")?));
             Ok(())
         }),
+        builder("block_until_cancelled", Effect::Reads).run_blocking(|call| {
+            let (interrupt, interrupted) = std::sync::mpsc::channel();
+            let _guards = [
+                count_cancellation(call.context()),
+                call.context().on_cancel(move || _ = interrupt.send(())),
+            ];
+            BLOCKED.fetch_add(1, Ordering::SeqCst);
+            Ok(interrupted.recv()?)
+        }),
+        builder("blocked", Effect::Reads).run_blocking(|_| Ok(BLOCKED.load(Ordering::SeqCst))),
         pausing("block_in_async").run(|call| async move {
             std::thread::sleep(Duration::from_millis(call.arg("ms")?));
             Ok(())

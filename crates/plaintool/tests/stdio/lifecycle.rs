@@ -102,17 +102,16 @@ fn a_cancelled_call_is_stopped_and_never_answered() {
         server.cancel(&id);
         server.cancel(&id);
         server.cancel(&json!("unknown"));
-        // A call that was cancelled before its body began has nothing to stop.
-        assert!(server.call("cancelled", json!({}))["result"].as_u64() <= Some(1));
 
-        let before = server.call("cancelled", json!({}))["result"]
-            .as_u64()
-            .unwrap();
-        let id = server.begin_call("block", json!({"ms": 1500}));
-        server.call("sleep", json!({"ms": 300}));
-        server.cancel(&id);
-        assert_eq!(server.call("cancelled", json!({}))["result"], before + 1);
-        server.call("sleep", json!({"ms": 1500}));
+        // The first blocks the reading thread, and the second a worker.
+        let ids = [1, 2].map(|count| {
+            let id = server.begin_call("block_until_cancelled", json!({}));
+            while server.call("blocked", json!({}))["result"] != count {}
+            id
+        });
+        ids.iter().for_each(|id| server.cancel(id));
+        assert_eq!(server.call("cancelled", json!({}))["result"], 2);
+        server.call("sleep", json!({"ms": 100}));
         assert_eq!(server.finish().len(), 0);
     }
 }

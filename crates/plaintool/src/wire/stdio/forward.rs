@@ -36,17 +36,22 @@ impl Forwarder {
         };
         match &message {
             JsonRpcMessage::Request(request) => {
-                let id = json!(request.id);
+                let (id, pending) = (json!(request.id).to_string(), &connection.pending);
                 if !connection.admit() {
+                    return connection
+                        .send_error(&id, &ErrorData::internal_error(super::BUSY, None));
+                }
+                // Of two requests with one id, rmcp would answer only the first.
+                if !pending.wait_for_forwarded(&id) {
                     return connection.send_error(
-                        &id.to_string(),
-                        &ErrorData::internal_error(super::BUSY, None),
+                        &id,
+                        &ErrorData::invalid_request(
+                            "Another request with this id is under way.",
+                            None,
+                        ),
                     );
                 }
-                let ticket = connection.pending.ticket();
-                connection
-                    .pending
-                    .insert(ticket, Entry::Forwarded(id.to_string()), line.len());
+                pending.insert(pending.ticket(), Entry::Forwarded(id.clone()), line.len());
                 let ClientRequest::InitializeRequest(handshake) = &request.request else {
                     return self.send(connection, message);
                 };
@@ -59,7 +64,7 @@ impl Forwarder {
                 };
                 self.send(connection, message);
                 // The fast lane must not answer a later request first.
-                connection.pending.wait_for(ticket);
+                pending.wait_for_forwarded(&id);
             }
             // rmcp reads a request with an id such as 1.5 as a notification.
             JsonRpcMessage::Notification(_) if Salvage::of(line).request_id().is_some() => {

@@ -105,13 +105,15 @@ impl Pending {
         Some(entry)
     }
 
-    /// Waits for one request to end.
-    pub fn wait_for(&self, ticket: Ticket) {
-        self.removed.wait_while_for(
-            &mut self.table.lock(),
-            |table| table.entries.contains_key(&ticket),
-            MAX_STALL,
-        );
+    /// Waits a little for rmcp to answer the request with this id. False if it still has not.
+    pub fn wait_for_forwarded(&self, id: &str) -> bool {
+        let has_id =
+            |(entry, _): &(Entry, usize)| matches!(entry, Entry::Forwarded(other) if other == id);
+        let is_pending = |table: &mut Table| table.entries.values().any(has_id);
+        !self
+            .removed
+            .wait_while_for(&mut self.table.lock(), is_pending, MAX_STALL)
+            .timed_out()
     }
 
     /// Waits for all requests to end, and removes those that have not by the deadline.
