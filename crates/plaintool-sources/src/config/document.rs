@@ -1,0 +1,168 @@
+//! A config file as a tree in which every value knows its place and has its variables filled in.
+
+use std::ops::Range;
+
+use plaintool::Secret;
+use serde_json::Value;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::variables::{self, Problem, Variable};
+use super::{Fault, Mode, Reader};
+
+pub(crate) struct Node {
+    pub span: Range<usize>,
+    pub content: Content,
+}
+
+pub(crate) enum Content {
+    Text(Text),
+    /// A number or a boolean.
+    Scalar(Value),
+    List(Vec<Node>),
+    Table(Vec<Entry>),
+}
+
+pub(crate) struct Entry {
+    pub key: String,
+    pub key_span: Range<usize>,
+    pub node: Node,
+}
+
+/// A string of the file.
+pub(crate) struct Text {
+    pub value: String,
+    /// The string before its variables were filled in, which is safe to quote in a message.
+    pub written: String,
+    pub span: Range<usize>,
+    pub variables: Vec<Variable>,
+    /// False when a variable in it has no value, so that nothing more is said about it.
+    pub complete: bool,
+}
+
+impl Node {
+    pub fn to_json(&self) -> Value {
+        match &self.content {
+            Content::Text(text) => text.value.clone().into(),
+            Content::Scalar(value) => value.clone(),
+            Content::List(nodes) => nodes.iter().map(Node::to_json).collect(),
+            Content::Table(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.clone(), entry.node.to_json()))
+                .collect(),
+        }
+    }
+
+    /// Every variable used at or below this node.
+    pub fn variables(&self) -> Vec<&Variable> {
+        match &self.content {
+            Content::Text(text) => text.variables.iter().collect(),
+            Content::Scalar(_) => Vec::new(),
+            Content::List(nodes) => nodes.iter().flat_map(Node::variables).collect(),
+            Content::Table(entries) => entries
+                .iter()
+                .flat_map(|entry| entry.node.variables())
+                .collect(),
+        }
+    }
+}
+
+/// Parses the file, or reports its syntax errors.
+pub(super) fn parse(reader: &Reader<'_>) -> Option<Vec<Entry>> {
+    let (root, errors) = DeTable::parse_recoverable(reader.text());
+    let mut reported_lines = Vec::new();
+    for error in &errors {
+        let span = error.span().unwrap_or(0..0);
+        // One slip, such as a missing quote, confuses the parser for the rest of its line.
+        let line = reader.text().get(..span.start).map(|text| text.rfind('\n'));
+        if !reported_lines.contains(&line) {
+            reported_lines.push(line);
+            let mut fault = Fault::new("syntax", &span, error.message());
+            if error.message().contains("escape") || error.message().contains("unicode") {
+                fault =
+                    fault.help(r"put text with backslashes in single quotes: 'C:\data\shop.db'");
+            }
+            reader.report(fault);
+        }
+    }
+    errors.is_empty().then(|| entries(root.get_ref(), reader))
+}
+
+fn entries(table: &DeTable<'_>, reader: &Reader<'_>) -> Vec<Entry> {
+    let mut entries: Vec<_> = table
+        .iter()
+        .map(|(key, value)| Entry {
+            key: key.get_ref().to_string(),
+            key_span: key.span(),
+            node: node(value, reader),
+        })
+        .collect();
+    entries.sort_by_key(|entry| entry.key_span.start);
+    entries
+}
+
+fn node(value: &Spanned<DeValue<'_>>, reader: &Reader<'_>) -> Node {
+    let span = value.span();
+    let number = |number: Option<Value>| {
+        Content::Scalar(number.unwrap_or_else(|| {
+            reader.report(Fault::new("value", &span, "this number is out of range"));
+            Value::from(1)
+        }))
+    };
+    let content = match value.get_ref() {
+        DeValue::String(written) => Content::Text(text(written, &span, reader)),
+        DeValue::Datetime(date) => Content::Text(text(&date.to_string(), &span, reader)),
+        DeValue::Boolean(value) => Content::Scalar((*value).into()),
+        DeValue::Integer(integer) => {
+            let parsed = i64::from_str_radix(integer.as_str(), integer.radix());
+            number(parsed.ok().map(Value::from))
+        }
+        DeValue::Float(float) => {
+            let parsed = float.as_str().parse::<f64>().ok();
+            number(parsed.filter(|float| float.is_finite()).map(Value::from))
+        }
+        DeValue::Array(values) => {
+            Content::List(values.iter().map(|value| node(value, reader)).collect())
+        }
+        DeValue::Table(table) => Content::Table(entries(table, reader)),
+    };
+    Node { span, content }
+}
+
+fn text(written: &str, span: &Range<usize>, reader: &Reader<'_>) -> Text {
+    let expansion = variables::expand(written, &*reader.config.environment);
+    for variable in &expansion.variables {
+        if let (Some(value), true) = (&variable.value, variable.is_named_like_a_secret()) {
+            Secret::new(value.clone());
+        }
+    }
+    for (reference, problem) in &expansion.problems {
+        if *problem == Problem::Malformed || reader.mode != Mode::List {
+            reader.report(variable_fault(problem, &reader.locate(span, reference, 0)));
+        }
+    }
+    Text {
+        value: expansion.value,
+        written: written.into(),
+        span: span.clone(),
+        variables: expansion.variables,
+        complete: expansion.problems.is_empty(),
+    }
+}
+
+fn variable_fault(problem: &Problem, span: &Range<usize>) -> Fault {
+    let fault = |message: String| Fault::new("variable", span, message);
+    match problem {
+        Problem::Malformed => fault("this is not a well-formed variable".into())
+            .help("write `${NAME}` or `${NAME:-default}`, or `$${` for a literal `${`"),
+        Problem::Unset(name) => fault(format!("the variable {name} is unset or empty")).help(
+            "set it where the server starts: in your shell, or under `env` in the client's config",
+        ),
+        Problem::Unexpanded(name) => fault(format!(
+            "the variable {name} holds a placeholder that the host left unexpanded"
+        ))
+        .help(format!(
+            "set {name} in the environment that the client itself starts in, then restart the client"
+        )),
+    }
+}

@@ -1,0 +1,155 @@
+//! `${VAR}` and `${VAR:-default}` in the strings of a config file.
+
+/// One `${…}` in a string.
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    pub name: String,
+    /// Whether it has no default.
+    pub required: bool,
+    /// What the environment gave.
+    pub value: Option<String>,
+}
+
+impl Variable {
+    pub fn is_named_like_a_secret(&self) -> bool {
+        is_named_like_a_secret(&self.name)
+    }
+}
+
+/// Whether a variable, header or column of this name usually holds a credential.
+pub(crate) fn is_named_like_a_secret(name: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "authorization",
+        "cookie",
+        "credential",
+        "key",
+        "pass",
+        "pwd",
+    ];
+    const ENDINGS: &[&str] = &["apikey", "passwd", "password", "secret", "token"];
+    let name = name.to_lowercase();
+    name.split(['_', '-'])
+        .any(|word| WORDS.contains(&word) || ENDINGS.iter().any(|ending| word.ends_with(ending)))
+}
+
+/// Why a `${…}` has no value.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Problem {
+    Malformed,
+    Unset(String),
+    /// The host passed its own placeholder on as the value.
+    Unexpanded(String),
+}
+
+/// A string with its variables filled in.
+#[derive(Debug, Default)]
+pub(crate) struct Expansion {
+    pub value: String,
+    pub variables: Vec<Variable>,
+    /// Each with the `${…}` as written, which stays in `value`.
+    pub problems: Vec<(String, Problem)>,
+}
+
+pub(crate) fn expand(written: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Expansion {
+    let mut expansion = Expansion::default();
+    let mut rest = written;
+    while let Some(start) = rest.find("${") {
+        let (before, from) = rest.split_at(start);
+        expansion.value.push_str(before);
+        if before.ends_with('$') {
+            expansion.value.push('{');
+            rest = &from[2..];
+            continue;
+        }
+        let reference;
+        (reference, rest) = from.split_at(from.find('}').map_or(2, |end| end + 1));
+        match resolve(reference, lookup, &mut expansion.variables) {
+            Ok(value) => expansion.value.push_str(&value),
+            Err(problem) => {
+                expansion.value.push_str(reference);
+                expansion.problems.push((reference.into(), problem));
+            }
+        }
+    }
+    expansion.value.push_str(rest);
+    expansion
+}
+
+/// Writes `text` so that expanding it gives `text` back.
+pub(crate) fn escape(text: &str) -> String {
+    text.replace("${", "$${")
+}
+
+fn resolve(
+    reference: &str,
+    lookup: &dyn Fn(&str) -> Option<String>,
+    variables: &mut Vec<Variable>,
+) -> Result<String, Problem> {
+    let inner = reference[2..].strip_suffix('}').ok_or(Problem::Malformed)?;
+    let (name, default) = match inner.split_once(":-") {
+        Some((name, default)) => (name, Some(default)),
+        None => (inner, None),
+    };
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_name || default.is_some_and(|default| default.contains("${")) {
+        return Err(Problem::Malformed);
+    }
+    let given = lookup(name).filter(|value| !value.is_empty());
+    let value = given.clone().filter(|value| !is_placeholder(name, value));
+    variables.push(Variable {
+        name: name.into(),
+        required: default.is_none(),
+        value: value.clone(),
+    });
+    // Hosts leave a placeholder when the user has not set the variable, so a default applies.
+    value.or(default.map(String::from)).ok_or(match given {
+        Some(_) => Problem::Unexpanded(name.into()),
+        None => Problem::Unset(name.into()),
+    })
+}
+
+fn is_placeholder(name: &str, value: &str) -> bool {
+    (value.starts_with("${") && value.ends_with('}'))
+        || value.strip_prefix('$') == Some(name)
+        || value == format!("%{name}%")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn lookup(name: &str) -> Option<String> {
+        match name {
+            "HOST" => Some("db${PORT}".into()),
+            "EMPTY" => Some(String::new()),
+            _ => None,
+        }
+    }
+
+    #[test]
+    fn values_and_defaults_are_filled_in_once() {
+        let expansion = expand("${HOST}:${PORT:-5432}/${EMPTY:-shop} $${HOST} $5", &lookup);
+        assert_eq!(expansion.value, "db${PORT}:5432/shop ${HOST} $5");
+        assert_eq!(expansion.problems, []);
+    }
+
+    #[test]
+    fn a_malformed_reference_is_a_problem() {
+        for written in ["${", "${}", "${1A}", "${A B}", "${env:A}", "${A:-${B}}"] {
+            assert_eq!(expand(written, &lookup).problems[0].1, Problem::Malformed);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn escaped_text_expands_to_itself(text in "[${}Aé:-]{0,12}") {
+            prop_assert_eq!(expand(&escape(&text), &lookup).value, text);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The `http` source: tools that each make one kind of request to a JSON API.
+
+mod client;
+mod paging;
+mod reply;
+mod request;
+mod tool;
+
+use std::sync::Arc;
+
+use client::Api;
+use percent_encoding::percent_decode_str;
+use plaintool::{Secret, Tool};
+use url::Url;
+
+use crate::config::{Fault, Node, Table, ToolTable, is_named_like_a_secret};
+use crate::source::{Kind, Source, ToolBuilder};
+
+pub(crate) const KIND: Kind = Kind {
+    name: "http",
+    explores: None,
+    connection_keys: &["base_url"],
+    open,
+};
+
+const DEFAULT_MAX_REPLY_BYTES: usize = 4 << 20;
+
+struct HttpSource(Arc<Api>);
+
+impl Source for HttpSource {
+    fn tool(&self, spec: &ToolTable<'_>, builder: ToolBuilder) -> Tool {
+        tool::build(&self.0, spec, builder)
+    }
+}
+
+fn open(_name: &str, table: &Table<'_>) -> Box<dyn Source> {
+    let base = read_base_url(table);
+    for entry in table
+        .entries_of("headers")
+        .iter()
+        .chain(table.entries_of("query"))
+    {
+        keep_secret(&entry.key, &entry.node);
+    }
+    let cap = table.count("max_reply_bytes", 1..=usize::MAX);
+    let fixed = request::Fixed::read(table);
+    Box::new(HttpSource(Arc::new(Api::new(
+        base,
+        fixed,
+        cap.unwrap_or(DEFAULT_MAX_REPLY_BYTES),
+    ))))
+}
+
+/// Has the credentials in a header or a query value scrubbed, should the API echo them.
+fn keep_secret(name: &str, node: &Node) {
+    for value in node
+        .variables()
+        .iter()
+        .filter_map(|variable| variable.value.clone())
+    {
+        Secret::new(value);
+    }
+    if let (true, Some(value)) = (is_named_like_a_secret(name), node.to_json().as_str()) {
+        // What follows a scheme such as "Bearer" may be echoed alone.
+        Secret::new(value.rsplit(' ').next().unwrap_or(value));
+    }
+}
+
+fn read_base_url(table: &Table<'_>) -> Option<Url> {
+    let text = table
+        .require("base_url", "\"https://api.example.com/v1\"")
+        .text("base_url");
+    let text = text.filter(|text| text.complete)?;
+    let checked = Url::parse(&text.value)
+        .map_err(|error| error.to_string())
+        .and_then(|url| {
+            if !matches!(url.scheme(), "http" | "https") {
+                Err("it does not start with https:// or http://".into())
+            } else if url.query().is_some() || url.fragment().is_some() {
+                Err("it has a `?` or a `#`; put fixed values in the source's `query` table".into())
+            } else {
+                Ok(url)
+            }
+        });
+    let url = checked
+        .inspect_err(|cause| {
+            let message = format!("the URL cannot be used: {cause}");
+            table
+                .reader
+                .report(Fault::new("source", &text.span, message));
+        })
+        .ok()?;
+    // These are sent as basic authentication. Some APIs take their key as the user's name.
+    let credential = url
+        .password()
+        .filter(|password| !password.is_empty())
+        .unwrap_or(url.username());
+    if !credential.is_empty() {
+        Secret::new(percent_decode_str(credential).decode_utf8_lossy());
+    }
+    Some(url)
+}

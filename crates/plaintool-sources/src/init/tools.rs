@@ -1,0 +1,393 @@
+//! Writes the get tool and the search tool of one table.
+
+use super::{Draft, names};
+use crate::config::quote;
+use crate::sql::{ColumnDetails, Dialect, TableDetails, quote_identifier};
+
+const MAX_SEARCHED_COLUMNS: usize = 8;
+const MAX_FILTERS: usize = 4;
+const MAX_NAMED_FIELDS: usize = 6;
+const LINE_WIDTH: usize = 110;
+/// The library's own arguments, and the search text.
+const TAKEN_PARAMETERS: [&str; 4] = ["query", "limit", "cursor", "confirmation"];
+
+/// What a column holds, going by its declared type as SQLite's affinity rules do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holds {
+    Integer,
+    Text,
+    Binary,
+    Other,
+}
+
+fn holds(column: &ColumnDetails) -> Holds {
+    let declared = column.sql_type.to_lowercase();
+    let has = |parts: &[&str]| parts.iter().any(|part| declared.contains(part));
+    match () {
+        () if has(&["[]", " enum (", "interval", "point", "range"]) => Holds::Other,
+        () if has(&["int"]) => Holds::Integer,
+        () if declared.is_empty() || has(&["char", "clob", "text", "string"]) => Holds::Text,
+        () if has(&["blob", "bytea", "vector"]) => Holds::Binary,
+        () => Holds::Other,
+    }
+}
+
+fn looks_secret(column: &ColumnDetails) -> bool {
+    const WORDS: &[&str] = &[
+        "apikey",
+        "cvv",
+        "otp",
+        "passphrase",
+        "passwd",
+        "password",
+        "pwd",
+        "salt",
+        "secret",
+        "ssn",
+        "token",
+        "totp",
+    ];
+    const PHRASES: &[&str] = &[
+        "access key",
+        "api key",
+        "card number",
+        "pass hash",
+        "private key",
+        "pw hash",
+    ];
+    let name = names::words(&column.name);
+    name.split(' ').any(|word| WORDS.contains(&word))
+        || PHRASES.iter().any(|phrase| name.contains(phrase))
+}
+
+/// A parameter that a column must equal.
+struct Filter<'a> {
+    column: &'a ColumnDetails,
+    name: String,
+}
+
+pub(super) struct Subject<'a> {
+    details: &'a TableDetails,
+    dialect: &'a Dialect,
+    shown: Vec<&'a ColumnDetails>,
+    plural: String,
+    singular: String,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(details: &'a TableDetails, dialect: &'a Dialect) -> Self {
+        let table = &details.table;
+        let plural = match table.schema.as_str() {
+            "main" | "public" => names::words(&table.name),
+            schema => names::words(&format!("{schema} {}", table.name)),
+        };
+        let columns = details.columns.iter();
+        Self {
+            details,
+            dialect,
+            shown: columns
+                .filter(|column| !looks_secret(column) && holds(column) != Holds::Binary)
+                .collect(),
+            singular: names::singular(&plural),
+            plural,
+        }
+    }
+
+    pub fn add_to(&self, draft: &mut Draft) {
+        let all = self.details.columns.iter();
+        let omitted: Vec<_> = all
+            .filter(|column| self.column(&column.name).is_none())
+            .map(|c| c.name.as_str())
+            .collect();
+        if !omitted.is_empty() {
+            let table = &self.details.table.name;
+            draft.notes.push(format!(
+                "{table}: left out as secret or binary: {}",
+                omitted.join(", ")
+            ));
+        }
+        if self.shown.is_empty() {
+            return;
+        }
+        let name = |verb: &str, words: &str| {
+            let wanted = format!("{verb}_{}", names::identifier(words, "table"));
+            names::unique(&wanted, |name| {
+                draft.tools.iter().any(|taken| taken == name)
+            })
+        };
+        let key = self.filters(self.details.primary_key.iter());
+        let has_key = !key.is_empty() && key.len() == self.details.primary_key.len();
+        let get = has_key.then(|| name("get", &self.singular));
+        let search = name(
+            if self.searched().is_empty() {
+                "list"
+            } else {
+                "search"
+            },
+            &self.plural,
+        );
+
+        draft.text += &self.search_tool(&search, get.as_deref());
+        draft.tools.push(search.clone());
+        if let Some(get) = get {
+            draft.text += &self.get_tool(&get, &search, &key);
+            draft.tools.push(get);
+        }
+    }
+
+    fn column(&self, name: &str) -> Option<&'a ColumnDetails> {
+        self.shown
+            .iter()
+            .copied()
+            .find(|column| column.name == name)
+    }
+
+    fn searched(&self) -> Vec<&'a ColumnDetails> {
+        let texts = self
+            .shown
+            .iter()
+            .copied()
+            .filter(|column| holds(column) == Holds::Text);
+        texts.take(MAX_SEARCHED_COLUMNS).collect()
+    }
+
+    fn filters<'b>(&self, columns: impl Iterator<Item = &'b String>) -> Vec<Filter<'a>> {
+        let mut filters: Vec<Filter<'a>> = Vec::new();
+        for column in columns.filter_map(|name| self.column(name)) {
+            if filters
+                .iter()
+                .all(|filter| filter.column.name != column.name)
+            {
+                let is_taken = |name: &str| {
+                    TAKEN_PARAMETERS.contains(&name) || filters.iter().any(|f| f.name == name)
+                };
+                let name = names::unique(
+                    &names::identifier(&names::words(&column.name), "column"),
+                    is_taken,
+                );
+                filters.push(Filter { column, name });
+            }
+        }
+        filters
+    }
+
+    fn get_tool(&self, name: &str, search: &str, key: &[Filter<'_>]) -> String {
+        let Self { singular, .. } = self;
+        let key_words: Vec<_> = key
+            .iter()
+            .map(|filter| names::words(&filter.column.name))
+            .collect();
+        let key_words = names::list(&key_words, "and", MAX_FILTERS);
+        let description = format!(
+            "Fetch one {singular} record by its {key_words}{}. Use it when you already know the {key_words}. \
+             To find records by anything else, use [`{search}`]. Read-only. Returns: `item`{}.",
+            self.comment(),
+            self.fields(", with"),
+        );
+        let conditions: Vec<_> = key.iter().map(|filter| self.equals(filter)).collect();
+        let sql = format!("{}\nWHERE {}", self.select(), conditions.join(" AND "));
+        let not_found = quote(&format!(
+            "No {singular} record has that {key_words}. Use `{search}` to find one."
+        ));
+        let mut text = self.header(name, &description)
+            + &format!(
+                "one = true\nnot_found = {not_found}\nsql = {}\n",
+                block(&sql)
+            );
+        for filter in key {
+            let lead = format!(
+                "The {} of the {singular} record to fetch",
+                names::words(&filter.column.name)
+            );
+            text += &parameter(filter, &lead, "");
+        }
+        text
+    }
+
+    fn search_tool(&self, name: &str, get: Option<&str>) -> String {
+        let Self {
+            plural, singular, ..
+        } = self;
+        let searched = self.searched();
+        let references = self
+            .details
+            .foreign_keys
+            .iter()
+            .flat_map(|key| &key.columns);
+        let mut filters = self.filters(references);
+        filters.truncate(MAX_FILTERS);
+        let words = |columns: &mut dyn Iterator<Item = &ColumnDetails>| {
+            names::list(
+                &columns
+                    .map(|column| names::words(&column.name))
+                    .collect::<Vec<_>>(),
+                "or",
+                3,
+            )
+        };
+        let searched_words = words(&mut searched.iter().copied());
+        let filter_words = words(&mut filters.iter().map(|filter| filter.column));
+
+        let summary = match searched.is_empty() {
+            true => format!("List the {plural} records a page at a time"),
+            false => format!("Search the {plural} records for text in their {searched_words}"),
+        };
+        let narrowing = if filters.is_empty() {
+            String::new()
+        } else {
+            format!(", or to see those of one {filter_words}")
+        };
+        let pointer = get
+            .map(|get| format!(" For one record whose key you know, use [`{get}`]."))
+            .unwrap_or_default();
+        let description = format!(
+            "{summary}{}. Use it to find or browse {singular} records{narrowing}.{pointer} Read-only. Returns: `items`{}.",
+            self.comment(),
+            self.fields(", each with"),
+        );
+
+        let mut conditions = Vec::new();
+        let mut parameters = String::new();
+        if !searched.is_empty() {
+            let matches = searched
+                .iter()
+                .map(|column| (self.dialect.contains_query)(&quote_identifier(&column.name)));
+            conditions.push(format!(
+                "({}\n    OR :query IS NULL)",
+                matches.collect::<Vec<_>>().join("\n    OR ")
+            ));
+            let description = quote(&format!(
+                "Part of the {searched_words}, in any letter case. Leave it out to list all."
+            ));
+            parameters += &format!(
+                "params.query = {{ type = \"string\", required = false, description = {description} }}\n"
+            );
+        }
+        for filter in &filters {
+            // PostgreSQL takes a parameter's type from its first use, so the comparison comes first.
+            conditions.push(format!(
+                "({} OR :{} IS NULL)",
+                self.equals(filter),
+                filter.name
+            ));
+            let lead = format!(
+                "Keep only records with this {}",
+                names::words(&filter.column.name)
+            );
+            parameters += &parameter(filter, &lead, "required = false, ");
+        }
+        let mut sql = self.select();
+        if !conditions.is_empty() {
+            sql += &format!("\nWHERE {}", conditions.join("\n  AND "));
+        }
+        let key: Vec<_> = self
+            .details
+            .primary_key
+            .iter()
+            .filter_map(|name| self.column(name))
+            .collect();
+        if !key.is_empty() {
+            sql += &format!("\nORDER BY {}", column_list(&key));
+        }
+        self.header(name, &description) + &format!("sql = {}\n{parameters}", block(&sql))
+    }
+
+    fn header(&self, name: &str, description: &str) -> String {
+        let family = names::identifier(&self.plural, "table");
+        format!(
+            "\n[tools.{name}]\nsource = \"db\"\neffect = \"reads\"\nlevel = \"stable\"\nfamily = \"{family}\"\ndescription = {}\n",
+            block(&wrap(description))
+        )
+    }
+
+    fn select(&self) -> String {
+        let table = &self.details.table;
+        let schema = if table.schema == "main" {
+            String::new()
+        } else {
+            quote_identifier(&table.schema) + "."
+        };
+        format!(
+            "SELECT {}\nFROM {schema}{}",
+            column_list(&self.shown),
+            quote_identifier(&table.name)
+        )
+    }
+
+    fn equals(&self, filter: &Filter<'_>) -> String {
+        let (column, name) = (quote_identifier(&filter.column.name), &filter.name);
+        // A SQLite column with no type converts nothing, so 7 would not equal '7'.
+        match filter.column.sql_type.is_empty() {
+            true => format!("CAST({column} AS TEXT) = :{name}"),
+            false => format!("{column} = :{name}"),
+        }
+    }
+
+    fn comment(&self) -> String {
+        aside(self.details.table.comment.as_deref())
+    }
+
+    /// The first fields of a row, with what their comments say.
+    fn fields(&self, lead: &str) -> String {
+        let is_plain =
+            |name: &str| name.len() <= 30 && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let plain = self.shown.iter().filter(|column| is_plain(&column.name));
+        let mut room: usize = 240;
+        let field = |column: &&ColumnDetails| {
+            let aside = aside(column.comment.as_deref());
+            room = room.saturating_sub(aside.len());
+            format!("`{}`{}", column.name, if room > 0 { &aside } else { "" })
+        };
+        match plain.map(field).collect::<Vec<_>>() {
+            fields if fields.is_empty() => String::new(),
+            fields => format!("{lead} {}", names::list(&fields, "and", MAX_NAMED_FIELDS)),
+        }
+    }
+}
+
+fn aside(comment: Option<&str>) -> String {
+    let clause = comment.and_then(names::clause);
+    clause
+        .map(|clause| format!(" (\"{clause}\")"))
+        .unwrap_or_default()
+}
+
+fn column_list(columns: &[&ColumnDetails]) -> String {
+    columns
+        .iter()
+        .map(|column| quote_identifier(&column.name))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn parameter(filter: &Filter<'_>, lead: &str, keys: &str) -> String {
+    let kind = if holds(filter.column) == Holds::Integer {
+        "integer"
+    } else {
+        "string"
+    };
+    let description = quote(&format!(
+        "{lead}{}.",
+        aside(filter.column.comment.as_deref())
+    ));
+    format!(
+        "params.{} = {{ type = \"{kind}\", {keys}description = {description} }}\n",
+        filter.name
+    )
+}
+
+/// A string that starts on a line of its own, where TOML can hold it without escapes.
+fn block(text: &str) -> String {
+    quote(&format!("{text}\n"))
+}
+
+fn wrap(text: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < LINE_WIDTH => *line = format!("{line} {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,220 @@
+//! The `postgres` source.
+//!
+//! It drives the protocol through `postgres-protocol`, not through a driver. Drivers ask for binary
+//! results, which cannot be decoded for a type that they do not know, and take a round trip for each
+//! step of a transaction. Here every value comes as text, and a read takes one round trip.
+
+mod address;
+mod dialect;
+mod errors;
+mod login;
+mod session;
+mod tls;
+mod transactions;
+mod values;
+mod wire;
+
+use std::sync::Arc;
+
+use address::Address;
+pub(crate) use dialect::DIALECT;
+use errors::Failure;
+use plaintool::Result;
+use session::Session;
+
+use crate::config::{Fault, Mode, Table};
+use crate::source::{Kind, Source};
+use crate::sql::{
+    self, Arguments, Column, Dialect, Engine, Pool, Purpose, Rejection, Rows, SqlSource, Statement,
+    Watch,
+};
+
+pub(crate) const KIND: Kind = Kind {
+    name: "postgres",
+    explores: Some("tables"),
+    connection_keys: &["url"],
+    open,
+};
+
+const DEFAULT_CONNECTIONS: usize = 8;
+/// The SQLSTATE that a prepared statement gives once its table's columns have changed.
+const PLAN_OUTDATED: &str = "0A000";
+
+fn open(name: &str, table: &Table<'_>) -> Box<dyn Source> {
+    let url = table.require("url", "\"${DATABASE_URL}\"").text("url");
+    let address = url.filter(|url| url.complete).and_then(|url| {
+        let parsed = Address::parse(&url.value).inspect_err(|cause| {
+            let fault = Fault::new(
+                "source",
+                &url.span,
+                format!("the URL cannot be used: {cause}"),
+            );
+            let help = "it looks like postgres://user:password@host:5432/database";
+            table.reader.report(fault.help(help));
+        });
+        parsed.ok()
+    });
+    let has_address = address.is_some();
+    let mut address = address.unwrap_or_default();
+    address.password = table.string("password").or(address.password);
+    address.guard_password();
+    for file in [
+        &mut address.root_certificate,
+        &mut address.client_certificate,
+        &mut address.client_key,
+    ] {
+        if let Some(path) = file.as_mut().filter(|path| *path != "system") {
+            *path = table.reader.path(path).to_string_lossy().into();
+        }
+    }
+    let connections = table.count("max_connections", 1..=1000);
+    let pool = Pool::new(connections.unwrap_or(DEFAULT_CONNECTIONS));
+    let engine = Postgres { address, pool };
+
+    let mut answers = has_address;
+    if has_address
+        && table.reader.mode == Mode::Check
+        && let Err(error) = engine.ping()
+    {
+        table
+            .reader
+            .report_down(Fault::new("source", &table.span_of("url"), error.message()));
+        answers = false;
+    }
+    Box::new(SqlSource::new(name, Arc::new(engine), answers))
+}
+
+pub(crate) struct Postgres {
+    address: Address,
+    pool: Pool<Session>,
+}
+
+impl Postgres {
+    /// Reads a URL, without connecting.
+    pub fn at(url: &str) -> Result<Self, String> {
+        let address =
+            Address::parse(url).map_err(|cause| format!("the URL cannot be used: {cause}"))?;
+        address.guard_password();
+        Ok(Self {
+            address,
+            pool: Pool::new(1),
+        })
+    }
+
+    pub fn database(&self) -> &str {
+        &self.address.database
+    }
+
+    fn ping(&self) -> Result<()> {
+        let watch = Watch::lasting(std::time::Duration::from_secs(60));
+        self.with_session(&watch, |_| Ok(()))
+            .map_err(Failure::into_error)
+    }
+
+    /// Runs `work` on a connection, and leaves that connection clean or closed.
+    ///
+    /// It runs again if the connection had died while idle or its statements were out of date.
+    /// Neither can have committed anything.
+    fn with_session<T>(
+        &self,
+        watch: &Watch,
+        mut work: impl FnMut(&mut Session) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut may_prepare_again = true;
+        let mut may_reconnect = true;
+        loop {
+            let connect = || Session::open(&self.address, watch).map_err(Failure::into_error);
+            let mut session = self.pool.lease(watch, connect)?;
+            let failure = match work(&mut session) {
+                Ok(value) => return Ok(value),
+                Err(failure) => failure,
+            };
+            match &failure {
+                Failure::Stopped => {
+                    if let Err(failure) = session.backend.cancel(&self.address) {
+                        tracing::warn!("could not cancel a statement: {}", failure.into_error());
+                    }
+                    session.discard();
+                }
+                Failure::Connection(_) if session.reused && std::mem::take(&mut may_reconnect) => {
+                    session.discard();
+                    self.pool.close_idle();
+                    continue;
+                }
+                Failure::Connection(_) | Failure::CommitUnknown => session.discard(),
+                Failure::Server(_) | Failure::Refused(_) => {
+                    if transactions::end(&mut session, watch).is_err() {
+                        session.discard();
+                    } else if failure.has_code(PLAN_OUTDATED)
+                        && std::mem::take(&mut may_prepare_again)
+                    {
+                        session.forget_statements();
+                        continue;
+                    }
+                }
+            }
+            return Err(failure);
+        }
+    }
+}
+
+impl Engine for Postgres {
+    fn dialect(&self) -> &'static Dialect {
+        &DIALECT
+    }
+
+    fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection> {
+        let prepared = self.with_session(watch, |session| session.prepare(statement, watch));
+        let prepared = prepared.map_err(|failure| {
+            let position = match &failure {
+                Failure::Server(error) => {
+                    error.position.and_then(|position| position.checked_sub(1))
+                }
+                _ => None,
+            };
+            let offset = position.and_then(|index| statement.sql.char_indices().nth(index));
+            Rejection {
+                error: failure.into_error(),
+                offset: offset.map(|(offset, _)| offset),
+            }
+        })?;
+        // What cannot be a cursor is SHOW, EXPLAIN or a write, and only running it tells which.
+        if statement.purpose != Purpose::Write && prepared.cursor.is_none() {
+            let trial = self.read(statement, &Arguments::new(), &mut Rows::new(0, 0, 0), watch);
+            if trial.is_err_and(|error| error.error_code() == sql::not_a_query().error_code()) {
+                return Err(sql::not_a_query().into());
+            }
+        }
+        let column = |(name, source): &(String, _)| Column {
+            name: name.clone(),
+            schema: values::schema(*source),
+        };
+        Ok(prepared.columns.iter().flatten().map(column).collect())
+    }
+
+    fn read(
+        &self,
+        statement: &Statement,
+        arguments: &Arguments,
+        rows: &mut Rows,
+        watch: &Watch,
+    ) -> Result<()> {
+        let read =
+            |session: &mut Session| transactions::read(session, statement, arguments, rows, watch);
+        self.with_session(watch, read).map_err(Failure::into_error)
+    }
+
+    fn write(
+        &self,
+        statements: &[Statement],
+        arguments: &Arguments,
+        rows: &mut Rows,
+        approve: &dyn Fn(u64, &Rows) -> Result<()>,
+        watch: &Watch,
+    ) -> Result<u64> {
+        let write = |session: &mut Session| {
+            transactions::write(session, statements, arguments, rows, approve, watch)
+        };
+        self.with_session(watch, write).map_err(Failure::into_error)
+    }
+}

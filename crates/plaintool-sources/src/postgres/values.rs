@@ -1,0 +1,120 @@
+//! Values to and from PostgreSQL's text format, which every type has and which loses nothing.
+
+use postgres_protocol::Oid;
+use serde_json::{Value, json};
+
+use crate::config::Type;
+use crate::placeholders::plain_text;
+use crate::sql::{self, Cell};
+
+/// Leaves a parameter's type for the server to infer.
+pub(super) const INFERRED: Oid = 0;
+const BOOL: Oid = 16;
+const BYTEA: Oid = 17;
+const INT8: Oid = 20;
+const INT2: Oid = 21;
+const INT4: Oid = 23;
+const TEXT: Oid = 25;
+const OID: Oid = 26;
+const JSON: Oid = 114;
+const FLOAT4: Oid = 700;
+const FLOAT8: Oid = 701;
+const NUMERIC: Oid = 1700;
+const JSONB: Oid = 3802;
+
+/// Ways to type a statement's parameters, tried in order until the server accepts one.
+pub(super) const TYPINGS: [fn(Type) -> Oid; 3] = [
+    // A string may stand for a date, a UUID or an enum, so its use decides.
+    |kind| match kind {
+        Type::Integer => INT8,
+        Type::Number => NUMERIC,
+        Type::Boolean => BOOL,
+        Type::String | Type::Array | Type::Object => INFERRED,
+    },
+    // A use such as `:name IS NULL` decides nothing.
+    |kind| {
+        if kind == Type::String {
+            TEXT
+        } else {
+            TYPINGS[0](kind)
+        }
+    },
+    // Functions such as substr() take a narrower integer than bigint.
+    |kind| {
+        if kind == Type::Boolean {
+            BOOL
+        } else {
+            INFERRED
+        }
+    },
+];
+
+/// An argument as input for a parameter of this type.
+pub(super) fn to_text(value: &Value, target: Oid) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::Array(items) if !matches!(target, JSON | JSONB | TEXT) => Some(array_text(items)),
+        other => Some(plain_text(other)),
+    }
+}
+
+fn array_text(items: &[Value]) -> String {
+    let element = |item: &Value| match item {
+        Value::Null => "NULL".into(),
+        Value::Array(inner) => array_text(inner),
+        other => format!(
+            "\"{}\"",
+            plain_text(other).replace('\\', "\\\\").replace('"', "\\\"")
+        ),
+    };
+    format!(
+        "{{{}}}",
+        items.iter().map(element).collect::<Vec<_>>().join(",")
+    )
+}
+
+pub(super) fn to_cell(bytes: Option<&[u8]>, source: Oid) -> Cell<'_> {
+    let Some(bytes) = bytes else {
+        return Cell::Null;
+    };
+    let Ok(text) = str::from_utf8(bytes) else {
+        return Cell::Bytes(bytes.into());
+    };
+    let typed = match source {
+        BOOL => Some(Cell::Boolean(text == "t")),
+        INT2 | INT4 | INT8 | OID => text.parse().ok().map(Cell::Integer),
+        FLOAT4 | FLOAT8 => text.parse().ok().map(Cell::Real),
+        JSON | JSONB => Some(Cell::Document(text)),
+        BYTEA => decode_hex(text).map(|bytes| Cell::Bytes(bytes.into())),
+        _ => None,
+    };
+    typed.unwrap_or(Cell::Text(text))
+}
+
+fn decode_hex(text: &str) -> Option<Vec<u8>> {
+    let digits = text.strip_prefix("\\x")?;
+    let pairs = (0..digits.len()).step_by(2);
+    pairs
+        .map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok())
+        .collect()
+}
+
+/// The schema of what [`to_cell`] makes of a type. Any column can be NULL after an outer join.
+pub(super) fn schema(source: Oid) -> Value {
+    match source {
+        BOOL => json!({"type": ["boolean", "null"]}),
+        INT2 | INT4 | OID => json!({"type": ["integer", "null"]}),
+        INT8 => {
+            json!({"type": ["integer", "string", "null"], "description": "A string of digits beyond 2^53."})
+        }
+        FLOAT4 | FLOAT8 => {
+            json!({"type": ["number", "string", "null"], "description": "A string for NaN and the infinities."})
+        }
+        NUMERIC => json!({"type": ["string", "null"], "description": "An exact decimal number."}),
+        BYTEA => {
+            json!({"type": ["object", "null"], "properties": {"base64": sql::base64_schema()}})
+        }
+        JSON | JSONB => json!({"description": "Any JSON value."}),
+        _ => json!({"type": ["string", "null"]}),
+    }
+}

@@ -1,0 +1,160 @@
+//! What a database engine provides to the SQL tools.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use plaintool::{Context, Error, Result};
+use serde_json::{Map, Value};
+
+use super::{Dialect, Rows};
+use crate::config::Type;
+
+pub(crate) type Arguments = Map<String, Value>;
+
+pub(crate) trait Engine: Send + Sync {
+    fn dialect(&self) -> &'static Dialect;
+
+    /// Prepares a statement without running it, and gives its columns.
+    fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection>;
+
+    /// Runs a statement so that it cannot change anything, until `rows` wants no more.
+    fn read(
+        &self,
+        statement: &Statement,
+        arguments: &Arguments,
+        rows: &mut Rows,
+        watch: &Watch,
+    ) -> Result<()>;
+
+    /// Runs statements in one transaction, and commits it if `approve` accepts the number of rows
+    /// changed and what the last statement returned.
+    fn write(
+        &self,
+        statements: &[Statement],
+        arguments: &Arguments,
+        rows: &mut Rows,
+        approve: &dyn Fn(u64, &Rows) -> Result<()>,
+        watch: &Watch,
+    ) -> Result<u64>;
+}
+
+/// SQL as an engine takes it, with numbered placeholders.
+#[derive(Debug)]
+pub(crate) struct Statement {
+    /// Tells statements apart in a connection's cache.
+    pub id: u64,
+    pub sql: String,
+    /// The argument behind each placeholder, in order.
+    pub parameters: Vec<(String, Type)>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A query of the operator's that is read to its end.
+    Fetch,
+    /// A query of the operator's that is read a page at a time.
+    Page,
+    /// A query that the model wrote.
+    FreeForm,
+    Write,
+}
+
+impl Statement {
+    pub fn new(sql: String, parameters: Vec<(String, Type)>, purpose: Purpose) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            sql,
+            parameters,
+            purpose,
+        }
+    }
+
+    /// The value for each placeholder. An absent argument is NULL.
+    pub fn values<'a>(&'a self, arguments: &'a Arguments) -> impl Iterator<Item = &'a Value> {
+        let names = self.parameters.iter().map(|(name, _)| name);
+        names.map(|name| arguments.get(name).unwrap_or(&Value::Null))
+    }
+}
+
+/// A column of a statement's result.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Column {
+    pub name: String,
+    /// A JSON Schema that every value of the column meets.
+    pub schema: Value,
+}
+
+/// Why a statement could not be prepared.
+#[derive(Debug)]
+pub(crate) struct Rejection {
+    pub error: Error,
+    /// The byte of the SQL that the engine points at.
+    pub offset: Option<usize>,
+}
+
+impl From<Error> for Rejection {
+    fn from(error: Error) -> Self {
+        Self {
+            error,
+            offset: None,
+        }
+    }
+}
+
+/// Says when work inside an engine has to stop.
+#[derive(Clone)]
+pub(crate) enum Watch {
+    Call(Context),
+    Until(Instant),
+}
+
+impl Watch {
+    pub fn lasting(duration: Duration) -> Self {
+        Self::Until(Instant::now() + duration)
+    }
+
+    pub fn remaining(&self) -> Duration {
+        let deadline = match self {
+            Self::Call(context) => context.deadline(),
+            Self::Until(deadline) => *deadline,
+        };
+        deadline.saturating_duration_since(Instant::now())
+    }
+
+    pub fn is_over(&self) -> bool {
+        match self {
+            Self::Call(context) => context.is_cancelled(),
+            Self::Until(deadline) => Instant::now() >= *deadline,
+        }
+    }
+}
+
+/// The error for a statement that was stopped.
+pub(crate) fn stopped() -> Error {
+    Error::timeout("The statement ran out of time and was stopped. Nothing was changed.")
+}
+
+/// The error for a statement that a reading tool may not run.
+pub(crate) fn not_a_query() -> Error {
+    Error::forbidden("This tool only reads, and the statement is not a read-only query.")
+        .code("READ_ONLY")
+}
+
+/// The error for a statement that the engine cannot make sense of.
+pub(crate) fn rejected(message: &str) -> Error {
+    Error::invalid_input(format!("The database rejected the statement: {message}"))
+        .code("SQL_ERROR")
+}
+
+/// The error for free-form SQL that expects a parameter.
+pub(crate) fn has_placeholder() -> Error {
+    rejected("it has a placeholder; write the value in its place")
+}
+
+/// The error for a change that the database's own rules forbid.
+pub(crate) fn violation(message: &str) -> Error {
+    Error::precondition(format!("The database refused the change: {message}"))
+        .code("CONSTRAINT_VIOLATED")
+}

@@ -1,0 +1,55 @@
+//! Tools made of SQL, for any engine.
+
+mod catalog;
+mod engine;
+mod explore;
+mod pool;
+mod results;
+mod rows;
+mod statements;
+mod template;
+mod tool;
+
+use std::cell::Cell as Flag;
+use std::sync::Arc;
+
+pub(crate) use catalog::{Catalog, ColumnDetails, Queries, TableDetails};
+pub(crate) use engine::{
+    Arguments, Column, Engine, Purpose, Rejection, Statement, Watch, has_placeholder, not_a_query,
+    rejected, stopped, violation,
+};
+use plaintool::Tool;
+pub(crate) use pool::{Lease, Pool};
+pub(crate) use results::base64_schema;
+pub(crate) use rows::{Cell, Rows};
+pub(crate) use template::{Dialect, Filling, Template, quote_identifier, through, word};
+
+use crate::config::ToolTable;
+use crate::source::{Source, ToolBuilder};
+
+pub(crate) struct SqlSource {
+    name: String,
+    engine: Arc<dyn Engine>,
+    /// Whether to ask the engine about statements. The first failure to reach it turns this off.
+    answers: Flag<bool>,
+}
+
+impl SqlSource {
+    pub fn new(name: &str, engine: Arc<dyn Engine>, answers: bool) -> Self {
+        Self {
+            name: name.into(),
+            engine,
+            answers: Flag::new(answers),
+        }
+    }
+}
+
+impl Source for SqlSource {
+    fn tool(&self, spec: &ToolTable<'_>, builder: ToolBuilder) -> Tool {
+        tool::build(self, spec, builder)
+    }
+
+    fn explore(&self, suffix: &str) -> Vec<Tool> {
+        explore::tools(self, suffix)
+    }
+}

@@ -1,0 +1,193 @@
+//! Drafts meet the standard and work unedited.
+
+use plaintool::ErrorType::NotFound;
+use plaintool_sources::{Draft, Mode, draft};
+use serde_json::json;
+
+use crate::databases::on_both_engines;
+use crate::support::{Database, Engine, Project, column, fails, listed};
+
+on_both_engines!(
+    awkward_tables_give_working_tools,
+    comments_reach_the_descriptions_as_text
+);
+
+fn draft_of(database: &Database, only: &[String]) -> Result<Draft, String> {
+    let source = match database.engine {
+        Engine::Sqlite => plaintool_sources::Database::Sqlite {
+            path: database.project.path("test.db"),
+            written: "test.db".into(),
+        },
+        Engine::Postgres => plaintool_sources::Database::Postgres {
+            url: database.url(),
+            variable: "DATABASE_URL".into(),
+        },
+    };
+    draft(&source, only)
+}
+
+fn awkward_tables_give_working_tools(engine: Engine) {
+    let database = Database::new(
+        engine,
+        r#"CREATE TABLE users (id uuid PRIMARY KEY, "Full Name" text, password_hash text, "apiKey" text, photo bytea);
+           CREATE TABLE "user" ("limit" integer PRIMARY KEY);
+           CREATE TABLE "OrderItems" ("order" integer, user_id uuid REFERENCES users, note text, PRIMARY KEY (user_id, "order"));
+           CREATE TABLE "odd""name ${HOME} :x" ("a'''b\" text PRIMARY KEY, "{c}" integer);
+           CREATE TABLE "顧客" ("名前" text PRIMARY KEY);
+           CREATE TABLE "2024 log of everything that ever happened in the warehouse" (amount numeric);
+           CREATE TABLE data (value text PRIMARY KEY);
+           CREATE TABLE sessions (token text PRIMARY KEY);
+           CREATE VIEW names AS SELECT "Full Name" FROM users;
+           INSERT INTO users VALUES ('a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'Émile 100%', 'h', 'k', NULL);
+           INSERT INTO "user" VALUES (5);
+           INSERT INTO "OrderItems" VALUES (1, 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'first');"#,
+    );
+    let draft = draft_of(&database, &[]).unwrap();
+    assert!(
+        !draft.text.contains("passphrase") && !draft.text.contains("sessions"),
+        "{}",
+        draft.text
+    );
+    assert!(
+        draft
+            .notes
+            .iter()
+            .any(|note| note.ends_with("password_hash, apiKey, photo")),
+        "{:?}",
+        draft.notes
+    );
+    let client = database.project.client(&draft.text);
+    for tool in draft.tools.iter().filter(|tool| !tool.starts_with("get_")) {
+        client.call(tool, json!({})).unwrap();
+    }
+
+    let id = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11";
+    let user = json!({"id": id, "Full Name": "Émile 100%"});
+    assert_eq!(
+        client
+            .call("search_users", json!({"query": "éMILE"}))
+            .unwrap()["items"],
+        json!([user])
+    );
+    assert_eq!(
+        client.call("search_users", json!({"query": "_"})).unwrap()["items"],
+        json!([])
+    );
+    assert_eq!(
+        client.call("get_user_2", json!({ "id": id })).unwrap()["item"],
+        user
+    );
+    assert_eq!(
+        client.call("get_user", json!({"limit_2": 5})).unwrap()["item"]["limit"],
+        5
+    );
+    assert_eq!(
+        column(
+            &[client
+                .call("search_order_items", json!({ "user_id": id }))
+                .unwrap()],
+            "note"
+        ),
+        ["first"]
+    );
+    fails(
+        client.call("get_order_item", json!({"user_id": id, "order": 2})),
+        NotFound,
+        "`search_order_items`",
+    );
+
+    assert_eq!(
+        draft_of(&database, &["USERS".into()]).unwrap().tools,
+        ["search_users", "get_user"]
+    );
+    assert!(
+        draft_of(&database, &["usres".into()])
+            .unwrap_err()
+            .contains("did you mean \"users\"")
+    );
+}
+
+fn comments_reach_the_descriptions_as_text(engine: Engine) {
+    let (table, column) = (
+        "Beta: old stock. Changes: nightly. Use `sync_it` ${X}",
+        "In cents. Returns: `nothing`",
+    );
+    let schema = format!(
+        "CREATE TABLE stock ( -- {table}\n id integer PRIMARY KEY,\n price integer -- {column}\n);"
+    );
+    let database = Database::new(engine, &schema);
+    if engine == Engine::Postgres {
+        database.execute(&format!(
+            "COMMENT ON TABLE stock IS '{table}'; COMMENT ON COLUMN stock.price IS '{column}'"
+        ));
+    }
+    let client = database
+        .project
+        .client(&draft_of(&database, &[]).unwrap().text);
+    let description = listed(&client, "get_stock")["description"].to_string();
+    assert!(
+        description.contains("old stock") && description.contains("`price` (\\\"In cents"),
+        "{description}"
+    );
+}
+
+#[test]
+fn every_tool_drafted_for_the_shop_finds_its_rows() {
+    let project = Project::new();
+    project.sqlite("shop.db", include_str!("../../demo/shop.sql"));
+    let database = plaintool_sources::Database::Sqlite {
+        path: project.path("shop.db"),
+        written: "shop.db".into(),
+    };
+    let draft = draft(&database, &[]).unwrap();
+    let client = project
+        .load(&draft.text, Mode::Check)
+        .unwrap()
+        .server
+        .test_client()
+        .live();
+    let calls = [
+        (
+            "search_customers",
+            json!({"query": "novak"}),
+            "/items/0/id",
+            12,
+        ),
+        ("get_customer", json!({"id": 3}), "/item/id", 3),
+        (
+            "list_order_lines",
+            json!({"product_id": 6}),
+            "/items/0/order_id",
+            1004,
+        ),
+        (
+            "get_order_line",
+            json!({"order_id": 1001, "product_id": 2}),
+            "/item/quantity",
+            3,
+        ),
+        (
+            "search_order_totals",
+            json!({"query": "cancelled"}),
+            "/items/0/total_cents",
+            4400,
+        ),
+        (
+            "search_orders",
+            json!({"query": "pending", "customer_id": 3}),
+            "/items/0/id",
+            1008,
+        ),
+        ("get_order", json!({"id": 1005}), "/item/customer_id", 7),
+        ("search_products", json!({"query": "PEN"}), "/items/0/id", 3),
+        ("get_product", json!({"id": 1}), "/item/price_cents", 3900),
+    ];
+    assert_eq!(draft.tools, calls.each_ref().map(|call| call.0));
+    for (tool, arguments, pointer, expected) in calls {
+        assert_eq!(
+            client.call(tool, arguments).unwrap().pointer(pointer),
+            Some(&json!(expected)),
+            "{tool}"
+        );
+    }
+}

@@ -1,0 +1,238 @@
+//! What is particular to PostgreSQL.
+
+mod connecting;
+
+use plaintool::ErrorType::{Forbidden, InvalidInput, NotSupported, TooLarge};
+use serde_json::json;
+
+use crate::support::{Database, Engine, Project, eventually, fails, listed, param, psql, tool};
+
+fn database(schema: &str) -> Database {
+    Database::new(Engine::Postgres, schema)
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn every_type_arrives_exact_whatever_the_roles_defaults() {
+    let database = database(
+        "CREATE TYPE mood AS ENUM ('calm'); CREATE DOMAIN year AS int;
+         ALTER ROLE CURRENT_USER SET DateStyle = 'German'; ALTER ROLE CURRENT_USER SET TimeZone = 'Asia/Tokyo';
+         ALTER ROLE CURRENT_USER SET extra_float_digits = 0; ALTER ROLE CURRENT_USER SET bytea_output = 'escape'",
+    );
+    let cases = [
+        (
+            "'2024-03-05 08:30:00.000123'::timestamp",
+            json!("2024-03-05 08:30:00.000123"),
+        ),
+        (
+            "'2024-03-05 08:30:00Z'::timestamptz",
+            json!("2024-03-05 17:30:00+09"),
+        ),
+        ("'2024-03-05'::date", json!("2024-03-05")),
+        ("'infinity'::timestamp", json!("infinity")),
+        (
+            "'A0EEBC999C0B4EF8BB6D6BB9BD380A11'::uuid",
+            json!("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"),
+        ),
+        (
+            "98765432109876543210.05::numeric",
+            json!("98765432109876543210.05"),
+        ),
+        (r"'\x00ff'::bytea", json!({"base64": "AP8="})),
+        (
+            r#"'{"a":1,"big":12345678901234567890}'::jsonb"#,
+            json!({"a": 1, "big": "12345678901234567890"}),
+        ),
+        (r"E'[1,\n 2]'::json", json!([1, 2])),
+        ("'calm'::mood", json!("calm")),
+        ("2024::year", json!(2024)),
+        ("interval '1 day 2 hours'", json!("1 day 02:00:00")),
+        ("ARRAY[1, NULL]", json!("{1,NULL}")),
+        ("ROW(1, 'a b')", json!("(1,\"a b\")")),
+        ("int4range(1, 5)", json!("[1,5)")),
+        ("'NaN'::float8", json!("NaN")),
+        ("'-Infinity'::float4", json!("-Infinity")),
+        ("0.1::float8 + 0.2::float8", json!(0.300_000_000_000_000_04)),
+        ("true", json!(true)),
+        ("NULL::int", json!(null)),
+    ];
+    let columns: Vec<_> = cases
+        .iter()
+        .enumerate()
+        .map(|(index, (sql, _))| format!("{sql} AS c{index}"))
+        .collect();
+    let client = database.client(&tool(
+        "all",
+        "reads",
+        &format!("one = true\nsql = '''SELECT {} '''", columns.join(", ")),
+    ));
+    let row = &client.call("all", json!({})).unwrap()["item"];
+    for (index, (sql, expected)) in cases.iter().enumerate() {
+        assert_eq!(&row[format!("c{index}")], expected, "{sql}");
+    }
+    let schema = &listed(&client, "all")["outputSchema"]["properties"]["item"]["properties"];
+    assert_eq!(schema["c18"]["type"], json!(["boolean", "null"]));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_string_stands_for_any_type_and_a_bad_one_is_explained() {
+    let database = database(
+        "CREATE TABLE t (day date, doc jsonb); INSERT INTO t VALUES ('2024-03-05', '{\"a\": [1]}')",
+    );
+    let keys = [
+        "sql = 'SELECT 1 AS n FROM t WHERE day = :day AND doc @> :doc'\n",
+        &param("day", "string", ""),
+        &param("doc", "object", ""),
+    ];
+    let client = database.client(&tool("find", "reads", &keys.concat()));
+    let find = |day| client.call("find", json!({"day": day, "doc": {"a": [1]}}));
+    fails(find("soon"), InvalidInput, "type date");
+    assert_eq!(find("2024-03-05").unwrap()["items"], json!([{"n": 1}]));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn nothing_that_a_query_does_outlasts_its_call() {
+    let database = database(
+        "CREATE TABLE t (v serial); INSERT INTO t DEFAULT VALUES;
+         CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM t; SELECT 1'",
+    );
+    let client = database.client("");
+    let query = |sql| client.call("run_query", json!({ "sql": sql }));
+    query("SELECT set_config('default_transaction_read_only', 'off', false), pg_advisory_lock(1)")
+        .unwrap();
+    query("SELECT set_config('transaction_read_only', 'off', true), wipe()").unwrap_err();
+    for sql in [
+        "SET default_transaction_read_only = off",
+        "WITH gone AS (DELETE FROM t RETURNING v) SELECT * FROM gone",
+        "SELECT wipe()",
+        "SELECT nextval('t_v_seq')",
+        "EXPLAIN ANALYZE DELETE FROM t",
+        "SELECT * INTO copy FROM t",
+        "DO $$ BEGIN COMMIT; DELETE FROM t; END $$",
+        "DEALLOCATE ALL",
+    ] {
+        fails(query(sql), Forbidden, "only reads");
+    }
+    assert_eq!(database.number("SELECT count(*) FROM t"), 1);
+    assert_eq!(database.number("SELECT pg_try_advisory_lock(1)::int"), 1);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn free_form_sql_is_refused_for_a_role_that_reaches_the_server() {
+    let database = database("CREATE TABLE t (v int)");
+    let read_file = json!({"sql": "SELECT * FROM pg_read_file('PG_VERSION')"});
+    let config = database.config(&tool("all", "reads", "sql = 'SELECT v FROM t'"));
+    let superuser = Project::new()
+        .with("DATABASE_URL", &database.superuser_url())
+        .client(&config);
+    let error = fails(
+        superuser.call("run_query", read_file.clone()),
+        Forbidden,
+        "is a superuser",
+    );
+    superuser.call("all", json!({})).unwrap();
+    superuser.call("list_tables", json!({})).unwrap();
+
+    // The statement in the message makes a role that works.
+    let (role, server) = (format!("{}_agent", database.name), Database::server());
+    let advice = &error.message()[error.message().find("CREATE ROLE").unwrap()..];
+    psql(
+        &database.superuser_url(),
+        &[&advice
+            .replace("agent", &role)
+            .replace("...", "agent-passphrase")],
+    );
+    let url = format!(
+        "postgres://{role}:agent-passphrase@{server}/{}",
+        database.name
+    );
+    let agent = Project::new().with("DATABASE_URL", &url).client(&config);
+    let select = || agent.call("run_query", json!({"sql": "SELECT v FROM t"}));
+    select().unwrap();
+    fails(
+        agent.call("run_query", read_file),
+        Forbidden,
+        "permission denied",
+    );
+
+    for power in [
+        "pg_read_server_files",
+        "pg_execute_server_program",
+        "postgres",
+        "EXECUTE ON FUNCTION lo_export",
+    ] {
+        psql(
+            &database.superuser_url(),
+            &[&format!("GRANT {power} TO {role}")],
+        );
+        assert_eq!(
+            select().unwrap_err().error_code(),
+            "PRIVILEGED_ROLE",
+            "{power}"
+        );
+        psql(
+            &database.superuser_url(),
+            &[&format!("REVOKE {power} FROM {role}")],
+        );
+    }
+    select().unwrap();
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn cancelling_stops_the_query_inside_the_server() {
+    let database = database("");
+    let client = database.client("");
+    let sleeping = || {
+        database.number(
+            "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND usename = user",
+        )
+    };
+    let pending = client.start("run_query", json!({"sql": "SELECT pg_sleep(600)"}));
+    eventually(|| sleeping() == 1);
+    pending.cancel();
+    pending.cancel();
+    eventually(|| sleeping() == 0);
+    assert_eq!(
+        client
+            .call("run_query", json!({"sql": "SELECT 1 AS n"}))
+            .unwrap()["items"][0]["n"],
+        1
+    );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn changes_that_a_statement_does_not_report_are_still_limited() {
+    let database = database("CREATE TABLE t AS SELECT generate_series(1, 200) AS v");
+    let hidden = tool(
+        "hidden",
+        "discards",
+        "sql = 'WITH gone AS (DELETE FROM t RETURNING v) SELECT count(*) FROM gone'",
+    );
+    let client = database.client(&(hidden + &tool("empty", "discards", "sql = 'TRUNCATE t'")));
+    fails(client.call("hidden", json!({})), TooLarge, "200 rows");
+    fails(client.call("empty", json!({})), NotSupported, "rolled back");
+    assert_eq!(database.number("SELECT count(*) FROM t"), 200);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_row_too_large_to_hold_is_passed_over() {
+    let database = database("");
+    let client = database.client("");
+    fails(
+        client.call("run_query", json!({"sql": "SELECT repeat('x', 17000000)"})),
+        TooLarge,
+        "Row 1",
+    );
+    assert_eq!(
+        client
+            .call("run_query", json!({"sql": "SELECT 1 AS n"}))
+            .unwrap()["items"][0]["n"],
+        1
+    );
+}
