@@ -29,12 +29,14 @@ Exit status: 0 fine; 1 findings, a breaking change, a tool error or a missed thr
 2 could not do the job.";
 
 /// How a command that did its job ends. One that could not returns an error, and exits with 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Status {
     /// Exit status 0.
     Fine,
     /// Exit status 1: findings, a breaking change, a tool error or a missed threshold.
     Findings,
+    /// The status that a server ended with.
+    Exit(ExitCode),
 }
 
 fn main() -> ExitCode {
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Findings) => ExitCode::from(1),
+        Ok(Status::Exit(code)) => code,
         Err(error) => {
             failure::report(&error);
             ExitCode::from(2)

@@ -6,14 +6,18 @@ mod completions;
 mod diff;
 mod docs;
 mod eval;
+mod init;
 mod install;
 
 mod list;
+mod serve;
 
 use crate::Status;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Serve(serve::Args),
+    Init(init::Args),
     List(list::Args),
     Call(call::Args),
     Check(check::Args),
@@ -28,6 +32,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Status> {
         match self {
+            Self::Serve(args) => serve::run(args),
+            Self::Init(args) => init::run(args),
             Self::List(args) => list::run(args),
             Self::Call(args) => call::run(args),
             Self::Check(args) => check::run(args),

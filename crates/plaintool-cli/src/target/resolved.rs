@@ -63,7 +63,7 @@ impl Resolved {
     pub fn fetch_catalog(&self) -> Result<Catalog> {
         match &self.kind {
             Kind::Saved { catalog, .. } => Ok(catalog.clone()),
-            Kind::Served(word) => Ok(self.serve(&["--", word])?.1),
+            Kind::Served(word) => Ok(self.serve(&["--list-only", "--", word])?.1),
             _ => Ok(self.connect()?.1),
         }
     }

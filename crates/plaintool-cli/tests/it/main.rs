@@ -8,12 +8,14 @@ mod diff;
 mod docs;
 mod eval;
 mod http_targets;
+mod init;
 mod install;
 mod list;
 #[cfg(unix)]
 mod other_sdks;
 #[cfg(unix)]
 mod scripted;
+mod serve;
 #[cfg(unix)]
 mod stdio_targets;
 
