@@ -7,6 +7,11 @@
 //!
 //! There is one trait for each family of tools; a new family adds a trait to [`Adapter`].
 
+mod assemblies;
+mod drawings;
+
+pub use assemblies::Assemblies;
+pub use drawings::Drawings;
 use plaintool::{Context, Result, Tool};
 
 use crate::model::definition::Definition;
@@ -22,7 +27,9 @@ use crate::model::topology::{EdgeInfo, FaceInfo};
 use crate::workspace::FilePath;
 
 /// A CAD system that the tools can drive.
-pub trait Adapter: Documents + Sketching + Features + Geometry + Send + Sync {
+pub trait Adapter:
+    Documents + Sketching + Features + Geometry + Assemblies + Drawings + Send + Sync
+{
     /// A tool as this adapter offers it: at a lower level, if it cannot run it or was never
     /// tested with it.
     fn offer(&self, tool: Tool) -> Tool {

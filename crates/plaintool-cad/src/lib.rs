@@ -5,10 +5,13 @@
 
 pub mod adapter;
 pub mod kernel;
+mod locus;
+mod mating;
 mod mesh;
 pub mod model;
 mod profile;
 mod render;
+mod sheet;
 mod suggest;
 mod tools;
 pub mod workspace;
@@ -29,7 +32,8 @@ const INSTRUCTIONS: &str = "Parametric CAD with exact geometry, in millimetres a
     its sketch's normal and a cut against it. Get ids for fillets, shells and sketches on faces \
     from `list_faces` and `list_edges`. Check `measured_change` after each feature, and look with \
     `export_image`. A call that fails changes nothing. To resize, use `set_dimension` instead of \
-    building again. File paths are relative to the server's workspace.";
+    building again. Saved parts go into `create_assembly` and `create_drawing`, which follow edits \
+    to them. File paths are relative to the server's workspace.";
 
 /// The state that every tool is given.
 struct Cad {

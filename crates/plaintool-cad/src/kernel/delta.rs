@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::composite::{Entry, EntryId, Setup, Tree};
 use super::file::Content;
 use super::part::{Draft, Feature, FeatureId, Part};
 use crate::model::material::Material;
@@ -58,6 +59,11 @@ pub(super) enum Delta {
         /// The open sketch's feature, plane and entities.
         open_sketch: Option<(FeatureId, String, Splice<Entity>)>,
     },
+    Tree {
+        entries: Splice<Entry>,
+        last_id: EntryId,
+        sheet: Option<Box<Setup>>,
+    },
 }
 
 fn drawn(part: &Part) -> &[Arc<Entity>] {
@@ -69,7 +75,17 @@ fn drawn(part: &Part) -> &[Arc<Entity>] {
 impl Delta {
     /// What turns `old` into `new`, unless they are the same.
     pub(super) fn between(old: &Content, new: &Content) -> Option<Self> {
-        let (Content::Part(old), Content::Part(new)) = (old, new);
+        let (Content::Part(old), Content::Part(new)) = (old, new) else {
+            let (old, new) = (old.tree()?, new.tree()?);
+            let entries = Splice::between(&old.entries, &new.entries);
+            let same = entries.is_empty() && old.sheet == new.sheet && old.last_id == new.last_id;
+            let (last_id, sheet) = (new.last_id, new.sheet.clone().map(Box::new));
+            return (!same).then_some(Self::Tree {
+                entries,
+                last_id,
+                sheet,
+            });
+        };
         let features = Splice::between(&old.features, &new.features);
         let entities = Splice::between(drawn(old), drawn(new));
         let open = |part: &Part| part.open_sketch.as_ref().map(|draft| draft.feature);
@@ -89,14 +105,27 @@ impl Delta {
 
     /// The state after this change, unless it does not fit `old`.
     pub(super) fn apply(self, old: &Content) -> Option<Content> {
-        let (
+        let (features, material, open_sketch) = match self {
             Self::Part {
                 features,
                 material,
                 open_sketch,
-            },
-            Content::Part(old),
-        ) = (self, old);
+            } => (features, material, open_sketch),
+            Self::Tree {
+                entries: splice,
+                last_id,
+                sheet,
+            } => {
+                let mut entries = old.tree()?.entries.clone();
+                splice.apply(&mut entries)?;
+                return Some(Content::of_tree(Tree {
+                    sheet: sheet.map(|sheet| *sheet),
+                    last_id,
+                    entries,
+                }));
+            }
+        };
+        let old = old.part().ok()?;
         let mut new = Part {
             features: old.features.clone(),
             material,

@@ -169,7 +169,7 @@ impl Document {
     }
 
     pub(super) fn save(&mut self, path: FilePath) -> Result<()> {
-        let bytes = file::encode(&self.content)?;
+        let bytes = file::encode(path.shown(), &self.content)?;
         path.write(&bytes)?;
         self.origin = Some(Origin {
             path,

@@ -108,9 +108,21 @@ impl Engine {
         part: &Part,
         request: &Request,
     ) -> Result<(T, Vec<u8>), Setback> {
+        self.ask_about(context, &[(key, part)], request)
+    }
+
+    /// Asks about several such trees. The request is addressed to the first.
+    pub(super) fn ask_about<T: DeserializeOwned>(
+        &mut self,
+        context: &Context,
+        parts: &[(DocumentKey, &Part)],
+        request: &Request,
+    ) -> Result<(T, Vec<u8>), Setback> {
         self.retrying(|engine| {
-            engine.build(context, key, part, false)?;
-            engine.exchange(context, key, request)
+            for (key, part) in parts {
+                engine.build(context, *key, part, false)?;
+            }
+            engine.exchange(context, parts.first().map_or(0, |(key, _)| *key), request)
         })
     }
 

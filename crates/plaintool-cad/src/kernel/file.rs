@@ -3,7 +3,9 @@
 use plaintool::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::part::Part;
+use super::composite::Tree;
+use super::part::{Part, Recipe};
+use crate::model::definition::Definition;
 use crate::model::report::DocumentKind;
 
 const FORMAT: &str = "plaintool-cad";
@@ -11,30 +13,67 @@ const FORMAT: &str = "plaintool-cad";
 pub(super) const VERSION: u32 = 1;
 
 pub(super) const PART_ENDINGS: &[&str] = &[".part.json"];
+pub(super) const ASSEMBLY_ENDINGS: &[&str] = &[".assembly.json"];
+const DRAWING_ENDINGS: &[&str] = &[".drawing.json"];
+/// The endings of every kind of document.
+pub(super) const ENDINGS: &[&str] = &[PART_ENDINGS[0], ASSEMBLY_ENDINGS[0], DRAWING_ENDINGS[0]];
 
 /// What a document holds. Its variant names the key that a file keeps it under.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Content {
     Part(Part),
+    Assembly(Tree),
+    Drawing(Tree),
 }
 
 impl Content {
-    pub(super) fn empty(kind: DocumentKind) -> Self {
+    pub(super) fn empty(kind: DocumentKind) -> Result<Self> {
         match kind {
-            DocumentKind::Part => Self::Part(Part::default()),
+            DocumentKind::Part => Ok(Self::Part(Part::default())),
+            DocumentKind::Assembly => Ok(Self::Assembly(Tree::default())),
+            DocumentKind::Drawing => Err(Error::internal("a drawing cannot start without a sheet")),
+        }
+    }
+
+    /// The part that a STEP file's contents stand for.
+    pub(super) fn imported(step: &[u8]) -> Result<Self> {
+        // Only names and comments in a STEP file can be other than ASCII, and those are not used.
+        let text = String::from_utf8_lossy(step)
+            .trim_start_matches('\u{feff}')
+            .into();
+        let mut part = Part::default();
+        part.push(
+            Recipe {
+                definition: Definition::Imported(text),
+                links: Default::default(),
+            },
+            None,
+        )?;
+        Ok(Self::Part(part))
+    }
+
+    pub(super) fn of_tree(tree: Tree) -> Self {
+        if tree.sheet.is_some() {
+            Self::Drawing(tree)
+        } else {
+            Self::Assembly(tree)
         }
     }
 
     pub(super) fn kind(&self) -> DocumentKind {
         match self {
             Self::Part(_) => DocumentKind::Part,
+            Self::Assembly(_) => DocumentKind::Assembly,
+            Self::Drawing(_) => DocumentKind::Drawing,
         }
     }
 
     pub(super) fn file_endings(&self) -> &'static [&'static str] {
         match self {
             Self::Part(_) => PART_ENDINGS,
+            Self::Assembly(_) => ASSEMBLY_ENDINGS,
+            Self::Drawing(_) => DRAWING_ENDINGS,
         }
     }
 
@@ -42,12 +81,33 @@ impl Content {
     pub(super) fn part(&self) -> Result<&Part> {
         match self {
             Self::Part(part) => Ok(part),
+            _ => Err(self.is_not(DocumentKind::Part)),
         }
+    }
+
+    /// An assembly's or a drawing's entries.
+    pub(super) fn tree(&self) -> Option<&Tree> {
+        match self {
+            Self::Part(_) => None,
+            Self::Assembly(tree) | Self::Drawing(tree) => Some(tree),
+        }
+    }
+
+    /// The error for a tool that needs another kind of document to be active.
+    pub(super) fn is_not(&self, needed: DocumentKind) -> Error {
+        let (needed, active) = (needed.noun(), self.kind().noun());
+        Error::precondition(format!(
+            "This does not work on the active {active}. Switch to the {needed} that is meant, with \
+             `activate_document` or `open_model`, or use `create_{needed}`."
+        ))
+        .code("WRONG_DOCUMENT_KIND")
     }
 
     pub(super) fn check(&self) -> Result<()> {
         match self {
             Self::Part(part) => part.check(),
+            Self::Assembly(tree) => tree.check(false),
+            Self::Drawing(tree) => tree.check(true),
         }
     }
 }
@@ -66,20 +126,24 @@ struct File {
     content: Content,
 }
 
-pub(super) fn encode(content: &Content) -> Result<Vec<u8>> {
+/// The contents of the file at `path` in the workspace.
+pub(super) fn encode(path: &str, content: &Content) -> Result<Vec<u8>> {
+    let stored = content
+        .tree()
+        .map(|tree| Content::of_tree(tree.stored_in(path)));
     let header = Header {
         format: FORMAT.to_owned(),
         version: VERSION,
     };
     let mut bytes = serde_json::to_vec_pretty(&File {
         header,
-        content: content.clone(),
+        content: stored.unwrap_or_else(|| content.clone()),
     })?;
     bytes.push(b'\n');
     Ok(bytes)
 }
 
-/// Reads a file's contents. `name` is for errors.
+/// Reads the contents of the file whose path in the workspace is `name`.
 pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Content> {
     let unreadable = |problem: &dyn std::fmt::Display| {
         let problem = problem.to_string();
@@ -109,5 +173,9 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Content> {
     file.content
         .check()
         .map_err(|error| unreadable(&error.message()))?;
-    Ok(file.content)
+    let opened = file
+        .content
+        .tree()
+        .map(|tree| Content::of_tree(tree.read_from(name)));
+    Ok(opened.unwrap_or(file.content))
 }

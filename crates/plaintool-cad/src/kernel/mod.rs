@@ -4,6 +4,7 @@
 //! the geometry, and can be killed at any time without loss.
 
 mod adapter;
+mod composite;
 mod delta;
 mod document;
 mod engine;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::composite::query::Query;
 use super::part::{Feature, FeatureId};
 use crate::model::geometry::{Axis, Bounds, Frame};
 use crate::model::output::{Format, Shot};
@@ -51,6 +52,8 @@ pub(crate) enum Request {
     Export { format: Format, name: String },
     /// A `Legend`, with the PNG attached.
     Draw(Shot),
+    /// Something about any of the parts that have been built.
+    Scene(Query),
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

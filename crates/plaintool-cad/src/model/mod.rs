@@ -1,7 +1,9 @@
 //! The vocabulary that tools and adapters share. Lengths are millimetres and angles are degrees.
 
+pub mod assembly;
 pub mod definition;
 pub mod dimension;
+pub mod drawing;
 pub mod geometry;
 pub mod material;
 pub mod output;

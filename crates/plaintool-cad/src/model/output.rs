@@ -1,5 +1,6 @@
 //! The files and pictures that can be made from a model.
 
+use glam::{DMat3, DVec3};
 use plaintool::prelude::*;
 
 /// The endings of a STEP file's name.
@@ -27,6 +28,24 @@ pub enum View {
     Right,
     /// From -X.
     Left,
+}
+
+impl View {
+    /// Turns the part's axes into the viewer's: right, up and towards the eye.
+    pub fn axes(self) -> DMat3 {
+        let (eye, up) = match self {
+            Self::Isometric => (DVec3::ONE, DVec3::Y),
+            Self::IsometricBack => (DVec3::NEG_ONE, DVec3::Y),
+            Self::Front => (DVec3::Z, DVec3::Y),
+            Self::Back => (DVec3::NEG_Z, DVec3::Y),
+            Self::Top => (DVec3::Y, DVec3::NEG_Z),
+            Self::Bottom => (DVec3::NEG_Y, DVec3::Z),
+            Self::Right => (DVec3::X, DVec3::Y),
+            Self::Left => (DVec3::NEG_X, DVec3::Y),
+        };
+        let (eye, right) = (eye.normalize(), up.cross(eye).normalize());
+        DMat3::from_cols(right, eye.cross(right), eye).transpose()
+    }
 }
 
 /// Which ids to write on a picture.

@@ -11,6 +11,21 @@ use super::geometry::{Axis, Bounds, Frame, rounded, tidy, triple};
 pub enum DocumentKind {
     /// A tree of features that makes solid bodies.
     Part,
+    /// Instances of parts and other assemblies, held together by mates.
+    Assembly,
+    /// A sheet with views of parts or assemblies.
+    Drawing,
+}
+
+impl DocumentKind {
+    /// What messages and tools' names call it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Part => "part",
+            Self::Assembly => "assembly",
+            Self::Drawing => "drawing",
+        }
+    }
 }
 
 /// An open document.

@@ -9,7 +9,7 @@ use glam::{Mat3, Vec3, Vec3Swizzles, vec2};
 use raster::{Camera, Raster};
 
 use crate::mesh::Mesh;
-use crate::model::output::{Legend, Shot, View};
+use crate::model::output::{Legend, Shot};
 
 /// Samples along each side of a pixel.
 const SAMPLES: usize = 2;
@@ -23,27 +23,11 @@ pub(crate) enum Marks {
     Edges(Vec<(String, Vec<Vec3>)>),
 }
 
-/// Turns the part's axes into the viewer's: right, up and towards the eye.
-fn orientation(view: View) -> Mat3 {
-    let (eye, up) = match view {
-        View::Isometric => (Vec3::ONE, Vec3::Y),
-        View::IsometricBack => (Vec3::NEG_ONE, Vec3::Y),
-        View::Front => (Vec3::Z, Vec3::Y),
-        View::Back => (Vec3::NEG_Z, Vec3::Y),
-        View::Top => (Vec3::Y, Vec3::NEG_Z),
-        View::Bottom => (Vec3::NEG_Y, Vec3::Z),
-        View::Right => (Vec3::X, Vec3::Y),
-        View::Left => (Vec3::NEG_X, Vec3::Y),
-    };
-    let (eye, right) = (eye.normalize(), up.cross(eye).normalize());
-    Mat3::from_cols(right, eye.cross(right), eye).transpose()
-}
-
 /// What was labelled, and the PNG.
 pub(crate) fn picture(mesh: &Mesh, shot: Shot, marks: &Marks) -> (Legend, Vec<u8>) {
     let (width, height) = (shot.width as usize, shot.height as usize);
     let camera = Camera::fitting(
-        orientation(shot.view),
+        shot.view.axes().as_mat3(),
         &mesh.positions,
         width * SAMPLES,
         height * SAMPLES,

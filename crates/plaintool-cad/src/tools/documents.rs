@@ -25,13 +25,19 @@ fn create_part(
     /// The part to start. `name` is required.
     input_data: NewPart,
 ) -> Result<DocumentInfo> {
-    let name = input_data.name.trim();
+    cad.adapter
+        .create(DocumentKind::Part, document_name(&input_data.name)?)
+}
+
+/// A new document's name, trimmed.
+pub(super) fn document_name(name: &str) -> Result<&str> {
+    let name = name.trim();
     if name.is_empty() || name.contains(char::is_control) {
         return Err(Error::invalid_input(
-            "A part's `name` may not be blank, or hold a control character.",
+            "A document's `name` may not be blank, or hold a control character.",
         ));
     }
-    cad.adapter.create(DocumentKind::Part, name)
+    Ok(name)
 }
 
 #[data]

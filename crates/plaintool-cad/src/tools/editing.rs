@@ -1,5 +1,7 @@
 //! Reading and changing the features that a part already has.
 
+use std::collections::HashMap;
+
 use plaintool::Tool;
 use plaintool::prelude::*;
 
@@ -50,20 +52,43 @@ fn list_features(
 ) -> Result<Tree> {
     let mut all = cad.adapter.features()?;
     all.retain(|feature| input_data.include_suppressed || !feature.suppressed);
-    let (count, mut features) = (all.len(), Vec::new());
-    let mut room = context.max_result_bytes() * 3 / 4;
-    for feature in all.into_iter().skip(input_data.offset) {
-        room = room.saturating_sub(serde_json::to_vec(&feature)?.len() + 1);
-        if room == 0 && !features.is_empty() {
-            break;
+    let components = cad.adapter.components(input_data.max_assembly_depth)?;
+    // A component's branch goes on the same page as its entry, so a large assembly can be listed.
+    let branches = components
+        .iter()
+        .flat_map(|list| list.chunk_by(|_, next| next.depth > 1));
+    let mut branches: HashMap<_, _> = branches.map(|branch| (&branch[0].name, branch)).collect();
+    let with_branch =
+        |feature: FeatureInfo| (branches.remove(&feature.name).unwrap_or_default(), feature);
+    let count = all.len();
+    let (page, next_offset) = super::fitting(
+        context,
+        all.into_iter().map(with_branch).collect(),
+        input_data.offset,
+    )?;
+    let (listed, features): (Vec<_>, _) = page.into_iter().unzip();
+    // Components that the adapter does not list as features go on the last page.
+    let unlisted = components
+        .iter()
+        .flatten()
+        .filter(|_| next_offset.is_none());
+    let mut is_unlisted = false;
+    let unlisted = unlisted.filter(|component| {
+        if component.depth == 1 {
+            is_unlisted = branches.contains_key(&component.name);
         }
-        features.push(feature);
-    }
-    let next_offset = Some(input_data.offset + features.len()).filter(|next| *next < count);
+        is_unlisted
+    });
+    let tree = listed
+        .into_iter()
+        .flatten()
+        .chain(unlisted)
+        .cloned()
+        .collect();
     Ok(Tree {
         features,
         count,
-        assembly_tree: cad.adapter.components(input_data.max_assembly_depth)?,
+        assembly_tree: components.is_some().then_some(tree),
         next_offset,
     })
 }

@@ -59,7 +59,7 @@ pub(super) struct FaceQuery {
     kind: Option<FaceKind>,
     /// Keep cylinders of this radius, in mm.
     radius: Option<f64>,
-    /// Keep faces made by this feature, such as "Hole1".
+    /// Keep faces made by this feature, such as "Hole1", or on this component.
     pub feature: Option<String>,
     /// Sort by the distance of each centre from this [x, y, z] in mm, nearest first.
     near: Option<[f64; 3]>,
@@ -98,7 +98,7 @@ pub(super) struct EdgeQuery {
     radius: Option<f64>,
     /// Keep the edges around the face with this id.
     pub face: Option<String>,
-    /// Keep the edges of the faces made by this feature, such as "Hole1".
+    /// Keep the edges of the faces made by this feature, such as "Hole1", or on this component.
     pub feature: Option<String>,
     /// Sort by the distance of each centre from this [x, y, z] in mm, nearest first.
     near: Option<[f64; 3]>,
@@ -134,8 +134,17 @@ pub(super) fn is_same_name(name: &str, written: &str) -> bool {
     name.eq_ignore_ascii_case(written.trim())
 }
 
-fn is_made_by(face: &FaceInfo, feature: Option<&str>) -> bool {
-    feature.is_none_or(|feature| is_same_name(&face.feature, feature))
+pub(super) fn is_made_by(face: &FaceInfo, feature: Option<&str>) -> bool {
+    // In an assembly the feature comes after its component's path, and any start of that will do.
+    let ends = face
+        .feature
+        .match_indices('/')
+        .map(|(end, _)| end)
+        .chain([face.feature.len()]);
+    feature.is_none_or(|feature| {
+        ends.into_iter()
+            .any(|end| is_same_name(&face.feature[..end], feature))
+    })
 }
 
 fn has_radius(actual: Option<f64>, wanted: Option<f64>) -> bool {

@@ -4,7 +4,7 @@ use glam::DVec3;
 use plaintool::Tool;
 use plaintool::prelude::*;
 
-use super::filters::{EdgeQuery, FaceQuery, is_same_name};
+use super::filters::{EdgeQuery, FaceQuery, is_made_by, is_same_name};
 use crate::Cad;
 use crate::model::geometry::{rounded, triple};
 use crate::model::material::Material;
@@ -14,8 +14,9 @@ use crate::model::topology::{EdgeInfo, FaceInfo, unknown_id};
 use crate::workspace::FilePath;
 
 /// A misspelt filter must be an error, not an empty list.
-fn check_feature(cad: &Cad, feature: Option<&str>) -> Result<()> {
-    feature.map_or(Ok(()), |name| cad.adapter.with_dependents(name).map(drop))
+fn check_feature(cad: &Cad, faces: &[FaceInfo], feature: Option<&str>) -> Result<()> {
+    let unmatched = feature.filter(|_| !faces.iter().any(|face| is_made_by(face, feature)));
+    unmatched.map_or(Ok(()), |name| cad.adapter.with_dependents(name).map(drop))
 }
 
 #[data]
@@ -39,8 +40,9 @@ fn list_faces(
     /// Filters, which must all hold. Nothing is required.
     input_data: FaceQuery,
 ) -> Result<Faces> {
-    check_feature(cad, input_data.feature.as_deref())?;
-    let faces = input_data.select(cad.adapter.faces(context)?);
+    let faces = cad.adapter.faces(context)?;
+    check_feature(cad, &faces, input_data.feature.as_deref())?;
+    let faces = input_data.select(faces);
     Ok(Faces {
         count: faces.len(),
         page: input_data.paging.page(faces)?,
@@ -68,13 +70,13 @@ fn list_edges(
     /// Filters, which must all hold. Nothing is required.
     input_data: EdgeQuery,
 ) -> Result<Edges> {
-    check_feature(cad, input_data.feature.as_deref())?;
     let by_face = input_data.face.is_some() || input_data.feature.is_some();
     let faces = if by_face {
         cad.adapter.faces(context)?
     } else {
         Vec::new()
     };
+    check_feature(cad, &faces, input_data.feature.as_deref())?;
     if let Some(id) = input_data
         .face
         .as_ref()

@@ -5,12 +5,11 @@ use plaintool::{Context, Error, Result};
 use super::Kernel;
 use crate::adapter::Documents;
 use crate::kernel::document::{Document, Origin, UNDO_LIMIT};
-use crate::kernel::file::{self, Content, PART_ENDINGS};
+use crate::kernel::file::{self, Content, ENDINGS};
 use crate::kernel::journal::Journal;
 use crate::kernel::naming::digest;
-use crate::kernel::part::{Part, Recipe};
+use crate::kernel::part::Part;
 use crate::kernel::protocol::DocumentKey;
-use crate::model::definition::Definition;
 use crate::model::output::STEP_ENDINGS;
 use crate::model::report::{DocumentInfo, DocumentKind, ModelInfo};
 use crate::suggest::nearest;
@@ -56,8 +55,17 @@ impl Kernel {
         info
     }
 
+    /// Adds a document that has no file, and makes it active.
+    pub(super) fn start_document(&mut self, name: &str, content: Content) -> DocumentInfo {
+        let document = Document::new(self.new_key(), self.free_name(name), None, content);
+        self.make_active(document)
+    }
+
     /// Builds the document's geometry, so that one that cannot be built is never opened.
     fn admit(&self, context: &Context, document: Document, file: &FilePath) -> Result<Document> {
+        if let Some(tree) = document.content().tree() {
+            return self.check_references(file, tree).map(|()| document);
+        }
         let part = document.content().part()?;
         let built = self
             .engine()
@@ -82,24 +90,8 @@ impl Kernel {
     }
 
     fn import(&mut self, context: &Context, file: &FilePath, name: &str) -> Result<Document> {
-        // Only names and comments in a STEP file can be other than ASCII, and those are not used.
-        let text = String::from_utf8_lossy(&file.read()?)
-            .trim_start_matches('\u{feff}')
-            .into();
-        let mut part = Part::default();
-        part.push(
-            Recipe {
-                definition: Definition::Imported(text),
-                links: Default::default(),
-            },
-            None,
-        )?;
-        let document = Document::new(
-            self.new_key(),
-            self.free_name(name),
-            None,
-            Content::Part(part),
-        );
+        let content = Content::imported(&file.read()?)?;
+        let document = Document::new(self.new_key(), self.free_name(name), None, content);
         self.admit(context, document, file)
     }
 }
@@ -113,6 +105,9 @@ impl Documents for Kernel {
     }
 
     fn model_info(&self, context: &Context) -> Result<ModelInfo> {
+        if self.is_composite() {
+            return self.composite_info(context);
+        }
         let (document, part) = (self.active()?, self.part()?);
         let size = self.size(context)?;
         Ok(ModelInfo {
@@ -130,13 +125,7 @@ impl Documents for Kernel {
     }
 
     fn create(&mut self, kind: DocumentKind, name: &str) -> Result<DocumentInfo> {
-        let document = Document::new(
-            self.new_key(),
-            self.free_name(name),
-            None,
-            Content::empty(kind),
-        );
-        Ok(self.make_active(document))
+        Ok(self.start_document(name, Content::empty(kind)?))
     }
 
     fn open(&mut self, context: &Context, file: &FilePath) -> Result<DocumentInfo> {
@@ -149,7 +138,7 @@ impl Documents for Kernel {
             !self.documents[*index].is_modified() && self.documents[*index].file_has_changed()
         };
         let stale = open.filter(is_stale);
-        let mut document = match (open, file.stem(PART_ENDINGS), file.stem(STEP_ENDINGS)) {
+        let mut document = match (open, file.stem(ENDINGS), file.stem(STEP_ENDINGS)) {
             (Some(index), ..) if stale.is_none() => self.documents.remove(index),
             (_, Some(name), _) => self.load(context, file, name)?,
             (.., Some(name)) => self.import(context, file, name)?,
@@ -157,7 +146,7 @@ impl Documents for Kernel {
                 return Err(Error::not_supported(format!(
                     "{:?} is not a file that this adapter opens. Give one that ends in {}.",
                     file.shown(),
-                    [PART_ENDINGS, STEP_ENDINGS].concat().join(" or ")
+                    [ENDINGS, STEP_ENDINGS].concat().join(" or ")
                 )));
             }
         };
@@ -212,6 +201,7 @@ impl Documents for Kernel {
             );
             return Err(Error::precondition(message));
         }
+        self.check_destination(&path)?;
         let active = self.active_mut()?;
         active.save(path)?;
         Ok(active.info(true))

@@ -43,6 +43,9 @@ fn added_since(then: &Part, now: &Part) -> Vec<String> {
 
 impl Features for Kernel {
     fn features(&self) -> Result<Vec<FeatureInfo>> {
+        if self.is_composite() {
+            return self.entries();
+        }
         let part = self.part()?;
         let left_out = part.left_out();
         let describe = |feature: &Arc<Feature>| FeatureInfo {
@@ -54,7 +57,10 @@ impl Features for Kernel {
         Ok(part.features.iter().map(describe).collect())
     }
 
-    fn components(&self, _max_depth: u32) -> Result<Option<Vec<ComponentInfo>>> {
+    fn components(&self, max_depth: u32) -> Result<Option<Vec<ComponentInfo>>> {
+        if self.is_composite() {
+            return self.component_tree(max_depth);
+        }
         self.part().map(|_| None)
     }
 
@@ -78,6 +84,9 @@ impl Features for Kernel {
     }
 
     fn rename_feature(&mut self, context: &Context, name: &str, new_name: &str) -> Result<String> {
+        if self.is_composite() {
+            return self.rename_entry(context, name, new_name);
+        }
         let mut part = self.part()?.clone();
         let index = part.find(name)?;
         let new_name = part.free_name(new_name, Some(index))?;
@@ -91,6 +100,9 @@ impl Features for Kernel {
     }
 
     fn suppress_feature(&mut self, context: &Context, name: &str, suppress: bool) -> Result<Edit> {
+        if self.is_composite() {
+            return self.suppress_entry(context, name, suppress);
+        }
         let mut part = self.closed_copy()?;
         let (index, before) = (part.find(name)?, part.left_out());
         let parents = part.features[index].recipe.parents();
@@ -108,12 +120,18 @@ impl Features for Kernel {
     }
 
     fn with_dependents(&self, name: &str) -> Result<Vec<String>> {
+        if self.is_composite() {
+            return self.entry_with_dependents(name);
+        }
         let part = self.part()?;
         let id = part.features[part.find(name)?].id;
         Ok(part.names(part.with_dependents(|feature| feature.id == id)))
     }
 
     fn delete_feature(&mut self, context: &Context, name: &str) -> Result<Edit> {
+        if self.is_composite() {
+            return self.delete_entry(context, name);
+        }
         let features = self.with_dependents(name)?;
         let mut part = self.closed_copy()?;
         part.features
@@ -125,6 +143,9 @@ impl Features for Kernel {
     }
 
     fn dimensions(&self, feature: Option<&str>) -> Result<Vec<DimensionInfo>> {
+        if self.is_composite() {
+            return self.mate_dimensions(feature);
+        }
         let part = self.part()?;
         let range = match feature {
             Some(name) => part.find(name).map(|index| index..index + 1)?,
@@ -138,6 +159,9 @@ impl Features for Kernel {
     }
 
     fn dimension(&self, name: &str) -> Result<DimensionInfo> {
+        if self.is_composite() {
+            return self.mate_dimension(name);
+        }
         let part = self.part()?;
         find_dimension(part, name)
             .map(|(index, dimension)| dimension.describe(&part.features[index].name))
@@ -149,6 +173,9 @@ impl Features for Kernel {
         name: &str,
         value: f64,
     ) -> Result<MeasuredChange> {
+        if self.is_composite() {
+            return self.set_mate_dimension(context, name, value);
+        }
         let mut part = self.part()?.clone();
         let (index, dimension) = find_dimension(&part, name)?;
         let changed = part.definition(index).with_dimension(&dimension, value)?;
@@ -164,6 +191,9 @@ impl Features for Kernel {
     }
 
     fn undo(&mut self, context: &Context, count: usize) -> Result<Edit> {
+        if self.is_composite() {
+            return self.undo_entries(context, count);
+        }
         let earlier = self.active()?.earlier(count)?.part()?;
         let edit = Edit {
             features: added_since(earlier, self.part()?),
@@ -178,6 +208,9 @@ impl Features for Kernel {
     }
 
     fn undo_would_remove(&self, count: usize) -> Result<Vec<String>> {
+        if self.is_composite() {
+            return self.entries_added_since(count);
+        }
         Ok(added_since(
             self.active()?.earlier(count)?.part()?,
             self.part()?,

@@ -12,10 +12,13 @@ use crate::model::output::{Export, Format, Legend, Shot};
 use crate::model::report::MassProperties;
 use crate::model::topology::{EdgeInfo, FaceInfo};
 
-const CUBIC_METRES_PER_MM3: f64 = 1e-9;
+pub(super) const CUBIC_METRES_PER_MM3: f64 = 1e-9;
 
 impl Geometry for Kernel {
     fn faces(&self, context: &Context) -> Result<Vec<FaceInfo>> {
+        if self.is_composite() {
+            return self.placed_faces(context);
+        }
         let part = self.part()?;
         let (faces, _): (Vec<(FeatureId, FaceInfo)>, _) =
             self.ask(context, part, &Request::Faces)?;
@@ -27,15 +30,24 @@ impl Geometry for Kernel {
     }
 
     fn edges(&self, context: &Context) -> Result<Vec<EdgeInfo>> {
+        if self.is_composite() {
+            return self.placed_edges(context);
+        }
         Ok(self.ask(context, self.part()?, &Request::Edges)?.0)
     }
 
     fn distance(&self, context: &Context, a: &str, b: &str) -> Result<f64> {
+        if self.is_composite() {
+            return self.placed_distance(context, a, b);
+        }
         let request = Request::Distance([a.to_owned(), b.to_owned()]);
         Ok(rounded(self.ask(context, self.part()?, &request)?.0, 9))
     }
 
     fn mass_properties(&self, context: &Context) -> Result<MassProperties> {
+        if self.is_composite() {
+            return self.assembly_mass(context);
+        }
         let part = self.part()?;
         let (
             Integrals {
@@ -69,10 +81,16 @@ impl Geometry for Kernel {
     }
 
     fn picture(&self, context: &Context, shot: Shot) -> Result<(Legend, Vec<u8>)> {
+        if self.is_composite() {
+            return self.composite_picture(context, shot);
+        }
         self.ask(context, self.part()?, &Request::Draw(shot))
     }
 
     fn export(&self, context: &Context, format: Format) -> Result<Export> {
+        if self.is_composite() {
+            return self.export_assembly(context, format);
+        }
         let request = Request::Export {
             format,
             name: self.active()?.name.clone(),

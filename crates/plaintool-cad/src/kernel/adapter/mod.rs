@@ -1,5 +1,6 @@
 //! The adapter's state, and the one way in which a part is changed.
 
+mod composite;
 mod documents;
 mod features;
 mod geometry;
@@ -33,6 +34,7 @@ pub struct Kernel {
     documents: Vec<Document>,
     last_key: DocumentKey,
     engine: Mutex<Engine>,
+    library: Mutex<composite::Library>,
 }
 
 impl Adapter for Kernel {}
@@ -51,6 +53,7 @@ impl Kernel {
             documents: Vec::new(),
             last_key: 0,
             engine,
+            library: Mutex::default(),
         };
         kernel.recover();
         kernel

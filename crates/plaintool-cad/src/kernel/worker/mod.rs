@@ -8,6 +8,7 @@ mod build;
 mod describe;
 mod occt;
 mod output;
+mod scene;
 mod solids;
 mod topology;
 
@@ -19,6 +20,7 @@ use std::{process, thread};
 
 use build::History;
 use occt::{Cache, Occt};
+use scene::Scene;
 use serde::Serialize;
 use topology::Topology;
 
@@ -62,7 +64,7 @@ pub fn work(cache_folder: &Path) -> io::Result<()> {
     let mut documents = HashMap::new();
     for request in requests {
         let (key, request): (DocumentKey, Request) = serde_json::from_slice(&request.json)?;
-        let reply = answer(&occt, documents.entry(key).or_default(), request);
+        let reply = answer(&occt, &mut documents, key, request);
         reply
             .unwrap_or_else(|failure| Message::new(&Outcome::<()>::Err(failure)))
             .write(&mut output)?;
@@ -72,7 +74,13 @@ pub fn work(cache_folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn answer(occt: &Occt, history: &mut History, request: Request) -> Outcome<Message> {
+fn answer(
+    occt: &Occt,
+    parts: &mut HashMap<DocumentKey, History>,
+    key: DocumentKey,
+    request: Request,
+) -> Outcome<Message> {
+    let history = parts.entry(key).or_default();
     let solids = history.solids();
     Ok(match request {
         Request::Rebuild { keep, features } => reply(history.rebuild(occt, keep, &features)?),
@@ -108,6 +116,7 @@ fn answer(occt: &Occt, history: &mut History, request: Request) -> Outcome<Messa
             reply_with_file(output::export(occt, &solids, format, &name)?)
         }
         Request::Draw(shot) => reply_with_file(output::draw(occt, &solids, shot)?),
+        Request::Scene(query) => Scene { occt, parts }.answer(query)?,
     })
 }
 

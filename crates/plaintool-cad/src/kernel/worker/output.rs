@@ -1,8 +1,10 @@
 //! Files and pictures of a part's bodies.
 
-use super::occt::Occt;
+use super::occt::{Occt, Shape};
 use super::solids::Solids;
 use crate::kernel::protocol::{Cause, Outcome};
+use crate::mesh::Mesh;
+use crate::model::geometry::Bounds;
 use crate::model::output::{Fineness, Format, Labels, Legend, Shot};
 use crate::render::{self, Marks};
 
@@ -17,12 +19,7 @@ pub(super) fn export(
     match format {
         Format::Step => Ok((None, occt.write_step(&shape, name)?.into_bytes())),
         Format::Stl(fineness) => {
-            let mesh = occt.mesh(&shape, fineness)?.welded();
-            if !mesh.is_closed() {
-                return Err(Cause::Geometry.because(
-                    "The triangles do not close into a watertight surface. Try a smaller `tolerance`, or `export_step`.",
-                ));
-            }
+            let mesh = watertight_mesh(occt, &shape, fineness)?;
             Ok((Some(mesh.triangles.len()), mesh.to_stl()))
         }
         Format::Glb(fineness) => {
@@ -32,17 +29,38 @@ pub(super) fn export(
     }
 }
 
+pub(super) fn watertight_mesh(occt: &Occt, shape: &Shape, fineness: Fineness) -> Outcome<Mesh> {
+    let mesh = occt.mesh(shape, fineness)?.welded();
+    if !mesh.is_closed() {
+        return Err(Cause::Geometry.because(
+                    "The triangles do not close into a watertight surface. Try a smaller `tolerance`, or `export_step`.",
+                ));
+    }
+    Ok(mesh)
+}
+
 /// What was labelled, and the PNG.
 pub(super) fn draw(occt: &Occt, solids: &Solids, shot: Shot) -> Outcome<(Legend, Vec<u8>)> {
-    let pixel = solids.bounds()?.diagonal() / f64::from(shot.width.min(shot.height));
-    let mesh = occt.mesh(
-        &solids.shape(occt)?,
-        Fineness {
-            tolerance: pixel / 4.0,
-            angle: 12.0,
-        },
-    )?;
-    let marks = match shot.labels {
+    let fineness = picture_fineness(solids.bounds()?, shot);
+    let mesh = occt.mesh(&solids.shape(occt)?, fineness)?;
+    Ok(render::picture(
+        &mesh,
+        shot,
+        &marks(occt, solids, shot.labels)?,
+    ))
+}
+
+/// Triangles that are too fine to be seen in a picture of this much.
+pub(super) fn picture_fineness(bounds: Bounds, shot: Shot) -> Fineness {
+    let pixel = bounds.diagonal() / f64::from(shot.width.min(shot.height));
+    Fineness {
+        tolerance: pixel / 4.0,
+        angle: 12.0,
+    }
+}
+
+pub(super) fn marks(occt: &Occt, solids: &Solids, labels: Labels) -> Outcome<Marks> {
+    Ok(match labels {
         Labels::None => Marks::None,
         Labels::Faces => Marks::Faces(
             solids
@@ -63,6 +81,5 @@ pub(super) fn draw(occt: &Occt, solids: &Solids, shot: Shot) -> Outcome<(Legend,
             });
             Marks::Edges(edges.collect::<Outcome<_>>()?)
         }
-    };
-    Ok(render::picture(&mesh, shot, &marks))
+    })
 }

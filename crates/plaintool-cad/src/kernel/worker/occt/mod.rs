@@ -4,6 +4,7 @@ mod cache;
 mod exchange;
 mod integrals;
 mod make;
+mod placed;
 mod query;
 
 use std::cell::{Cell, RefCell};
@@ -14,6 +15,7 @@ pub(crate) use cache::Cache;
 pub(crate) use make::{Boolean, History};
 use occt_wasm::wasmtime::{Module, StoreLimitsBuilder};
 use occt_wasm::{OcctError, OcctKernel, OcctResult, ShapeHandle};
+pub(crate) use placed::Named;
 pub(crate) use query::Level;
 
 use crate::kernel::protocol::{Cause, Failure, Outcome};
