@@ -222,7 +222,7 @@ fn take_riders(group: &mut BTreeMap<usize, BTreeSet<usize>>, keep: usize) -> Vec
         group.remove(&rider);
         group
             .entry(host)
-            .and_modify(|around| drop(around.remove(&rider)));
+            .and_modify(|around| _ = around.remove(&rider));
         riders.push((rider, host));
         candidates.push(host);
     }

@@ -44,11 +44,7 @@ impl Occt {
             )
         })?;
         let keys = self.keys(&copy, Level::Face)?;
-        // A mesh has its own modulus for keys.
-        let reduced = keys
-            .iter()
-            .map(|key| (key.cast_unsigned() % i32::MAX.cast_unsigned()).cast_signed());
-        let numbers: HashMap<_, _> = reduced.zip(0..).collect();
+        let numbers: HashMap<_, _> = keys.into_iter().zip(0..).collect();
         let vectors = |values: &[f32]| values.chunks_exact(3).map(Vec3::from_slice).collect();
         let mut faces = Vec::with_capacity(mesh.indices.len() / 3);
         for [_, indices, key] in mesh.face_groups.as_chunks().0 {

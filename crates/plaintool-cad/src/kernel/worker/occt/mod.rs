@@ -26,8 +26,8 @@ const MEMORY_LIMIT: usize = 2 << 30;
 /// Identifies a face, an edge or a vertex for as long as a shape holds it.
 pub(crate) type Key = i32;
 
-/// The modulus of keys, which the kernel reads as unsigned: all 32 bits of its hash are kept.
-const KEY_BOUND: i32 = -1;
+/// The modulus of keys, which must be positive. Meshes use the same.
+const KEY_BOUND: i32 = i32::MAX;
 
 /// A shape in the kernel, which is released after the last clone is dropped.
 #[derive(Clone)]
