@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::ErrorKind;
 
 use plaintool_client::Error as ClientError;
-use plaintool_report::{Diagnostic, Style, escape};
+use plaintool_report::{Diagnostic, Style, escape, shorten};
 
 use crate::output;
 
@@ -88,13 +88,9 @@ fn quote_log(diagnostic: Diagnostic, log: &str) -> Diagnostic {
         return diagnostic.note("it wrote nothing to stderr");
     }
     let skipped = lines.len().saturating_sub(LOG_LINES);
-    let shown =
-        lines[skipped..]
-            .iter()
-            .map(|line| match line.char_indices().nth(LOG_LINE_CHARACTERS) {
-                Some((end, _)) => format!("\n{}…", &line[..end]),
-                None => format!("\n{line}"),
-            });
+    let shown = lines[skipped..]
+        .iter()
+        .map(|line| format!("\n{}", shorten(line, LOG_LINE_CHARACTERS)));
     let diagnostic = diagnostic.note(format!(
         "its stderr ends with:{}",
         shown.collect::<String>()

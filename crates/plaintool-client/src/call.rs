@@ -154,10 +154,7 @@ impl ToolResult {
         let token = error["confirmation"]
             .as_str()
             .filter(|_| error["error_type"] == "not_confirmed")?;
-        let message = error["preview"]
-            .as_str()
-            .or(error["error"].as_str())?
-            .to_owned();
+        let message = error["error"].as_str()?.to_owned();
         Some((
             Question {
                 message,

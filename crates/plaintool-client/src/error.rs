@@ -40,7 +40,7 @@ pub enum Error {
         /// The request.
         method: String,
         /// The answer.
-        error: RpcError,
+        error: Box<RpcError>,
     },
     /// The server answered with an HTTP error.
     #[error("the server answered HTTP {status}")]

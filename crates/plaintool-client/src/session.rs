@@ -147,7 +147,10 @@ impl Session {
                     message: self.secrets.hide(text),
                     data: error["data"].clone(),
                 };
-                Err(Error::Refused { method, error })
+                Err(Error::Refused {
+                    method,
+                    error: Box::new(error),
+                })
             }
             (Some(result), None) => Ok(result),
             (None, None) => Err(Error::Protocol(format!(

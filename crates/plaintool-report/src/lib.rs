@@ -9,6 +9,8 @@ pub mod html;
 mod style;
 mod table;
 
+use std::borrow::Cow;
+
 pub use diagnostic::{Diagnostic, Excerpt, Severity};
 pub use style::{Style, Tone};
 pub use table::{Cell, Table};
@@ -17,4 +19,12 @@ pub use table::{Cell, Table};
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{ending}")
+}
+
+/// The text or, when it has more characters than this, that many of them and "…".
+pub fn shorten(text: &str, most_characters: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most_characters) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
 }

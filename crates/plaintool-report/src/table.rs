@@ -76,7 +76,7 @@ impl Table {
             let mut line = String::new();
             for (column, cell) in row.iter().enumerate() {
                 let text = match room {
-                    Some(room) if column == last => shorten(&cell.text, room),
+                    Some(room) if column == last => cut_to_width(&cell.text, room),
                     _ => cell.text.clone(),
                 };
                 let padding = " ".repeat(widths[column].saturating_sub(text.width()));
@@ -105,7 +105,7 @@ impl Table {
     }
 }
 
-fn shorten(text: &str, room: usize) -> String {
+fn cut_to_width(text: &str, room: usize) -> String {
     if text.width() <= room {
         return text.to_owned();
     }

@@ -15,6 +15,7 @@ mod serve;
 use crate::Status;
 
 #[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 pub enum Command {
     Serve(serve::Args),
     Init(init::Args),

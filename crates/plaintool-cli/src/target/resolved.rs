@@ -125,25 +125,25 @@ fn open(endpoint: &Endpoint, settings: &Settings) -> Result<(Client, Catalog)> {
 }
 
 /// A config file runs commands, so none of its servers starts unless the user names it.
-pub(super) fn chosen_server<'a>(
-    file: &'a ConfigFile,
-    chosen: Option<&str>,
-) -> Result<&'a Server, Diagnostic> {
-    chosen.and_then(|name| file.server(name)).ok_or_else(|| {
-        let names: Vec<&str> = file
-            .servers
-            .iter()
-            .map(|server| server.name.as_str())
-            .collect();
-        let (path, host) = (file.path.display(), file.host.title());
-        if names.is_empty() {
-            return Diagnostic::error(format!("{path} gives {host} no servers"));
-        }
+pub(super) fn chosen_server<'a>(file: &'a ConfigFile, chosen: Option<&str>) -> Result<&'a Server> {
+    if let Some(server) = chosen.and_then(|name| file.server(name)) {
+        return Ok(server);
+    }
+    let names: Vec<&str> = file
+        .servers
+        .iter()
+        .map(|server| server.name.as_str())
+        .collect();
+    let (path, host) = (file.path.display(), file.host.title());
+    if names.is_empty() {
+        bail!("{path} gives {host} no servers");
+    }
+    bail!(
         Diagnostic::error(format!(
             "{path} is a config file of {host}, and no server was named"
         ))
         .help(format!("add --server with one of: {}", names.join(", ")))
-    })
+    )
 }
 
 pub(super) fn no_server(path: &Path) -> Diagnostic {

@@ -89,7 +89,7 @@ pub fn run(args: Args) -> Result<Status> {
     )?;
 
     let mut person = Person::new(args.yes, answers);
-    if !is_built_with_plaintool(tool) && !person.permits(tool, &arguments) {
+    if !person.permits(tool, &arguments) {
         let error = format!("`{name}` was not called, because the call was not confirmed.");
         output::print_json(
             &json!({"error": error, "code": "NOT_CONFIRMED", "error_type": "not_confirmed"}),
@@ -121,7 +121,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
 }
 
-/// Such a tool names every bad argument and asks before it writes. Any other may do neither.
+/// Such a tool names every bad argument, and asks before it writes unless its operator chose otherwise.
 fn is_built_with_plaintool(tool: &Tool) -> bool {
     tool.json()["_meta"]["plaintool/tags"].is_array()
 }

@@ -35,8 +35,12 @@ impl<'a> Person<'a> {
         }
     }
 
-    /// Whether to call a tool whose server cannot be counted on to ask before it writes.
+    /// Whether to call a tool, asking first where its server cannot be counted on to.
     pub fn permits(&self, tool: &Tool, arguments: &Map<String, Value>) -> bool {
+        let server_asks = tool.input_schema()["properties"]["confirmation"].is_object();
+        if super::is_built_with_plaintool(tool) && (server_asks || !self.is_present) {
+            return true;
+        }
         let concern = match describe::effect(tool) {
             _ if self.says_yes => return true,
             Some(Effect::Reads) => return true,

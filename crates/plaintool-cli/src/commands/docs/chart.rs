@@ -1,6 +1,7 @@
 //! `progress.svg`: a bar for the server and one for each family, divided by level.
 
 use plaintool_report::escape::html;
+use plaintool_report::shorten;
 
 use super::progress::{Counts, STAGES, Tally, counts};
 
@@ -128,8 +129,5 @@ fn legend(tally: &Tally) -> Vec<String> {
 }
 
 fn label(text: &str, most_characters: usize) -> String {
-    match text.char_indices().nth(most_characters) {
-        Some((end, _)) => format!("{}…", html(&text[..end])),
-        None => html(text).into_owned(),
-    }
+    html(&shorten(text, most_characters)).into_owned()
 }
