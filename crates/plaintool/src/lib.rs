@@ -14,6 +14,8 @@ mod context;
 mod define;
 mod engine;
 mod error;
+#[cfg(feature = "http")]
+pub mod http;
 mod logging;
 mod macros;
 mod options;

@@ -49,6 +49,11 @@ pub struct Options {
     /// The time limit of every call, such as 30, 2.5s, 500ms or 5m [default: the tool's own, or 50s]
     #[arg(long, value_name = "SECONDS", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
+
+    /// Whether and how to serve over HTTP.
+    #[cfg(feature = "http")]
+    #[command(flatten)]
+    pub http: crate::http::HttpOptions,
 }
 
 impl Options {

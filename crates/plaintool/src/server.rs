@@ -199,6 +199,11 @@ impl Server {
 }
 
 fn serve(engine: Engine, options: &Options) -> io::Result<()> {
+    #[cfg(feature = "http")]
+    if let Some(address) = options.http.address {
+        let served = crate::http::serve(engine, address, options);
+        return served.map_err(|error| io::Error::other(error.message()));
+    }
     let (engine, runtime) = (Arc::new(engine), runtime()?);
     let served = wire::stdio::serve(&engine, runtime.handle(), options.request_cap());
     shut_down(&engine, runtime);

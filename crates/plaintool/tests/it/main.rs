@@ -5,6 +5,8 @@ mod confirmation;
 mod errors;
 mod foreign_types;
 mod functions;
+#[cfg(feature = "http")]
+mod http;
 mod levels;
 mod paging;
 mod results;

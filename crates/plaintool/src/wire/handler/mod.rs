@@ -57,11 +57,16 @@ pub(crate) fn can_ask(capabilities: &ClientCapabilities) -> bool {
 
 /// Who sent the request.
 fn caller(request: &Request) -> Caller {
-    request
-        .extensions
-        .get::<Caller>()
-        .cloned()
-        .unwrap_or_default()
+    let caller = request.extensions.get::<Caller>();
+    #[cfg(feature = "http")]
+    let caller = caller.or_else(|| {
+        request
+            .extensions
+            .get::<http::request::Parts>()?
+            .extensions
+            .get()
+    });
+    caller.cloned().unwrap_or_default()
 }
 
 /// One of rmcp's types, from the JSON that the specification gives for it.

@@ -1,0 +1,251 @@
+//! Takes a request that has passed the guards to its lane.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::FutureExt;
+use http::header::HeaderName;
+use http::{Method, Request, StatusCode, request::Parts};
+use http_body_util::Full;
+use rmcp::model::ClientCapabilities;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use super::auth::Auth;
+use super::lane::{self, Headers};
+use super::response::{self, Body, EVENT_STREAM, JSON, Refusal, Response};
+use super::sessions::{Session, Sessions};
+use crate::engine::Engine;
+use crate::wire::handler::{self, Handler};
+use crate::wire::lane::{Envelope, Job, MODERN, Session as Handshake, ToolCall};
+use crate::{Caller, Result};
+
+const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+
+pub(super) struct Protocol {
+    pub(super) engine: Arc<Engine>,
+    rmcp: StreamableHttpService<Handler, LocalSessionManager>,
+    sessions: Option<Arc<Sessions>>,
+    /// The requests that a shutdown waits for.
+    running: TaskTracker,
+    stopped: CancellationToken,
+}
+
+/// What must be known of a message before rmcp gets it. rmcp judges whether it is well-formed.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Glance {
+    method: String,
+    params: GlanceParams,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct GlanceParams {
+    name: String,
+    request_id: Value,
+    capabilities: Option<ClientCapabilities>,
+}
+
+impl Protocol {
+    /// With no `max_sessions`, legacy clients are served without sessions.
+    pub(super) fn new(
+        engine: Arc<Engine>,
+        max_sessions: Option<NonZeroU32>,
+        max_request_bytes: usize,
+    ) -> Self {
+        let sessions = max_sessions.map(|limit| Arc::new(Sessions::new(limit)));
+        let stopped = CancellationToken::new();
+        let config = StreamableHttpServerConfig::default()
+            // Our own check stands in front of both lanes.
+            .disable_allowed_hosts()
+            .with_json_response(true)
+            .with_legacy_session_mode(sessions.is_some())
+            .with_max_request_body_bytes(max_request_bytes)
+            .with_cancellation_token(stopped.clone());
+        let manager = sessions
+            .as_ref()
+            .map(|sessions| sessions.manager.clone())
+            .unwrap_or_default();
+        let shared = engine.clone();
+        let rmcp =
+            StreamableHttpService::new(move || Ok(Handler::new(shared.clone())), manager, config);
+        Self {
+            engine,
+            rmcp,
+            sessions,
+            running: TaskTracker::new(),
+            stopped,
+        }
+    }
+
+    pub(super) async fn answer(
+        &self,
+        head: Parts,
+        body: Bytes,
+        caller: Caller,
+        auth: &Auth,
+    ) -> Result<Response, Refusal> {
+        let _running = self.running.token();
+        if self.running.is_closed() && self.stopped.is_cancelled() {
+            return Err(stopping());
+        }
+        let headers = Headers::of(&head);
+        let session = self.session(&headers, &caller).await?;
+        let handshake = self.handshake(session.as_deref());
+        match lane::take(&self.engine, &headers, &body, handshake, &caller) {
+            Some(Job::List(envelope)) => Ok(json(|out| envelope.write_list(&self.engine, out))),
+            Some(Job::Call(envelope, call)) => {
+                auth.require_scopes(&caller, &self.engine.tools[call.tool].spec.scopes)?;
+                self.call(envelope, call, session).await
+            }
+            // Boxed, so that the fast lane does not carry the size of this future.
+            None => Box::pin(self.forward(head, body, caller, session, auth)).await,
+        }
+    }
+
+    /// The session that the request names. Another caller's looks the same as one that has ended.
+    async fn session(
+        &self,
+        headers: &Headers<'_>,
+        caller: &Caller,
+    ) -> Result<Option<Arc<Session>>, Refusal> {
+        let (Some(sessions), Some(id)) = (&self.sessions, headers.session_id) else {
+            return Ok(None);
+        };
+        if headers.version == Some(MODERN) {
+            return Ok(None);
+        }
+        let gone = || {
+            Refusal::new(
+                StatusCode::NOT_FOUND,
+                "There is no such session. Start one with `initialize`.",
+            )
+        };
+        sessions.find(id, caller).await.map(Some).ok_or_else(gone)
+    }
+
+    /// What is known of a legacy client. Without sessions, none can be asked anything.
+    fn handshake(&self, session: Option<&Session>) -> Option<Handshake> {
+        match &self.sessions {
+            Some(_) => session.map(|session| session.handshake),
+            None => Some(Handshake { can_ask: false }),
+        }
+    }
+
+    async fn call(
+        &self,
+        envelope: Envelope,
+        call: ToolCall,
+        session: Option<Arc<Session>>,
+    ) -> Result<Response, Refusal> {
+        let mut call = Box::pin(call.run(self.engine.clone()));
+        // Most calls never wait, and need none of what follows.
+        if let Some(outcome) = call.as_mut().now_or_never() {
+            return Ok(json(|out| envelope.write_call(&outcome, out)));
+        }
+        let call = self.stopped.clone().run_until_cancelled_owned(call);
+        let outcome = match session {
+            // Hanging up drops this future, which cancels the call.
+            None => call.await,
+            // In a session, only a notification does.
+            Some(session) => match session
+                .spawn(envelope.id.clone(), self.running.track_future(call))
+                .await
+            {
+                Ok(outcome) => outcome,
+                Err(_cancelled) => return Ok(response::ok(EVENT_STREAM, "")),
+            },
+        };
+        let outcome = outcome.ok_or_else(stopping)?;
+        Ok(json(|out| envelope.write_call(&outcome, out)))
+    }
+
+    async fn forward(
+        &self,
+        mut head: Parts,
+        body: Bytes,
+        caller: Caller,
+        session: Option<Arc<Session>>,
+        auth: &Auth,
+    ) -> Result<Response, Refusal> {
+        let Glance { method, params } = serde_json::from_slice(&body).unwrap_or_default();
+        match (method.as_str(), &session, self.engine.find(&params.name)) {
+            // This only words the refusal for OAuth clients; the engine checks scopes itself.
+            ("tools/call", _, Some(tool)) => {
+                auth.require_scopes(&caller, &self.engine.tools[tool].spec.scopes)?
+            }
+            ("notifications/cancelled", Some(session), _) => {
+                session.cancel(&params.request_id.to_string())
+            }
+            _ => {}
+        }
+        if session.is_none() {
+            // rmcp must never act on a session whose owner was not checked.
+            head.headers.remove(SESSION_ID);
+        }
+        head.extensions.insert(caller.clone());
+        let verb = head.method.clone();
+        let request = Request::from_parts(head, Full::new(body));
+
+        let response = match &self.sessions {
+            // rmcp may find a handshake in a message that made no sense at a glance.
+            Some(sessions) if matches!(method.as_str(), "initialize" | "") && session.is_none() => {
+                let can_ask =
+                    method.is_empty() || params.capabilities.as_ref().is_some_and(handler::can_ask);
+                let handshake = Handshake { can_ask };
+                let (rmcp, sessions) = (self.rmcp.clone(), sessions.clone());
+                // In a task, so that a session is counted even if its client hangs up at once.
+                let opening = tokio::spawn(async move {
+                    let response = rmcp.handle(request).await;
+                    if let Some(id) = response
+                        .headers()
+                        .get(SESSION_ID)
+                        .and_then(|id| id.to_str().ok())
+                    {
+                        sessions.insert(id.into(), caller, handshake).await;
+                    }
+                    response
+                });
+                opening.await.map_err(|_| stopping())?
+            }
+            _ => self.rmcp.handle(request).await,
+        };
+        if let (Some(sessions), Some(session), &Method::DELETE) = (&self.sessions, &session, &verb)
+            && response.status().is_success()
+        {
+            sessions.end(session).await;
+        }
+        // A GET stream never ends by itself.
+        let running = (verb == Method::POST).then(|| self.running.token());
+        Ok(response.map(|body| Body::stream(body, running)))
+    }
+
+    pub(super) async fn shutdown(&self, patience: Duration) {
+        self.engine.closing.send_replace(true);
+        self.running.close();
+        let _ = tokio::time::timeout(patience, self.running.wait()).await;
+        self.stopped.cancel();
+    }
+}
+
+fn json(write: impl FnOnce(&mut Vec<u8>)) -> Response {
+    let mut reply = Vec::with_capacity(512);
+    write(&mut reply);
+    response::ok(JSON, reply)
+}
+
+fn stopping() -> Refusal {
+    Refusal::new(
+        StatusCode::SERVICE_UNAVAILABLE,
+        "The server is shutting down.",
+    )
+}
+
+#[cfg(test)]
+mod tests;

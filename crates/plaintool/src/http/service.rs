@@ -1,0 +1,166 @@
+//! The tower service: the guards, in their order, in front of the protocol.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use http::{Method, Request, request::Parts};
+
+use super::Replicas;
+use super::auth::Auth;
+use super::intake::Intake;
+use super::origin::{self, Sites};
+use super::protocol::Protocol;
+use super::rate::RateLimit;
+use super::response::{Body, Refusal, Response};
+use crate::{Options, Result, engine::Engine};
+
+/// A server as a tower service, from [`Server::into_service`](crate::Server::into_service).
+/// Clones share everything.
+#[derive(Clone)]
+pub struct HttpService(Arc<Shared>);
+
+struct Shared {
+    sites: Sites,
+    auth: Auth,
+    rate: RateLimit,
+    intake: Intake,
+    protocol: Protocol,
+    #[cfg(feature = "redis")]
+    ledger: Option<super::ledger::RedisLedger>,
+}
+
+impl HttpService {
+    #[cfg_attr(not(feature = "redis"), allow(unused_mut))]
+    pub(super) fn new(mut engine: Engine, auth: Auth, options: &Options) -> Result<Self> {
+        let http = &options.http;
+        let replicas = http
+            .replicas
+            .clone()
+            .map_or_else(Replicas::from_env, |given| Ok(Some(given)))?;
+        #[cfg(feature = "redis")]
+        let ledger = replicas
+            .as_ref()
+            .map(|replicas| super::ledger::RedisLedger::install(replicas, &mut engine))
+            .transpose()?;
+        #[cfg(not(feature = "redis"))]
+        if replicas.is_some() {
+            return Err(crate::Error::not_supported(
+                "Replicas need a server that is built with plaintool's cargo feature `redis`.",
+            ));
+        }
+        // A session lives on one replica, and the next request may go to another.
+        let max_sessions = (!http.stateless && replicas.is_none()).then_some(http.max_sessions);
+        Ok(Self(Arc::new(Shared {
+            sites: Sites::new(http, auth.public_host())?,
+            auth,
+            rate: RateLimit::new(http.rate_limit),
+            intake: Intake::new(options),
+            protocol: Protocol::new(Arc::new(engine), max_sessions, options.request_cap()),
+            #[cfg(feature = "redis")]
+            ledger,
+        })))
+    }
+
+    /// Fetches the OAuth issuer's keys and reaches Redis, where the server uses them. Without
+    /// this, a wrong address shows only when a request needs it.
+    ///
+    /// # Errors
+    /// Says which cannot be reached, and why.
+    pub async fn check_upstreams(&self) -> Result<()> {
+        #[cfg(feature = "oauth")]
+        if let Auth::OAuth(oauth) = &self.0.auth {
+            oauth.fetch_keys().await?;
+        }
+        #[cfg(feature = "redis")]
+        if let Some(ledger) = &self.0.ledger {
+            ledger.ping().await?;
+        }
+        Ok(())
+    }
+
+    /// With OAuth, the path at which clients look for the server's metadata. Route it to this
+    /// service too.
+    #[cfg(feature = "oauth")]
+    pub fn metadata_path(&self) -> Option<&str> {
+        match &self.0.auth {
+            Auth::OAuth(oauth) => Some(oauth.metadata_url().path()),
+            _ => None,
+        }
+    }
+
+    /// Gives running calls up to `patience` to finish, then cancels the rest and ends every event
+    /// stream. From then on, the service answers 503.
+    pub async fn shutdown(&self, patience: Duration) {
+        self.0.protocol.shutdown(patience).await;
+    }
+
+    pub(super) fn engine(&self) -> &Engine {
+        &self.0.protocol.engine
+    }
+
+    /// Whether the OAuth metadata is served at this path.
+    pub(super) fn has_metadata_at(&self, path: &str) -> bool {
+        self.0.auth.metadata_at(path, self.engine()).is_some()
+    }
+
+    pub(super) async fn handle(
+        &self,
+        request: Request<impl http_body::Body<Data = Bytes>>,
+    ) -> Response {
+        let (head, body) = request.into_parts();
+        let foreign_origin = match self.0.sites.admit(&head) {
+            Ok(origin) => origin,
+            Err(refusal) => return refusal.into(),
+        };
+        let mut response = if foreign_origin.is_some() && head.method == Method::OPTIONS {
+            origin::preflight(&head.headers)
+        } else if let Some(metadata) = self.0.auth.metadata_at(head.uri.path(), self.engine()) {
+            metadata
+        } else {
+            self.0
+                .guard_and_answer(head, body)
+                .await
+                .unwrap_or_else(Response::from)
+        };
+        if let Some(origin) = foreign_origin {
+            origin::share_with(origin, response.headers_mut());
+        }
+        response
+    }
+}
+
+impl Shared {
+    async fn guard_and_answer(
+        &self,
+        head: Parts,
+        body: impl http_body::Body<Data = Bytes>,
+    ) -> Result<Response, Refusal> {
+        // The body comes last, so that a stranger cannot make the server hold one.
+        let caller = self.auth.identify(&head).await?;
+        self.rate
+            .admit(caller.id().unwrap_or_default(), Instant::now())?;
+        let body = self.intake.read(body).await?;
+        self.protocol.answer(head, body, caller, &self.auth).await
+    }
+}
+
+impl<B: http_body::Body<Data = Bytes> + Send + 'static> tower_service::Service<Request<B>>
+    for HttpService
+{
+    type Response = http::Response<Body>;
+    type Error = Infallible;
+    type Future = BoxFuture<'static, Result<Self::Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        let service = self.clone();
+        Box::pin(async move { Ok(service.handle(request).await) })
+    }
+}

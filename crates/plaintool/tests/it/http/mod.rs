@@ -1,0 +1,15 @@
+//! The HTTP transport, mostly through the `orders` example as a process of its own.
+
+mod auth;
+mod calls;
+mod client;
+mod guards;
+mod mounted;
+#[cfg(feature = "oauth")]
+mod oauth;
+mod orders;
+#[cfg(feature = "redis")]
+mod replicas;
+mod sessions;
+#[cfg(unix)]
+mod shutdown;

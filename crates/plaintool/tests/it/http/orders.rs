@@ -1,0 +1,132 @@
+//! Runs the `orders` example.
+
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
+
+use super::client::Client;
+
+pub const ADA: &str = "ada-token-0123456789";
+pub const BOB: &str = "bob-token-0123456789";
+/// Ada may order; Bob may not.
+pub const TOKENS: [(&str, &str); 3] = [
+    ("PLAINTOOL_TOKEN_ADA", ADA),
+    ("PLAINTOOL_SCOPES_ADA", "orders:read, orders:write"),
+    ("PLAINTOOL_TOKEN_BOB", BOB),
+];
+
+/// A child process that is ended with the test.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Orders {
+    pub process: Process,
+    pub address: SocketAddr,
+    journal: NamedTempFile,
+}
+
+impl Orders {
+    pub fn start(flags: &[&str], variables: &[(&str, &str)]) -> Self {
+        Self::try_start("0", flags, variables).unwrap()
+    }
+
+    /// What the server says when it refuses to start.
+    pub fn refusal(flags: &[&str], variables: &[(&str, &str)]) -> String {
+        Self::try_start("0", flags, variables)
+            .err()
+            .expect("the server started")
+    }
+
+    pub fn try_start(
+        address: &str,
+        flags: &[&str],
+        variables: &[(&str, &str)],
+    ) -> Result<Self, String> {
+        let journal = NamedTempFile::new().unwrap();
+        let mut command = Command::new(program());
+        let inherited = std::env::vars_os().map(|(name, _)| name);
+        for name in inherited.filter(|name| name.to_string_lossy().starts_with("PLAINTOOL_")) {
+            command.env_remove(name);
+        }
+        command
+            .args(["--http", address])
+            .args(flags)
+            .envs(variables.iter().copied());
+        command
+            .env("ORDERS_JOURNAL", journal.path())
+            .env("NO_PROXY", "127.0.0.1");
+        let mut process = Process(
+            command
+                .stdin(Stdio::null())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+
+        let mut lines = BufReader::new(process.0.stderr.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let mut said = String::new();
+        while let Some(line) = lines.next() {
+            if let Some(url) = line.strip_prefix("Serving on http://") {
+                let address = url.trim_end_matches("/mcp").parse().unwrap();
+                std::thread::spawn(|| lines.for_each(|line| eprintln!("{line}")));
+                return Ok(Self {
+                    process,
+                    address,
+                    journal,
+                });
+            }
+            said += &line;
+        }
+        assert_eq!(process.0.wait().unwrap().code(), Some(2), "{said}");
+        Err(said)
+    }
+
+    pub fn client(&self) -> Client {
+        Client::new(self.address)
+    }
+
+    /// How often the journal has this event.
+    pub fn count(&self, event: &str) -> usize {
+        let journal = std::fs::read_to_string(&self.journal).unwrap();
+        journal.lines().filter(|line| *line == event).count()
+    }
+
+    pub fn wait_for(&self, event: &str) {
+        wait_until(event, || self.count(event) > 0);
+    }
+}
+
+/// The example's program, which `cargo test` has built.
+fn program() -> PathBuf {
+    let usual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target");
+    let target = PathBuf::from(option_env!("CARGO_TARGET_DIR").unwrap_or(usual));
+    let profile = if cfg!(debug_assertions) {
+        "debug"
+    } else {
+        "release"
+    };
+    target
+        .join(profile)
+        .join("examples/orders")
+        .with_extension(std::env::consts::EXE_EXTENSION)
+}
+
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting for: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -1,0 +1,236 @@
+//! Two replicas behind nginx, with a real Redis.
+
+use std::collections::HashSet;
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::process::{Command, Stdio};
+use std::sync::Barrier;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::client::{Client, Reply};
+use super::orders::{ADA, Orders, Process, TOKENS, wait_until};
+
+const KEY: (&str, &str) = (
+    "PLAINTOOL_SHARED_KEY",
+    "shared-key-0123456789-0123456789-0123",
+);
+
+/// Starts a program on a free port. Another test can take the port first, so it may take a few tries.
+fn start_listening(
+    command: impl Fn(SocketAddr) -> Command,
+    has_bound: impl Fn() -> bool,
+) -> (Process, SocketAddr) {
+    for _ in 0..5 {
+        let address = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap();
+        let mut process = Process(command(address).stdout(Stdio::null()).spawn().unwrap());
+        wait_until("the program's start", || {
+            has_bound() || process.0.try_wait().unwrap().is_some()
+        });
+        if has_bound() {
+            wait_until("the program's port", || TcpStream::connect(address).is_ok());
+            return (process, address);
+        }
+    }
+    panic!("the program does not start");
+}
+
+struct Cluster {
+    replicas: [Orders; 2],
+    redis: Option<Process>,
+    ada: Client,
+    _nginx: Process,
+    _folder: TempDir,
+}
+
+impl Cluster {
+    fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let log = folder.path().join("redis.log");
+        let redis = |address: SocketAddr| {
+            let mut command = Command::new("redis-server");
+            command.args([
+                "--bind",
+                "127.0.0.1",
+                "--save",
+                "",
+                "--port",
+                &address.port().to_string(),
+                "--logfile",
+            ]);
+            command.arg(&log).current_dir(&folder);
+            command
+        };
+        let is_ready =
+            || std::fs::read_to_string(&log).is_ok_and(|log| log.contains("Ready to accept"));
+        let (redis, address) = start_listening(redis, is_ready);
+
+        let url = format!("redis://{address}");
+        let variables = [&TOKENS[..], &[KEY, ("PLAINTOOL_REDIS_URL", &url)]].concat();
+        let replicas =
+            [(); 2].map(|()| Orders::start(&["--allow-host", "tools.example"], &variables));
+
+        let nginx = |address| {
+            let [first, second] = replicas.each_ref().map(|replica| replica.address);
+            let config = format!(
+                "daemon off; master_process off; pid nginx.pid; events {{}}
+                 http {{
+                     access_log off;
+                     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
+                     uwsgi_temp_path temp; scgi_temp_path temp;
+                     upstream replicas {{ server {first}; server {second}; }}
+                     server {{
+                         listen {address};
+                         location / {{
+                             proxy_pass http://replicas;
+                             proxy_set_header Host $host;
+                             add_header X-Replica $upstream_addr;
+                         }}
+                     }}
+                 }}"
+            );
+            std::fs::write(folder.path().join("nginx.conf"), config).unwrap();
+            let mut command = Command::new("nginx");
+            command
+                .args(["-c", "nginx.conf", "-e", "stderr", "-p"])
+                .arg(folder.path());
+            command
+        };
+        let (_nginx, address) = start_listening(nginx, || folder.path().join("nginx.pid").exists());
+        let ada = Client::new(address)
+            .with("host", "tools.example")
+            .bearer(ADA);
+        Self {
+            replicas,
+            redis: Some(redis),
+            ada,
+            _nginx,
+            _folder: folder,
+        }
+    }
+
+    fn orders(&self) -> usize {
+        self.replicas
+            .iter()
+            .map(|replica| replica.count("ordered tea"))
+            .sum()
+    }
+}
+
+fn order(client: &Client, params: &Value) -> Reply {
+    let mut params = params.clone();
+    params["name"] = json!("place_order");
+    params["arguments"]["item"] = json!("tea");
+    Reply::read(client.send("tools/call", params))
+}
+
+fn confirmed_by_token(client: &Client) -> Value {
+    json!({"arguments": {"confirmation": order(client, &json!({})).answer()["confirmation"]}})
+}
+
+fn confirmed_by_dialog(client: &Client) -> Value {
+    let mut params =
+        json!({"_meta": {"io.modelcontextprotocol/clientCapabilities": {"elicitation": {}}}});
+    let asked = order(client, &params).result();
+    let key = asked["inputRequests"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .next()
+        .unwrap();
+    params["inputResponses"] = json!({key: {"action": "accept", "content": {"confirm": true}}});
+    params["requestState"] = asked["requestState"].clone();
+    params
+}
+
+#[test]
+#[ignore = "needs nginx and redis-server"]
+fn a_confirmation_redeemed_on_both_replicas_at_once_runs_once() {
+    let cluster = Cluster::start();
+    let legacy = cluster.ada.legacy(json!({}));
+    for round in 0..60 {
+        let client = if round % 3 == 0 {
+            &legacy
+        } else {
+            &cluster.ada
+        };
+        let params = if round % 3 == 1 {
+            confirmed_by_dialog(client)
+        } else {
+            confirmed_by_token(client)
+        };
+        let barrier = Barrier::new(2);
+        let redeem = || {
+            barrier.wait();
+            order(client, &params)
+        };
+        let replies = std::thread::scope(|scope| {
+            [scope.spawn(redeem), scope.spawn(redeem)].map(|thread| thread.join().unwrap())
+        });
+
+        let replicas: HashSet<_> = replies
+            .iter()
+            .map(|reply| reply.header("x-replica").unwrap())
+            .collect();
+        assert_eq!(replicas.len(), 2);
+        let placed = replies
+            .iter()
+            .filter(|reply| reply.json()["result"]["structuredContent"]["name"] == "ada");
+        assert_eq!(
+            (placed.count(), cluster.orders()),
+            (1, round + 1),
+            "{replies:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs nginx and redis-server"]
+fn a_write_previewed_on_one_replica_runs_on_the_other_but_not_without_redis() {
+    let mut cluster = Cluster::start();
+    let [first, second] = cluster
+        .replicas
+        .each_ref()
+        .map(|replica| replica.client().bearer(ADA));
+    assert_eq!(
+        order(&second, &confirmed_by_token(&first)).answer()["name"],
+        "ada"
+    );
+    assert_eq!(cluster.replicas[1].count("ordered tea"), 1);
+
+    let params = confirmed_by_token(&first);
+    cluster.redis = None;
+    assert_eq!(
+        order(&second, &params).answer()["error_type"],
+        "unavailable"
+    );
+    assert_eq!(cluster.orders(), 1);
+    assert_eq!(cluster.ada.account().answer()["name"], "ada");
+}
+
+#[test]
+fn half_a_setup_stops_the_start() {
+    // It accepts and never answers.
+    let not_redis = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!(
+        "redis://:redis-password@{}",
+        not_redis.local_addr().unwrap()
+    );
+    let redis = ("PLAINTOOL_REDIS_URL", url.as_str());
+    for (variables, cause) in [
+        (&[KEY][..], "PLAINTOOL_REDIS_URL is not set"),
+        (&[redis], "PLAINTOOL_SHARED_KEY is not set"),
+        (&[redis, (KEY.0, "short")], "32 or more"),
+        (&[KEY, (redis.0, "localhost:6379")], "redis://"),
+        (&[KEY, redis], "Cannot reach Redis"),
+    ] {
+        let said = Orders::refusal(&[], variables);
+        assert!(
+            said.contains(cause) && !said.contains("redis-password"),
+            "{said}"
+        );
+    }
+}
