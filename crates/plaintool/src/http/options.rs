@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::{BearerToken, Replicas};
 
+const HEADING: &str = "HTTP";
 const RATE_LIMIT: NonZeroU32 = NonZeroU32::new(1000).unwrap();
 const MAX_SESSIONS: NonZeroU32 = NonZeroU32::new(2048).unwrap();
 const MAX_CONNECTIONS: NonZeroU32 = NonZeroU32::new(4096).unwrap();
@@ -17,10 +18,16 @@ const SHUTDOWN_TIMEOUT: u32 = 25;
 
 /// How a server is offered over HTTP. Part of [`Options`](crate::Options).
 #[derive(Clone, Debug, clap::Args)]
-#[command(about = None, long_about = None, next_help_heading = "HTTP")]
+#[command(about = None, long_about = None)]
 pub struct HttpOptions {
     /// Serve streamable HTTP at /mcp on this address or loopback port, instead of stdio
-    #[arg(id = "http", long = "http", value_name = "ADDR", value_parser = parse_address)]
+    #[arg(
+        id = "http",
+        long = "http",
+        value_name = "ADDR",
+        value_parser = parse_address,
+        help_heading = HEADING
+    )]
     pub address: Option<SocketAddr>,
 
     /// Accept these names in the Host header, besides the loopback names
@@ -28,7 +35,8 @@ pub struct HttpOptions {
         long = "allow-host",
         value_name = "NAME",
         value_delimiter = ',',
-        requires = "http"
+        requires = "http",
+        help_heading = HEADING
     )]
     pub allowed_hosts: Vec<String>,
 
@@ -37,36 +45,42 @@ pub struct HttpOptions {
         long = "allow-origin",
         value_name = "ORIGIN",
         value_delimiter = ',',
-        requires = "http"
+        requires = "http",
+        help_heading = HEADING
     )]
     pub allowed_origins: Vec<String>,
 
     /// Serve beyond loopback without authentication, because something in front does it
-    #[arg(long, requires = "http")]
+    #[arg(long, requires = "http", help_heading = HEADING)]
     pub allow_unauthenticated: bool,
 
     /// Requests a second for each caller, who may save up ten seconds' worth
-    #[arg(long, value_name = "N", default_value_t = RATE_LIMIT)]
+    #[arg(long, value_name = "N", default_value_t = RATE_LIMIT, help_heading = HEADING)]
     pub rate_limit: NonZeroU32,
 
     /// Open connections; further ones wait
-    #[arg(long, value_name = "N", default_value_t = MAX_CONNECTIONS)]
+    #[arg(long, value_name = "N", default_value_t = MAX_CONNECTIONS, help_heading = HEADING)]
     pub max_connections: NonZeroU32,
 
     /// Sessions of clients that predate 2026-07-28; one more ends the least used
-    #[arg(long, value_name = "N", default_value_t = MAX_SESSIONS)]
+    #[arg(long, value_name = "N", default_value_t = MAX_SESSIONS, help_heading = HEADING)]
     pub max_sessions: NonZeroU32,
 
     /// Keep no sessions, so that any replica can answer older clients too
-    #[arg(long, requires = "http")]
+    #[arg(long, requires = "http", help_heading = HEADING)]
     pub stateless: bool,
 
     /// Close a connection that takes longer to send a request or to accept a reply
-    #[arg(long, value_name = "SECONDS", default_value_t = IDLE_TIMEOUT)]
+    #[arg(long, value_name = "SECONDS", default_value_t = IDLE_TIMEOUT, help_heading = HEADING)]
     pub idle_timeout: NonZeroU32,
 
     /// How long running calls may go on after SIGTERM or Ctrl-C
-    #[arg(long, value_name = "SECONDS", default_value_t = SHUTDOWN_TIMEOUT)]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = SHUTDOWN_TIMEOUT,
+        help_heading = HEADING
+    )]
     pub shutdown_timeout: u32,
 
     /// Accept the access tokens of an OAuth authorization server.

@@ -59,7 +59,7 @@ impl HttpService {
             auth,
             rate: RateLimit::new(http.rate_limit),
             intake: Intake::new(options),
-            protocol: Protocol::new(Arc::new(engine), max_sessions, options.request_cap()),
+            protocol: Protocol::new(Arc::new(engine), max_sessions),
             #[cfg(feature = "redis")]
             ledger,
         })))

@@ -5,3 +5,10 @@ pub(crate) mod handler;
 pub(crate) mod lane;
 mod reply;
 pub(crate) mod stdio;
+
+/// Some clients write a member that they have no value for as null, which rmcp refuses.
+pub(crate) fn drop_null_params(message: &mut serde_json::Value) {
+    if let Some(serde_json::Value::Object(params)) = message.get_mut("params") {
+        params.retain(|_, value| !value.is_null());
+    }
+}

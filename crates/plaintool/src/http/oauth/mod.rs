@@ -18,6 +18,7 @@ use super::tokens::{Fingerprint, fingerprint};
 use crate::{Caller, Error, Result, engine::Engine};
 use keys::Keys;
 
+const HEADING: &str = "OAuth";
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
 /// How far this machine's clock and the issuer's may differ.
@@ -28,14 +29,15 @@ const MOST_REMEMBERED: usize = 4096;
 
 /// Which OAuth access tokens a server accepts. Part of [`HttpOptions`](super::HttpOptions).
 #[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None, next_help_heading = "OAuth")]
+#[command(about = None, long_about = None)]
 pub struct OAuthOptions {
     /// Accept JWT access tokens from this authorization server, written exactly as in their `iss`
     #[arg(
         id = "oauth_issuer",
         long = "oauth-issuer",
         value_name = "URL",
-        requires = "http"
+        requires = "http",
+        help_heading = HEADING
     )]
     pub issuer: Option<String>,
 
@@ -44,7 +46,8 @@ pub struct OAuthOptions {
         id = "oauth_resource",
         long = "oauth-resource",
         value_name = "URL",
-        requires = "oauth_issuer"
+        requires = "oauth_issuer",
+        help_heading = HEADING
     )]
     pub resource: Option<String>,
 
@@ -53,7 +56,8 @@ pub struct OAuthOptions {
         id = "oauth_audience",
         long = "oauth-audience",
         value_name = "TEXT",
-        requires = "oauth_issuer"
+        requires = "oauth_issuer",
+        help_heading = HEADING
     )]
     pub audience: Option<String>,
 
@@ -62,7 +66,8 @@ pub struct OAuthOptions {
         id = "oauth_jwks",
         long = "oauth-jwks",
         value_name = "URL",
-        requires = "oauth_issuer"
+        requires = "oauth_issuer",
+        help_heading = HEADING
     )]
     pub jwks: Option<String>,
 }

@@ -23,7 +23,7 @@ use super::sessions::{Session, Sessions};
 use crate::engine::Engine;
 use crate::wire::handler::{self, Handler};
 use crate::wire::lane::{Envelope, Job, MODERN, Session as Handshake, ToolCall};
-use crate::{Caller, Result};
+use crate::{Caller, Result, wire};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 
@@ -36,37 +36,17 @@ pub(super) struct Protocol {
     stopped: CancellationToken,
 }
 
-/// What must be known of a message before rmcp gets it. rmcp judges whether it is well-formed.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Glance {
-    method: String,
-    params: GlanceParams,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct GlanceParams {
-    name: String,
-    request_id: Value,
-    capabilities: Option<ClientCapabilities>,
-}
-
 impl Protocol {
     /// With no `max_sessions`, legacy clients are served without sessions.
-    pub(super) fn new(
-        engine: Arc<Engine>,
-        max_sessions: Option<NonZeroU32>,
-        max_request_bytes: usize,
-    ) -> Self {
+    pub(super) fn new(engine: Arc<Engine>, max_sessions: Option<NonZeroU32>) -> Self {
         let sessions = max_sessions.map(|limit| Arc::new(Sessions::new(limit)));
         let stopped = CancellationToken::new();
         let config = StreamableHttpServerConfig::default()
-            // Our own check stands in front of both lanes.
+            // Our own checks of the host and the size stand in front of both lanes.
             .disable_allowed_hosts()
+            .with_max_request_body_bytes(usize::MAX)
             .with_json_response(true)
             .with_legacy_session_mode(sessions.is_some())
-            .with_max_request_body_bytes(max_request_bytes)
             .with_cancellation_token(stopped.clone());
         let manager = sessions
             .as_ref()
@@ -174,14 +154,25 @@ impl Protocol {
         session: Option<Arc<Session>>,
         auth: &Auth,
     ) -> Result<Response, Refusal> {
-        let Glance { method, params } = serde_json::from_slice(&body).unwrap_or_default();
-        match (method.as_str(), &session, self.engine.find(&params.name)) {
+        // Whether the message is well-formed is for rmcp to judge.
+        let mut message: Value = serde_json::from_slice(&body).unwrap_or_default();
+        wire::drop_null_params(&mut message);
+        let body = if message.is_object() {
+            message.to_string().into()
+        } else {
+            body
+        };
+        let (method, params) = (message["method"].as_str(), &message["params"]);
+        let tool = params["name"]
+            .as_str()
+            .and_then(|name| self.engine.find(name));
+        match (method, &session, tool) {
             // This only words the refusal for OAuth clients; the engine checks scopes itself.
-            ("tools/call", _, Some(tool)) => {
+            (Some("tools/call"), _, Some(tool)) => {
                 auth.require_scopes(&caller, &self.engine.tools[tool].spec.scopes)?
             }
-            ("notifications/cancelled", Some(session), _) => {
-                session.cancel(&params.request_id.to_string())
+            (Some("notifications/cancelled"), Some(session), _) => {
+                session.cancel(&params["requestId"].to_string())
             }
             _ => {}
         }
@@ -194,10 +185,9 @@ impl Protocol {
         let request = Request::from_parts(head, Full::new(body));
 
         let response = match &self.sessions {
-            // rmcp may find a handshake in a message that made no sense at a glance.
-            Some(sessions) if matches!(method.as_str(), "initialize" | "") && session.is_none() => {
-                let can_ask =
-                    method.is_empty() || params.capabilities.as_ref().is_some_and(handler::can_ask);
+            Some(sessions) if method == Some("initialize") => {
+                let capabilities = ClientCapabilities::deserialize(&params["capabilities"]);
+                let can_ask = capabilities.as_ref().is_ok_and(handler::can_ask);
                 let handshake = Handshake { can_ask };
                 let (rmcp, sessions) = (self.rmcp.clone(), sessions.clone());
                 // In a task, so that a session is counted even if its client hangs up at once.

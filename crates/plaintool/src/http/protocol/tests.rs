@@ -40,7 +40,6 @@ fn protocol(max_sessions: Option<NonZeroU32>) -> Protocol {
     Protocol::new(
         Arc::new(Engine::new(server, &Options::default()).unwrap()),
         max_sessions,
-        1 << 20,
     )
 }
 

@@ -127,10 +127,7 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
             None,
         ));
     }
-    // Some clients write a member that they have no value for as null.
-    if let Some(Value::Object(params)) = message.get_mut("params") {
-        params.retain(|_, value| !value.is_null());
-    }
+    crate::wire::drop_null_params(&mut message);
     ClientJsonRpcMessage::deserialize(&message).map_err(|_| {
         ErrorData::invalid_request("The message is not a valid JSON-RPC 2.0 request.", None)
     })
