@@ -1,0 +1,176 @@
+//! The servers under test: how each is built and started.
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+use std::{fs, net::SocketAddr};
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use nix::{time::clock_getcpuclockid, unistd::Pid};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contender {
+    Plaintool,
+    Rmcp,
+    TowerMcp,
+    TypeScript,
+    FastMcp,
+    Floor,
+}
+
+impl Contender {
+    pub const ALL: [Self; 6] = [
+        Self::Plaintool,
+        Self::Rmcp,
+        Self::TowerMcp,
+        Self::TypeScript,
+        Self::FastMcp,
+        Self::Floor,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plaintool => "plaintool",
+            Self::Rmcp => "rmcp",
+            Self::TowerMcp => "tower-mcp",
+            Self::TypeScript => "TypeScript",
+            Self::FastMcp => "FastMCP",
+            Self::Floor => "floor",
+        }
+    }
+
+    pub fn is_peer(self) -> bool {
+        !matches!(self, Self::Plaintool | Self::Floor)
+    }
+
+    fn folder(self) -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("servers")
+            .join(self.name().to_lowercase())
+    }
+
+    /// Runs a command line in the server's folder. No word of it holds a space.
+    fn run(self, line: &str, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<()> {
+        let mut words = line.split(' ');
+        let mut command = Command::new(words.next().context("empty command")?);
+        let status = configure(command.args(words).current_dir(self.folder())).status();
+        ensure!(
+            status
+                .with_context(|| format!("cannot run `{line}`"))?
+                .success(),
+            "`{line}` failed"
+        );
+        Ok(())
+    }
+
+    pub fn build(self) -> Result<()> {
+        let (installed, install, build) = match self {
+            Self::TypeScript => ("node_modules", &["npm ci"][..], Some("npm run -s build")),
+            Self::FastMcp => (
+                ".venv/bin/fastmcp",
+                &[
+                    "python3 -m venv .venv",
+                    ".venv/bin/pip install -q -r requirements.txt",
+                ][..],
+                None,
+            ),
+            _ => (
+                ".",
+                &[][..],
+                Some("cargo build -q --release --target-dir target"),
+            ),
+        };
+        let install = if self.folder().join(installed).exists() {
+            &[]
+        } else {
+            install
+        };
+        install
+            .iter()
+            .chain(&build)
+            .try_for_each(|line| self.run(line, |command| command))
+    }
+
+    /// The CPU time of a first `cargo build` of the server without HTTP.
+    pub fn clean_build(self) -> Result<Duration> {
+        let children = || -> Result<Duration> {
+            let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+            let micros = (usage.user_time() + usage.system_time()).num_microseconds();
+            Ok(Duration::from_micros(micros.try_into()?))
+        };
+        let scratch = self
+            .folder()
+            .join(format!("target/clean-{}", std::process::id()));
+        let before = children()?;
+        self.run("cargo build -q --no-default-features", |command| {
+            command
+                .env("CARGO_TARGET_DIR", &scratch)
+                .env("CARGO_BUILD_BUILD_DIR", &scratch)
+        })?;
+        fs::remove_dir_all(scratch)?;
+        Ok(children()? - before)
+    }
+
+    /// Starts the server on stdio or on `http`, with that many extra `copies` of one tool.
+    pub fn start(self, http: Option<SocketAddr>, copies: usize) -> Result<Process> {
+        let folder = self.folder();
+        let (program, script) = match self {
+            Self::TypeScript => ("node".into(), Some("target/server.js")),
+            Self::FastMcp => (folder.join(".venv/bin/python"), Some("server.py")),
+            _ => (
+                folder.join(format!("target/release/bench-{}", self.name())),
+                None,
+            ),
+        };
+        let mut command = Command::new(program);
+        command
+            .args(script)
+            .current_dir(folder)
+            .env("BENCH_COPIES", copies.to_string());
+        command.env("FASTMCP_CHECK_FOR_UPDATES", "off");
+        if let Some(address) = http {
+            command.args(["--http", &address.to_string()]);
+        }
+        if self == Self::Plaintool {
+            // Both limits are raised rather than turned off, so their cost is measured.
+            command.args(["--max-result-bytes", "4000000"]);
+            command.args(http.map(|_| "--rate-limit=10000000"));
+        }
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        Ok(Process(child.with_context(|| {
+            format!("cannot start {}", self.name())
+        })?))
+    }
+}
+
+/// A running server, ended when this is dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    /// User and system time of all its threads.
+    pub fn cpu(&self) -> Result<Duration> {
+        Ok(clock_getcpuclockid(Pid::from_raw(self.0.id().try_into()?))?
+            .now()?
+            .into())
+    }
+
+    pub fn resident_megabytes(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
+        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+        let kilobytes: f64 = line
+            .context("no VmRSS")?
+            .trim_end_matches("kB")
+            .trim()
+            .parse()?;
+        Ok(kilobytes / 1024.0)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}

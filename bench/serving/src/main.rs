@@ -1,0 +1,160 @@
+//! Runs plaintool beside other MCP SDKs, on Linux. `docs/benchmarks/serving.md` has the method.
+
+mod contender;
+mod link;
+mod report;
+mod work;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+
+use contender::Contender;
+use link::Link;
+use report::{Row, Unit};
+use work::{LISTED_TOOLS, Work};
+
+const USAGE: &str = "options: --write, --no-build, --clean-build, --only SERVER,…, --rows TEXT";
+const ROUNDS: usize = 5;
+const JIT_WARM_UP: Duration = Duration::from_millis(1500);
+const SAMPLE: Duration = Duration::from_millis(200);
+
+const ASYNC: Work = Work::Forecast("get_forecast");
+const SYNC: Work = Work::Forecast("get_forecast_sync");
+
+/// Each timed row: its label, work, requests in flight and unit.
+const TIMED: [(&str, Work, usize, Unit); 9] = [
+    ("stdio, small serial call", ASYNC, 1, Unit::CpuMicros),
+    (
+        "stdio, small serial call, sync tool",
+        SYNC,
+        1,
+        Unit::CpuMicros,
+    ),
+    ("stdio, 64 in flight", ASYNC, 64, Unit::CallsPerSecond),
+    (
+        "stdio, 64 in flight, sync tool",
+        SYNC,
+        64,
+        Unit::CallsPerSecond,
+    ),
+    ("stdio, 100 rows", Work::Rows(100), 1, Unit::CpuMicros),
+    ("stdio, 10,000 rows", Work::Rows(10_000), 1, Unit::CpuMicros),
+    ("stdio, list of 200 tools", Work::List, 1, Unit::CpuMicros),
+    ("HTTP, 16 connections", ASYNC, 16, Unit::CpuMicros),
+    ("HTTP, 16 connections, sync tool", SYNC, 16, Unit::CpuMicros),
+];
+
+fn main() -> Result<()> {
+    let (mut write, mut build, mut clean_build) = (false, true, false);
+    let (mut contenders, mut filter) = (Contender::ALL.to_vec(), String::new());
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--write" => write = true,
+            "--no-build" => build = false,
+            "--clean-build" => clean_build = true,
+            "--rows" => filter = arguments.next().context(USAGE)?,
+            "--only" => {
+                let names = arguments.next().context(USAGE)?;
+                contenders.retain(|one| {
+                    names
+                        .split(',')
+                        .any(|name| name.eq_ignore_ascii_case(one.name()))
+                });
+            }
+            _ => bail!(USAGE),
+        }
+    }
+
+    let (section, rows) = if clean_build {
+        contenders.retain(|one| matches!(one, Contender::Plaintool | Contender::Rmcp));
+        let mut row = Row::new("Clean debug build, stdio only", Unit::CpuSeconds);
+        for &contender in &contenders {
+            row.record(contender, contender.clean_build()?.as_secs_f64());
+        }
+        ("build", vec![row])
+    } else {
+        if build {
+            contenders
+                .iter()
+                .try_for_each(|contender| contender.build())?;
+        }
+        let mut rows = timed_rows(&contenders, &filter)?;
+        rows.extend(starting_rows(&contenders)?);
+        ("serving", rows)
+    };
+
+    let table = report::table(&contenders, &rows);
+    println!("{table}");
+    if write {
+        report::write_section(section, &table)?;
+        if !clean_build {
+            report::write_chart(&contenders, &rows)?;
+        }
+    }
+    Ok(())
+}
+
+fn timed_rows(contenders: &[Contender], filter: &str) -> Result<Vec<Row>> {
+    let (mut rows, mut replies) = (Vec::new(), Vec::new());
+    // Rows that use the same kind of server share its process, so that a JIT compiler stays warm.
+    let (mut links, mut kind) = (Vec::new(), None);
+    for (label, work, in_flight, unit) in TIMED.into_iter().filter(|row| row.0.contains(filter)) {
+        eprintln!("{label}");
+        let (http, list) = (label.starts_with("HTTP"), work == Work::List);
+        if kind.replace((http, list)) != Some((http, list)) {
+            links.clear();
+            // The floor has no tools to list.
+            for &contender in contenders
+                .iter()
+                .filter(|&&one| !list || one != Contender::Floor)
+            {
+                let copies = if list { LISTED_TOOLS - 3 } else { 0 };
+                let link = if http {
+                    Link::http(contender)
+                } else {
+                    Link::stdio(contender, copies)
+                };
+                links.push((contender, link?));
+            }
+        }
+        let mut row = Row::new(label, unit);
+        for round in 0..=ROUNDS {
+            for (contender, link) in &mut links {
+                // Round 0 only warms up.
+                let warming_jit = round == 0 && *contender == Contender::TypeScript;
+                let length = if warming_jit { JIT_WARM_UP } else { SAMPLE };
+                let sample = link
+                    .sample(work, in_flight, length, &mut replies)
+                    .context(contender.name())?;
+                let calls = sample.calls as f64;
+                let figure = match unit {
+                    Unit::CallsPerSecond => calls / sample.wall.as_secs_f64(),
+                    _ => sample.cpu.as_secs_f64() * 1e6 / calls,
+                };
+                if round > 0 {
+                    row.record(*contender, figure);
+                }
+            }
+            links.rotate_left(1);
+        }
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
+fn starting_rows(contenders: &[Contender]) -> Result<[Row; 2]> {
+    let mut start = Row::new("Start-up to handshake", Unit::Millis);
+    let mut memory = Row::new("Idle memory", Unit::Megabytes);
+    for _ in 0..ROUNDS {
+        for &contender in contenders {
+            let began = Instant::now();
+            let mut link = Link::stdio(contender, 0)?;
+            start.record(contender, began.elapsed().as_secs_f64() * 1e3);
+            link.sample(ASYNC, 1, Duration::ZERO, &mut Vec::new())?;
+            memory.record(contender, link.process.resident_megabytes()?);
+        }
+    }
+    Ok([start, memory])
+}
