@@ -16,6 +16,7 @@ mod other_sdks;
 #[cfg(unix)]
 mod scripted;
 mod serve;
+mod served_targets;
 #[cfg(unix)]
 mod stdio_targets;
 
