@@ -5,8 +5,9 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 data=${3:-../shared/eval}
 
-cargo build --release --package plaintool-cli
-plaintool=target/release/plaintool
+# PLAINTOOL may name a binary that is built already.
+[ -n "${PLAINTOOL:-}" ] || cargo build --release --package plaintool-cli
+plaintool=${PLAINTOOL:-target/release/plaintool}
 out=target/bench-eval
 mkdir -p "$out"
 options=(--base-url "$1" --temperature 0 --max-tokens 160 --concurrency 1 --cache "$out/replies" --max-errors 5)

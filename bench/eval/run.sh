@@ -3,5 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-cargo build --release --package plaintool-cli
-python3 bench/eval/bench.py target/release/plaintool "${1:-../shared/eval}"
+# PLAINTOOL may name a binary that is built already.
+[ -n "${PLAINTOOL:-}" ] || cargo build --release --package plaintool-cli
+plaintool=${PLAINTOOL:-target/release/plaintool}
+python3 bench/eval/bench.py "$plaintool" "${1:-../shared/eval}"

@@ -145,3 +145,13 @@ fn drafts_are_added_to_the_file_and_what_was_there_stays() {
     eval(&folder, &mock, words).exits(2).says("unchanged");
     assert_eq!(folder.read("cases.toml"), inline);
 }
+
+#[test]
+fn the_demos_own_cases_fit_its_tools_and_cover_them_all() {
+    let mock = Mock::start(Response::obeying);
+    let report = eval(&Folder::new(), &mock, "demo --format json")
+        .exits(0)
+        .json();
+    assert!(report["scored"].as_u64().unwrap() >= 40);
+    assert_eq!(report["uncovered_tools"], json!([]));
+}
