@@ -145,16 +145,27 @@ struct Capped {
     cap: usize,
 }
 
+impl Capped {
+    #[cold]
+    fn grow_for(&mut self, piece: &[u8]) -> io::Result<()> {
+        if self.bytes.len() + piece.len() > self.cap {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.bytes.extend_from_slice(piece);
+        Ok(())
+    }
+}
+
 impl io::Write for Capped {
     fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
         self.write_all(piece).map(|()| piece.len())
     }
 
-    #[inline]
+    // serde_json writes every quote and comma on its own, and those must become single stores.
+    #[inline(always)]
     fn write_all(&mut self, piece: &[u8]) -> io::Result<()> {
-        let must_grow = self.bytes.capacity() - self.bytes.len() < piece.len();
-        if must_grow && self.bytes.len() + piece.len() > self.cap {
-            return Err(io::ErrorKind::FileTooLarge.into());
+        if piece.len() > self.bytes.capacity() - self.bytes.len() {
+            return self.grow_for(piece);
         }
         self.bytes.extend_from_slice(piece);
         Ok(())

@@ -31,16 +31,27 @@ pub(super) fn write_members(outcome: &Result<Output>, out: &mut Vec<u8>) {
 /// Such text has no control characters, so only quotes and backslashes need escaping. Every few
 /// bytes is a quote, at which a general escaper branches; this loop does not.
 fn write_escaped(json: &[u8], out: &mut Vec<u8>) {
-    const CHUNK: usize = 127;
+    /// For each byte: what to write, and how much of that counts.
+    static SPELLINGS: [([u8; 2], u8); 256] = {
+        let mut spellings = [([0; 2], 1); 256];
+        let mut byte = 0;
+        while byte < 256 {
+            spellings[byte].0[0] = byte as u8;
+            byte += 1;
+        }
+        spellings[b'"' as usize] = (*br#"\""#, 2);
+        spellings[b'\\' as usize] = (*br"\\", 2);
+        spellings
+    };
+
     // Indexed by a `u8`, so without bounds checks.
-    let mut escaped = [0; 256];
-    for chunk in json.chunks(CHUNK) {
-        let mut length = 0u8;
+    let mut escaped = [0; 257];
+    for chunk in json.chunks(124) {
+        let mut length = 0_u8;
         for &byte in chunk {
-            escaped[usize::from(length)] = b'\\';
-            length += u8::from(byte == b'"' || byte == b'\\');
-            escaped[usize::from(length)] = byte;
-            length += 1;
+            let (spelling, count) = &SPELLINGS[usize::from(byte)];
+            escaped[usize::from(length)..][..2].copy_from_slice(spelling);
+            length += count;
         }
         out.extend_from_slice(&escaped[..usize::from(length)]);
     }
