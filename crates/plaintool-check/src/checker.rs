@@ -74,7 +74,7 @@ impl Checker {
         let mut report = Report::new(servers);
         let mut findings = Vec::new();
         for (origin, input) in servers.iter().enumerate() {
-            let server = Server::new(&input.catalog, input.name(), self.evidence.as_ref());
+            let server = Server::new(input, self.evidence.as_ref());
             let own = self.check_server(&server).into_iter();
             findings.extend(own.map(|finding| Finding {
                 origin: Some(origin),

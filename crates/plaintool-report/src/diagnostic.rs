@@ -114,10 +114,20 @@ impl Diagnostic {
         } else {
             Renderer::plain()
         };
-        renderer
+        let rendered = renderer
             .term_width(style.width.unwrap_or(DEFAULT_WIDTH))
-            .render(&[group])
-            + "\n"
+            .render(&[group]);
+        // A quotation has no path, yet is given a line for one under its origin.
+        let empty_path = if style.color {
+            let line_number = annotate_snippets::renderer::DEFAULT_LINE_NUM_STYLE;
+            format!("{line_number}::: {line_number:#}")
+        } else {
+            "::: ".to_owned()
+        };
+        let lines = rendered
+            .lines()
+            .filter(|line| line.trim_start() != empty_path);
+        lines.flat_map(|line| [line, "\n"]).collect()
     }
 }
 

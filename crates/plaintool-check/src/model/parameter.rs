@@ -121,6 +121,11 @@ impl<'a> Parameter<'a> {
         self.get("enum").map(Json::items).or_else(only)
     }
 
+    /// As much of its description as it is worth reading again for each parameter that shares it.
+    pub fn lead(&self) -> &'a str {
+        &self.description[..self.description.floor_char_boundary(1024)]
+    }
+
     /// The description in its schema.
     pub fn own_passage(&self) -> Option<Passage<'_>> {
         (!self.description.is_empty()).then(|| Passage {
@@ -183,6 +188,7 @@ struct Pending<'a> {
 pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
     let mut parameters = Vec::new();
     let mut seen = HashSet::<*const Json>::default();
+    let mut shared_texts = HashSet::default();
     let mut queue = VecDeque::from([Pending {
         schema: resolver.root,
         pointer: resolver.base.to_owned(),
@@ -218,12 +224,18 @@ pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
                     for (name, property) in value.members() {
                         let at = [&pointer, "/properties/", &escape(name)].concat();
                         descend(property, &|| at.clone(), Some(parameters.len()), false);
-                        parameters.push(Parameter {
+                        let mut parameter = Parameter {
                             required: required.binary_search(&name.as_str()).is_ok(),
                             in_union,
                             parent,
                             ..Parameter::new(name, property, at, resolver)
-                        });
+                        };
+                        if !parameter.wrapped.is_empty()
+                            && !shared_texts.insert(parameter.description.as_ptr())
+                        {
+                            parameter.description = parameter.lead();
+                        }
+                        parameters.push(parameter);
                     }
                 }
                 ("$ref", _) => {

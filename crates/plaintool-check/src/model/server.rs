@@ -7,8 +7,8 @@ use plaintool_catalog::Catalog;
 use plaintool_catalog::clients::{Hit, server_hits, tool_hits};
 
 use super::Subject;
-use crate::Evidence;
 use crate::prose::names::{Style, Word, squash, words};
+use crate::{Evidence, Input};
 
 pub struct Server<'a> {
     pub catalog: &'a Catalog,
@@ -16,6 +16,8 @@ pub struct Server<'a> {
     /// The client limits that are run into, with the tool's position.
     pub hits: Vec<(Option<usize>, Hit)>,
     pub evidence: Option<&'a Evidence>,
+    /// Whether the name that clients put before its tools' names is known, and not assumed.
+    pub has_key: bool,
     names: HashSet<&'a str>,
     naming: OnceCell<Naming<'a>>,
     parameter_names: OnceCell<HashSet<&'a str>>,
@@ -27,12 +29,14 @@ struct Naming<'a> {
     by_letters: HashMap<String, &'a str>,
     /// By the letters that are left without the first word.
     by_part: HashMap<String, &'a str>,
-    openings: HashSet<(Style, Word)>,
+    /// How many names have each style and first word.
+    openings: HashMap<(Style, Word), usize>,
+    styles: HashSet<Style>,
 }
 
 impl<'a> Server<'a> {
-    /// `known_as` is the name that clients put before its tools' names.
-    pub fn new(catalog: &'a Catalog, known_as: &str, evidence: Option<&'a Evidence>) -> Self {
+    pub fn new(input: &'a Input, evidence: Option<&'a Evidence>) -> Self {
+        let (catalog, known_as) = (&input.catalog, input.name());
         let mut hits: Vec<_> = server_hits(catalog)
             .into_iter()
             .map(|hit| (None, hit))
@@ -50,6 +54,7 @@ impl<'a> Server<'a> {
             tools: tools.collect(),
             hits,
             evidence,
+            has_key: input.key.is_some(),
             names: catalog
                 .tools
                 .iter()
@@ -83,9 +88,16 @@ impl<'a> Server<'a> {
             .contains(name)
     }
 
-    /// The tool whose name differs from this only in case and separators.
+    /// The tool whose name differs from this only in case, separators or a final "s".
     pub fn respelt(&self, name: &str) -> Option<&'a str> {
-        self.naming().by_letters.get(&squash(name)).copied()
+        let (letters, known) = (squash(name), &self.naming().by_letters);
+        let other_number = || {
+            letters.strip_suffix('s').map_or_else(
+                || known.get(&format!("{letters}s")),
+                |singular| known.get(singular),
+            )
+        };
+        known.get(&letters).or_else(other_number).copied()
     }
 
     /// A tool whose name is this with one more word before it.
@@ -95,9 +107,23 @@ impl<'a> Server<'a> {
 
     /// Whether some tool's name is written in the same style and opens with the same word.
     pub fn names_a_tool_like(&self, name: &str) -> bool {
-        words(name)
-            .next()
-            .is_some_and(|first| self.naming().openings.contains(&(Style::of(name), first)))
+        self.count_opening_like(name) > 0
+    }
+
+    /// Whether a name opens with the word that most of the server's tools open with.
+    pub fn has_prefix_of(&self, name: &str) -> bool {
+        self.count_opening_like(name) * 2 > self.tools.len().max(2)
+    }
+
+    pub fn has_style_of(&self, name: &str) -> bool {
+        self.naming().styles.contains(&Style::of(name))
+    }
+
+    fn count_opening_like(&self, name: &str) -> usize {
+        let style = Some(Style::of(name)).filter(|style| self.naming().styles.contains(style));
+        let count =
+            style.and_then(|style| self.naming().openings.get(&(style, words(name).next()?)));
+        count.copied().unwrap_or(0)
     }
 
     fn naming(&self) -> &Naming<'a> {
@@ -109,9 +135,11 @@ impl<'a> Server<'a> {
                     .entry(squash(tool.name))
                     .or_insert(tool.name);
                 if let [first, ..] = tool.words.as_slice() {
-                    naming
+                    *naming
                         .openings
-                        .insert((Style::of(tool.name), first.clone()));
+                        .entry((Style::of(tool.name), first.clone()))
+                        .or_default() += 1;
+                    naming.styles.insert(Style::of(tool.name));
                 }
                 if let [_, _, _, ..] = tool.words.as_slice() {
                     naming

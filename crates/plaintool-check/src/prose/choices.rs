@@ -9,8 +9,18 @@ use super::{pattern, sentence};
 pub struct Stated<'a> {
     pub values: Vec<&'a str>,
     pub bytes: Range<usize>,
-    /// Whether words such as "one of" say so, and not only the punctuation.
-    pub announced: bool,
+    pub form: Form,
+}
+
+/// What shows that a list is one of values. The surest sorts last.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Form {
+    /// "(a or b)", which may only describe the value.
+    Pair,
+    /// Quotes, bars, or three or more words in a row.
+    Punctuated,
+    /// Words such as "one of".
+    Announced,
 }
 
 /// Whether a text marks what it lists as examples.
@@ -57,7 +67,7 @@ fn announced(text: &str) -> Option<Stated<'_>> {
             || list.is_quoted
             || list.values.len() > 2;
         let is_whole = list.is_quoted || ends_clause(&text[list.bytes.end..]);
-        (is_marked && is_whole).then(|| list.stated(true))
+        (is_marked && is_whole).then(|| list.stated(Form::Announced))
     })
 }
 
@@ -70,7 +80,12 @@ fn punctuated(text: &str) -> Option<Stated<'_>> {
     starts.find_map(|(at, opener)| {
         if opener.starts_with(QUOTES) {
             let list = inline(text, at).filter(|list| list.is_quoted && list.has_alternative)?;
-            return ends_clause(&text[list.bytes.end..]).then(|| list.stated(false));
+            let is_words = list
+                .values
+                .iter()
+                .any(|value| value.contains(char::is_alphabetic));
+            return (is_words && ends_clause(&text[list.bytes.end..]))
+                .then(|| list.stated(Form::Punctuated));
         }
         let after = if at == 0 {
             text
@@ -89,7 +104,14 @@ fn punctuated(text: &str) -> Option<Stated<'_>> {
         });
         let is_list =
             list.is_quoted || (is_code && (list.values.len() > 2 || list.has_alternative));
-        (is_whole && is_list).then(|| list.stated(false))
+        let is_pair = !list.is_quoted && list.values.len() == 2;
+        (is_whole && is_list).then(|| {
+            list.stated(if is_pair {
+                Form::Pair
+            } else {
+                Form::Punctuated
+            })
+        })
     })
 }
 
@@ -109,7 +131,7 @@ fn glossed(text: &str) -> Option<Stated<'_>> {
                 .map(|each| &text[each.start() + 2..each.end() - 2])
                 .collect(),
             bytes: first.start()..last.end(),
-            announced: false,
+            form: Form::Punctuated,
         })
 }
 
@@ -129,11 +151,11 @@ struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    fn stated(self, announced: bool) -> Stated<'a> {
+    fn stated(self, form: Form) -> Stated<'a> {
         Stated {
             values: self.values,
             bytes: self.bytes,
-            announced,
+            form,
         }
     }
 }

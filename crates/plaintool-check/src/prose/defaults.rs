@@ -29,12 +29,17 @@ pub fn stated(text: &str) -> impl Iterator<Item = Stated<'_>> {
         ) {
             return marked(before, cue.end() + 1);
         }
-        let is_sentence_opening = before.ends_with("By ") || before.ends_with("by ");
-        (!is_sentence_opening).then(|| following(text, cue.range()))?
+        match before.strip_suffix("by ").or(before.strip_suffix("By ")) {
+            // "10 by default", but not "10 are returned by default".
+            Some(before) => marked(before.strip_suffix(' ')?, cue.end()).filter(|stated| {
+                stated.quoted || stated.number().is_some() || stated.value.parse::<bool>().is_ok()
+            }),
+            None => following(text, cue.range()),
+        }
     })
 }
 
-/// The value that ends `before`, which "(default)" follows.
+/// The value that ends `before`, which "(default)" or "by default" follows.
 fn marked(before: &str, end: usize) -> Option<Stated<'_>> {
     let word = before.rsplit([' ', '\n']).next()?;
     let value = word.trim_matches(super::names::QUOTES);

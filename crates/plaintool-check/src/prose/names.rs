@@ -66,7 +66,7 @@ pub fn squash(name: &str) -> String {
 /// A word without a plural's or a verb's final "s".
 pub fn stem(word: &str) -> &str {
     match word.strip_suffix('s') {
-        Some(stem) if stem.len() > 2 && !stem.ends_with('s') => stem,
+        Some(stem) if stem.len() > 1 && !stem.ends_with(['s', 'u']) => stem,
         _ => word,
     }
 }

@@ -72,7 +72,7 @@ fn span(text: &str, low: regex::Match<'_>, high: regex::Match<'_>) -> Option<Sta
         "," => {
             before.ends_with('[')
                 && after.starts_with(']')
-                && before.to_lowercase().contains("range")
+                && before.trim_end_matches([' ', ':', '[']).ends_with("ange")
         }
         _ => is_dashed,
     };

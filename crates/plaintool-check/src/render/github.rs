@@ -43,8 +43,11 @@ impl Report<'_> {
 }
 
 /// Text that can neither end its line nor, with `%0A`, be decoded into a second one.
+/// The runner also takes `##[` anywhere in a line as a command.
 fn data(text: &str) -> String {
-    escape::terminal(text).replace('%', "%25")
+    escape::terminal(text)
+        .replace('%', "%25")
+        .replace("##[", "## [")
 }
 
 fn property(text: &str) -> String {

@@ -63,9 +63,17 @@ impl Report<'_> {
         );
         let excerpt = match self.excerpt(first) {
             Some((text, bytes)) => {
-                // Of a mark that spans lines, the first line says enough.
-                let first_line = text[bytes.clone()].lines().next().unwrap_or_default().len();
-                Excerpt::quote(origin, text).mark(bytes.start..bytes.start + first_line, "")
+                // The mark's first line says enough, without the source code's indentation.
+                let before = text[..bytes.start]
+                    .rsplit('\n')
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start();
+                let line = text[bytes.start - before.len()..]
+                    .lines()
+                    .next()
+                    .unwrap_or_default();
+                Excerpt::quote(origin, line).mark(before.len()..before.len() + bytes.len(), "")
             }
             None => Excerpt::place(origin),
         };

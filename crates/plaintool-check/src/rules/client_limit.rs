@@ -20,16 +20,19 @@ pub const RULE: Definition = Definition {
     check: Check::Server(check),
 };
 
+/// The length of a short name for a server, such as `github`.
+const SHORT_SERVER_NAME: usize = 6;
+
 fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     let mut hits: Vec<_> = server.hits.iter().filter(|(_, hit)| remedy(hit.limit.test).is_some()).collect();
     // One place may break several clients' limits. The worst speaks for them all.
-    hits.sort_by_key(|(position, hit)| (*position, &hit.pointer, severity(hit)));
+    hits.sort_by_key(|(position, hit)| (*position, &hit.pointer, severity(server, hit)));
     for same_place in hits.chunk_by(|(a, first), (b, second)| a == b && first.pointer == second.pointer) {
         let (position, hit) = same_place[0];
         let alike = same_place.iter().map(|(_, other)| other.limit).filter(|other| other.test == hit.limit.test);
         let effects: Vec<String> = alike.map(|limit| limit.outcome()).collect();
         let size = hit.size.map(|size| format!(" ({size})")).unwrap_or_default();
-        let mut finding = Finding::new(severity(hit), &hit.pointer, format!("{}{size}: {}", hit.limit.test, effects.join("; ")))
+        let mut finding = Finding::new(severity(server, hit), &hit.pointer, format!("{}{size}: {}", hit.limit.test, effects.join("; ")))
             .help(remedy(hit.limit.test).unwrap_or_default())
             .cause(hit.limit.test.to_string());
         finding.position = *position;
@@ -43,14 +46,21 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     }
 }
 
-fn severity(hit: &Hit) -> Severity {
+fn severity(server: &Server<'_>, hit: &Hit) -> Severity {
     let limit = hit.limit;
     let loses_tools = limit.verdict >= Verdict::ToolDropped;
     let only_apis = limit.clients.iter().all(|client| client.is_api());
     match limit.test {
         _ if !limit.is_confirmed() => Severity::Note,
-        // The user may give the server a shorter name, and may switch tools off.
-        Test::NameWithServer(_) | Test::ToolCount(_) => Severity::Warning,
+        // Unless a config file names the server, users may well give it a shorter name.
+        Test::NameWithServer(most) => {
+            let own_length = hit.size.unwrap_or(0).saturating_sub(server.catalog.name_in_clients().chars().count());
+            let is_certain = server.has_key || own_length + SHORT_SERVER_NAME > most;
+            if loses_tools && is_certain { Severity::Warning } else { Severity::Note }
+        }
+        // Users can switch tools off.
+        Test::ToolCount(_) => Severity::Warning,
+        Test::Shape(Shape::LongParameterText) => Severity::Note,
         // Every client hands the name on to one of the APIs.
         Test::NameCharacters(_) | Test::NameLength(_) | Test::Shape(Shape::RootUnion) => Severity::Warning,
         _ if only_apis => Severity::Note,

@@ -4,7 +4,8 @@ use super::{Check, Definition};
 use crate::Finding;
 use crate::model::{Parameter, Passage, Server, Subject};
 use crate::prose::names::{stem, words};
-use crate::prose::{choices, pattern, ranges};
+use crate::prose::choices::{self, Form};
+use crate::prose::{pattern, ranges};
 
 pub const RULE: Definition = Definition {
     id: "constraint-only-in-prose",
@@ -42,7 +43,7 @@ fn values(tool: &Subject<'_>, parameter: &Parameter<'_>, passage: Passage<'_>) -
     // One string that holds several values cannot be an `enum`.
     let holds_several = pattern!(r"(?i)comma|separated|delimited|\bjson (?:string|object|array)|\bformat(?:ted)? as\b.*:.*[{<]|combin|逗号|分隔|カンマ")
         .is_match(&passage.text[..list.bytes.start]);
-    if names_parameters || holds_several || is_free_text(parameter.name, list.announced) {
+    if names_parameters || holds_several || is_free_text(parameter.name, list.form) {
         return None;
     }
     let message = format!("the text lists {} values for `{}`, and the schema takes any string", list.values.len(), parameter.name);
@@ -51,12 +52,13 @@ fn values(tool: &Subject<'_>, parameter: &Parameter<'_>, passage: Passage<'_>) -
 }
 
 /// Whether the name says that the value is the caller's own, so that a list only describes it.
-fn is_free_text(name: &str, list_is_announced: bool) -> bool {
-    words(name).last().is_some_and(|last| match stem(&last) {
+fn is_free_text(name: &str, form: Form) -> bool {
+    words(name).last().is_some_and(|last| match stem(last.trim_end_matches(char::is_numeric)) {
         "query" | "q" | "path" | "url" | "uri" | "text" | "content" | "body" | "prompt" | "description"
         | "message" | "expression" | "filter" | "sql" | "file" | "filename" | "date" | "pattern" => true,
-        "id" | "name" | "key" | "value" | "title" | "ref" | "identifier" | "selector" | "data" | "field" | "color" => !list_is_announced,
-        _ => false,
+        "id" | "name" | "key" | "value" | "title" | "ref" | "identifier" | "selector" | "data" | "field" | "color" | "entity" => form < Form::Announced,
+        "type" | "mode" | "format" | "order" | "sort" | "direction" | "state" | "status" | "level" | "kind" | "unit" | "style" | "side" | "method" | "action" | "scope" | "visibility" | "role" => false,
+        _ => form == Form::Pair,
     })
 }
 
@@ -70,6 +72,8 @@ fn range(parameter: &Parameter<'_>, passage: Passage<'_>) -> Option<Finding> {
     // Generators write the largest safe integer where the author gave no bound.
     let maximum = bound("maximum").or(bound("exclusiveMaximum")).filter(|maximum| *maximum < f64::from(i32::MAX));
     let message = match maximum {
+        // A server that lowers a value to its limit refuses nothing.
+        None if pattern!(r"(?i)clamp|exceeds|(?:larger|higher|greater) values are").is_match(passage.text) => return None,
         None => format!("the text limits `{name}` to {most}, and the schema has no maximum"),
         Some(maximum) if maximum != most && parameter.get("maximum").is_some() => {
             format!("the text limits `{name}` to {most}, and the schema to {maximum}")

@@ -31,7 +31,12 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
         }
     }
     for tool in &server.tools {
-        findings.extend(tool.parameters.iter().filter_map(|parameter| Some(shapeless(tool, parameter)?.on(tool))));
+        let found: Vec<_> = tool.parameters.iter().filter_map(|parameter| shapeless(tool, parameter)).collect();
+        // An example object, or a nested list of keys, in the tool's own text fills the gap.
+        let is_shown = || tool.description.contains('{') || tool.docstring.entries.iter().any(|entry| !entry.outermost);
+        if !found.is_empty() && !is_shown() {
+            findings.extend(found.into_iter().map(|finding| finding.on(tool)));
+        }
     }
 }
 
@@ -52,8 +57,7 @@ fn shapeless(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Finding> {
     };
     let is_explained = parameter.passages().any(|passage| explains(passage.text) && emptiness(name, passage.text, false).is_none());
     let is_only_input = parameter.parent.is_none() && tool.input.root.get("properties")?.members().len() == 1;
-    let is_shown_by_tool = || tool.description.contains('{') || tool.docstring.entries.iter().any(|entry| !entry.outermost);
-    if is_explained || is_callers_own(name) || is_shown_by_tool() {
+    if is_explained || is_callers_own(name) {
         return None;
     }
     let matters = is_only_input || (parameter.parent.is_none() && (parameter.required || parameter.passages().next().is_none()));

@@ -8,7 +8,7 @@ use crate::prose::pattern;
 
 pub const RULE: Definition = Definition {
     id: "missing-unit",
-    summary: "A time, length or angle has no unit in its name or in any text about it.",
+    summary: "A time, length, angle or file size has no unit in its name or in any text about it.",
     reason: "An agent guesses, and a guess of seconds for milliseconds is wrong by a factor of a thousand.",
     bad: r#"
 {"name": "ping_host", "description": "Check that the host answers.",
@@ -26,9 +26,7 @@ enum Quantity {
     Time,
     Length,
     /// A width or the like, which is in pixels unless the server deals in physical things.
-    Extent,
-    Angle,
-}
+    Extent, Angle, Size, }
 
 fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     let is_physical = LazyCell::new(|| {
@@ -58,7 +56,8 @@ fn finding(parameter: &Parameter<'_>, quantity: Quantity) -> Finding {
     let (question, example) = match quantity {
         Quantity::Time => ("seconds or milliseconds", "in seconds"),
         Quantity::Length | Quantity::Extent => ("metres, millimetres or pixels", "in mm"),
-        Quantity::Angle => ("degrees or radians", "in degrees"),
+        Quantity::Size => ("bytes or megabytes", "in bytes"),
+Quantity::Angle => ("degrees or radians", "in degrees"),
     };
     let finding = Finding::warning(&parameter.pointer, format!("`{}` has no unit: {question}?", parameter.name))
         .help(format!("put the unit in its name or its description, as in \"{example}\""))
@@ -71,11 +70,11 @@ fn finding(parameter: &Parameter<'_>, quantity: Quantity) -> Finding {
 
 fn is_explained(tool: &Subject<'_>, parameter: &Parameter<'_>, quantity: Quantity) -> bool {
     let is_unitless = |text: &str| {
-        pattern!(r"(?i)ratio\b|factor|fraction|percent|%|multipl|relative|normali[sz]ed|between 0 and 1\b|0 ?(?:-|to) ?1\b|number of|\blevels?\b|\bunits?\b|比例|单位|単位").is_match(text)
+        pattern!(r"(?i)ratio\b|factor|fraction|percent|%|multipl|relative|normali[sz]ed|between 0 and 1\b|0 ?(?:-|to) ?1\b|number of|\blevels?\b|\bunits?\b|\balias|比例|单位|単位").is_match(text)
     };
     let has_unit_parameter = || ["unit", "units"].iter().any(|name| tool.parameter(name).is_some());
     parameter.passages().any(|passage| quantity.has_unit(passage.text) || is_unitless(passage.text))
-        || tool.parent_of(parameter).is_some_and(|parent| quantity.has_unit(parent.description))
+        || tool.parent_of(parameter).is_some_and(|parent| quantity.has_unit(parent.lead()))
         || parameter.get("maximum").and_then(|maximum| maximum.as_f64()) == Some(1.0)
         || has_unit_parameter()
         || tool.parameter(&format!("{}_unit", parameter.name)).or(tool.parameter(&format!("{}Unit", parameter.name))).is_some()
@@ -85,13 +84,20 @@ impl Quantity {
     /// What the last word of a name measures. After a unit or "count", nothing is left to ask.
     fn of(parameter: &Parameter<'_>) -> Option<Quantity> {
         let mut words: Vec<Word> = words(parameter.name).collect();
-        words.pop_if(|last| ["for", "in", "after", "time", "x", "y", "z", "1", "2"].contains(&last.as_str()));
+        words.pop_if(|last| ["for", "in", "after", "at", "x", "y", "z", "1", "2"].contains(&last.as_str()));
         let (last, earlier) = words.split_last()?;
-        let quantity = match stem(last).trim_end_matches(char::is_numeric) {
+        let follows = |any: &[&str]| earlier.last().is_some_and(|word| any.contains(&word.as_str()));
+        // "times" is a count.
+        let last = if last == "times" { last } else { stem(last.trim_end_matches(char::is_numeric)) };
+        let quantity = match last {
             "timeout" | "delay" | "wait" | "duration" | "ttl" | "expire" | "expiry" | "expiration"
             | "sleep" | "cooldown" | "debounce" | "lifetime" | "backoff" | "timestamp" => Quantity::Time,
-            "interval" | "age" if earlier.last().is_some_and(|word| ["poll", "polling", "refresh", "retry", "check", "time", "cache"].contains(&word.as_str())) => Quantity::Time,
-            "radiu" | "diameter" | "distance" | "thickness" | "altitude" => Quantity::Length,
+            "interval" if !follows(&["tick", "axis", "confidence", "step", "frame", "rotation"]) => Quantity::Time,
+"age" | "period" if follows(&["cache", "retention", "grace", "cookie"]) => Quantity::Time,
+"size" if follows(&["file", "memory", "disk", "upload"]) => Quantity::Size,
+"time" => Quantity::Time,
+            "radius" if follows(&["border", "corner", "blur"]) => Quantity::Extent,
+ "radius" | "diameter" | "distance" | "thickness" | "altitude" => Quantity::Length,
             "width" | "height" | "depth" | "length" | "spacing" if !parameter.is("integer") => Quantity::Extent,
             "angle" => Quantity::Angle,
             _ => return None,
@@ -100,7 +106,7 @@ impl Quantity {
     }
 
     fn stated_in(text: &str) -> Vec<Quantity> {
-        let all = [Quantity::Time, Quantity::Length, Quantity::Extent, Quantity::Angle];
+        let all = [Quantity::Time, Quantity::Length, Quantity::Extent, Quantity::Angle, Quantity::Size];
         all.into_iter().filter(|quantity| quantity.has_unit(text)).collect()
     }
 
@@ -112,7 +118,8 @@ impl Quantity {
             Quantity::Length | Quantity::Extent => pattern!(
                 r"(?i)(?:\b|\d)(?:mm|cm|km|m|px|pt|ft|mi|em|dp)\b|met(?:er|re|ro)|mètre|\binch|\bfeet|\bmiles?\b|pixel|\bpoints\b|character|米|公里|像素|メートル|ピクセル|미터|метр|пиксел"
             ),
-            Quantity::Angle => pattern!(r"(?i)degr|\bdeg\b|radia|\brad\b|°|\bgrad|\bgraus|度|градус"),
+            Quantity::Size => pattern!(r"(?i)byte|(?:\b|\d)[kmgt]i?[bo]\b|octet|字节|バイト|байт"),
+Quantity::Angle => pattern!(r"(?i)degr|\bdeg\b|radia|\brad\b|°|\bgrad|\bgraus|度|градус"),
         };
         units.is_match(text)
     }

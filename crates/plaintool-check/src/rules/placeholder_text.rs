@@ -28,7 +28,7 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
 fn judge(name: &str, passage: Passage<'_>, is_tool: bool) -> Option<Finding> {
     let text = passage.text;
     let residue = pattern!(
-        r"^\s*(?:TODO|TBD|FIXME|XXX|WIP)\b|(?:TODO|FIXME): (?:[Aa]dd|[Dd]escri|[Dd]ocument|[Ww]rite|[Ff]ill)|Lorem ipsum|\[object Object\]|(?m:^[1-5]\d\d: [1-5]\d\d$)|_(?:summary|description)_|A base class for creating Pydantic models|Usage docs: https://docs\.pydantic"
+        r"^\s*(?:TODO|TBD|FIXME|XXX)\b|(?:TODO|FIXME): (?:[Aa]dd|[Dd]escri|[Dd]ocument|[Ww]rite|[Ff]ill)|Lorem ipsum|^\[object Object\]|(?m:^[1-5]\d\d: [1-5]\d\d$)|\b_(?:summary|description)_\b|A base class for creating Pydantic models|Usage docs: https://docs\.pydantic"
     );
     if let Some(found) = residue.find(text) {
         let message = format!("`{}` was left in the description", found.as_str().trim());
@@ -65,8 +65,8 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
     }
     let is_not_a_sentence = !text.contains(' ') && text.is_ascii();
     if is_padded || (is_tool && is_not_a_sentence) {
-        // "The variable's value" is all there is to say of `variable`.
-        let is_adequate = !is_tool && words(text).count() <= 2 && words(text).any(|word| own(&word));
+        // "The key value" may be all there is to say of `key`.
+        let is_adequate = !is_tool && words(name).count() == 1 && words(text).any(|word| own(&word)) && words(text).any(|word| word == "value");
         Some(if is_adequate { Severity::Note } else { Severity::Warning })
     } else {
         // "List users." may be all there is to say of `list_users`.

@@ -25,28 +25,31 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let Some(noun) = after_verb.last().or(tool.words[..position].last()) else {
         return;
     };
+    if !action.reads() {
+        return;
+    }
     let is_plural = stem(noun) != noun || noun == "history";
-    let piles_up = piles_up(stem(noun));
-    let lists = action == Action::List || (action.reads() && is_plural && piles_up);
+    let says_all = tool.words.iter().any(|word| word == "all") || pattern!(r"(?i)\b(?:all|every)\b|所有|全部|すべて|\btod[oa]s\b").is_match(&tool.description[opening(tool.description)]);
+    let piles_up = piles_up(stem(noun), says_all);
+    let lists = action == Action::List || (is_plural && piles_up);
     if !lists || has_limit(tool) {
         return;
     }
-    // What belongs to one parent, or is asked for by id, is seldom much.
-    let is_narrowed = action != Action::Search && tool.parameters.iter().any(|each| each.required);
+    // A search mostly gives its best few, and what belongs to one parent is seldom much.
+    let is_narrowed = if action == Action::Search { !says_all } else { tool.parameters.iter().any(|each| each.required) };
     let severity = if piles_up && !is_narrowed { Severity::Warning } else { Severity::Note };
     let finding = Finding::new(severity, "/inputSchema", format!("`{}` has no way to limit how much it returns", tool.name));
     let help = "add `limit` and `cursor` parameters, or state the cap in the description";
     findings.push(finding.help(help).cause("unbounded").quote(tool.passage(), opening(tool.description)));
 }
 
-fn piles_up(noun: &str) -> bool {
-    matches!(
-        noun,
-        "log" | "event" | "message" | "email" | "issue" | "ticket" | "commit" | "record" | "row" | "item" | "entrie" | "order"
-            | "customer" | "user" | "contact" | "transaction" | "invoice" | "payment" | "product" | "document" | "file" | "key"
-            | "task" | "note" | "post" | "comment" | "history" | "alert" | "incident" | "job" | "run" | "build" | "pod" | "object"
-            | "recipe" | "article" | "node" | "card" | "activitie"
-    )
+fn piles_up(noun: &str, says_all: bool) -> bool {
+    match noun {
+        "log" | "event" | "message" | "email" | "issue" | "ticket" | "commit" | "record" | "row" | "entrie" | "order" | "customer" | "contact" | "transaction" | "invoice" | "payment" | "product" | "post" | "comment" | "history" | "alert" | "incident" | "article" | "activitie" => true,
+        // These are often the few that are open, or the user's own.
+        "item" | "user" | "document" | "file" | "key" | "task" | "note" | "job" | "run" | "build" | "pod" | "object" | "recipe" => says_all,
+        _ => false,
+    }
 }
 
 fn has_limit(tool: &Subject<'_>) -> bool {

@@ -9,7 +9,7 @@ use crate::{Finding, Severity};
 
 pub const RULE: Definition = Definition {
     id: "undescribed-parameter",
-    summary: "A parameter, at any depth, has no description. It is only a note where its name, its type or other text explains it, and always an error in the strict profile.",
+    summary: "A parameter, at any depth, has no description. It is a warning where an agent is left to guess, otherwise a note, and always an error in the strict profile.",
     reason: "A name and a type do not tell an agent the format, the unit or where the value comes from.",
     bad: r#"
 {"name": "get_log", "description": "Show the last ten commits.",
@@ -28,9 +28,14 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         let texts = holders.map(|each| each.description).chain([tool.description]);
         texts.flat_map(words).map(|word| Word::from(stem(&word))).collect::<HashSet<Word>>()
     });
+    // An author who describes most parameters has overlooked the rest.
+    let described = tool.parameters.iter().filter(|each| !each.description.is_empty());
+    let is_oversight = described.count() * 2 >= tool.parameters.len();
     for parameter in tool.parameters.iter().filter(|each| is_undescribed(each)) {
         let is_mentioned = || words(parameter.name).all(|word| nearby.contains(stem(&word)));
-        let severity = if explains_itself(parameter) || is_mentioned() { Severity::Note } else { Severity::Warning };
+        let is_prominent = parameter.parent.is_none() && (parameter.required || is_oversight);
+        let matters = !explains_itself(parameter) && (is_prominent || has_a_convention(parameter)) && !is_mentioned();
+        let severity = if matters { Severity::Warning } else { Severity::Note };
         let finding = Finding::new(severity, &parameter.pointer, format!("`{}` has no description", parameter.name));
         findings.push(finding.help("say what it holds, with its format or an example").cause("undescribed"));
     }
@@ -49,11 +54,19 @@ fn is_undescribed(parameter: &Parameter<'_>) -> bool {
         && !branches().any(|branch| is_described(branch) || branch.get("properties").or(branch.get("$ref")).is_some())
 }
 
+/// Whether the name leaves a format, a base or a set of values to be guessed.
+fn has_a_convention(parameter: &Parameter<'_>) -> bool {
+    parameter.default().is_none()
+        && words(parameter.name).last().is_some_and(|last| {
+            matches!(stem(&last), "date" | "time" | "since" | "until" | "before" | "after" | "start" | "end" | "index" | "position" | "color" | "type" | "kind" | "mode" | "format" | "status" | "state" | "sort" | "order" | "filter" | "pattern" | "query" | "option" | "unit")
+        })
+}
+
 fn explains_itself(parameter: &Parameter<'_>) -> bool {
     let has_plain_name = words(parameter.name).last().is_some_and(|last| {
         matches!(
             stem(&last),
-            "id" | "ids" | "name" | "title" | "description" | "url" | "email" | "message" | "text" | "content" | "body"
+            "id" | "name" | "title" | "description" | "url" | "email" | "message" | "text" | "content" | "body"
                 | "comment" | "limit" | "page" | "cursor" | "offset" | "count" | "owner" | "repo" | "value" | "key"
                 | "label" | "tag" | "path" | "filename" | "latitude" | "longitude" | "number" | "city" | "username" | "password"
                 | "mm" | "ms" | "second" | "minute" | "day" | "deg" | "byte" | "px"

@@ -48,7 +48,7 @@ fn check(server: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         }
         let spellings: &HashSet<String> = spellings.get_or_insert_with(|| tool.parameters.iter().map(|each| squash(each.name)).collect());
         let is_respelt = spellings.contains(&squash(mention.name)) && is_asked_for(mention);
-        if is_respelt || is_called_a_parameter(mention) || is_demanded_with_a_parameter(tool, mention) {
+        if is_respelt || is_called_a_parameter(mention) || is_to_be_set(mention) || is_demanded_with_a_parameter(tool, mention) {
             claims.push((mention.name, mention.bytes()));
         }
     }
@@ -89,12 +89,17 @@ fn has_free_form_input(tool: &Subject<'_>) -> bool {
 fn is_about_something_else(server: &Server<'_>, mention: &Mention<'_>) -> bool {
     let around = &mention.text[sentence(mention.text, mention.bytes())];
     Mention::all(around, None).any(|other| server.serves(other.name))
-        || pattern!(r"(?i)\breturn|\brespons|\btools\b|\bother\b|\bURL|\bquery param|\bno\b|\bformer|\bremoved|返回").is_match(around)
+        || pattern!(r"(?i)\breturn|\brespons|\btools\b|\bother\b|\bURL|\bquery param|\bno\b|\binside\b|\bwithin\b|\bformer|\bremoved|返回").is_match(around)
 }
 
 fn is_called_a_parameter(mention: &Mention<'_>) -> bool {
     pattern!(r"^ ?(?:(?:parameter|param|argument)\b|参数|パラメータ|引数|매개변수)").is_match(mention.after())
         || pattern!(r"(?i)(?:\b(?:parameter|argument|parámetro|parâmetro|paramètre)|参数|параметр)$").is_match(mention.before())
+}
+
+/// "Set `dry_run` to true", "Pass force=true": an order to the caller.
+fn is_to_be_set(mention: &Mention<'_>) -> bool {
+    pattern!(r"(?:\b(?:Set|Pass)|, (?:set|pass))$").is_match(mention.before()) && pattern!(r"^(?: ?=|: | to (?:`|true|false|\d))").is_match(mention.after())
 }
 
 fn is_asked_for(mention: &Mention<'_>) -> bool {

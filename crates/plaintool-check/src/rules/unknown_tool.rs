@@ -1,7 +1,7 @@
 use super::{Check, Definition};
 use crate::Finding;
 use crate::model::{Mention, Server, Subject};
-use crate::prose::names::{Style, words};
+use crate::prose::names::{QUOTES, Style, words};
 use crate::prose::pattern;
 use crate::prose::verbs::Action;
 
@@ -48,10 +48,14 @@ fn judge(server: &Server<'_>, tool: Option<&Subject<'_>>, mention: &Mention<'_>)
     let near = server.respelt(name).or_else(|| server.completed(name)).filter(|_| is_marked);
     let is_reference = match near {
         // A tool may well name the API method that it wraps.
-        Some(near) if tool.is_some_and(|tool| tool.name == near) => is_advised(mention) && is_code,
-        Some(_) => is_called_a_tool || (is_code && has_verb()) || is_advised(mention),
+        Some(near) if tool.is_some_and(|tool| tool.name == near) => is_code && is_advised(server, mention),
+        Some(_) => is_called_a_tool || (is_code && has_verb() && !is_among_values(mention)) || is_advised(server, mention),
         None if is_called_a_tool => is_code || mention.is_in_backticks() || server.names_a_tool_like(name),
-        None => server.names_a_tool_like(name) && has_verb() && is_advised(mention),
+        None if server.names_a_tool_like(name) => {
+            let needs_no_advice = || mention.is_in_backticks() && has_verb() && !is_among_values(mention);
+            needs_no_advice() || ((has_verb() || server.has_prefix_of(name)) && is_advised(server, mention))
+        }
+        None => is_code && has_verb() && server.has_style_of(name) && is_commanded(mention),
     };
     let is_field = || server.has_parameter(name) || tool.is_some_and(|tool| tool.schemas_use(name));
     if !is_reference || (!is_called_a_tool && is_something_else(mention)) || is_field() {
@@ -75,12 +79,30 @@ fn is_called_a_tool(mention: &Mention<'_>) -> bool {
 }
 
 /// "Use `x`", "found with `x`", "`x` instead".
-fn is_advised(mention: &Mention<'_>) -> bool {
+fn is_advised(server: &Server<'_>, mention: &Mention<'_>) -> bool {
     let before = pattern!(
         r"(?i)(?:\b(?:use|using|call|calling|see|run|try|via|with|from|by|prefer|after|before|usa|usar|utilice|llama a|utilisez|appelez|verwende|nutze|chame)|用|通过|используйте|вызовите)$"
     );
     let after = pattern!(r"^(?:\(\))? ?(?:instead|first\b|を(?:使|呼)|[을를] (?:사용|호출))");
-    before.is_match(mention.before()) || after.is_match(mention.after())
+    let is_an_alternative = || {
+        let previous = mention.before().strip_suffix(" or").and_then(|rest| rest.rsplit(' ').next());
+        previous.map(|word| word.trim_matches(QUOTES)).is_some_and(|word| Style::of(word) != Style::Plain && server.names_a_tool_like(word))
+    };
+    before.is_match(mention.before()) || after.is_match(mention.after()) || is_an_alternative()
+}
+
+/// "Use `x`" or "call `x`", where `x` is not shown as a function in code.
+fn is_commanded(mention: &Mention<'_>) -> bool {
+    let verb = mention.before().rsplit([' ', '\n']).next().unwrap_or_default();
+    ["use", "call"].iter().any(|each| verb.eq_ignore_ascii_case(each)) && !mention.after().starts_with('(')
+}
+
+/// Whether it is one item of a list or opens a line of one, as a category or an event would.
+fn is_among_values(mention: &Mention<'_>) -> bool {
+    let (before, after) = (mention.before(), mention.after());
+    (before.ends_with([',', '(', ':', '[', '|']) && after.trim_start().starts_with([',', '|']))
+        || (before.ends_with(',') && after.starts_with([')', ']']))
+        || before.ends_with(['-', '='])
 }
 
 /// Whether the next words say that it is a field, a setting or part of some other API.

@@ -50,7 +50,7 @@ fn read_only_that_writes(tool: &Subject<'_>) -> Option<Finding> {
     // To "create" a chart or "add" two numbers may be only to work out an answer.
     let by_name = is_write(named_action(tool)) && !described_action(tool).is_some_and(|action| !action.writes());
     let is_sure = by_name && named_action(tool) != Some(Action::Create);
-    let creates_record = || by_name && pattern!(r"(?i)^\s*(?:creates? (?:a )?new|adds? an? [\w ]+ to) ").is_match(tool.description);
+    let creates_record = || by_name && pattern!(r"(?i)^\s*(?:creates? (?:a )?new|creates? an? [\w ]+ in|adds? an? [\w ]+ to) ").is_match(tool.description);
     let bytes = stated_write(tool.description).or_else(|| (is_sure || creates_record()).then(|| opening(tool.description)))?;
     let denies_it = pattern!(r"(?i)read-only|(?:not|n't|never|without) (?:actually )?(?:modif|chang|writ|sav|creat|delet|send|appl|persist)|dry.run|no side.effect");
     (!denies_it.is_match(tool.description)).then(|| {

@@ -2,6 +2,8 @@
 
 mod call;
 #[cfg(unix)]
+mod check;
+#[cfg(unix)]
 mod client_configs;
 #[cfg(unix)]
 mod diff;

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::support::{Run, plaintool, workspace};
 
-fn script(name: &str) -> String {
+pub fn script(name: &str) -> String {
     workspace("crates/plaintool-cli/tests/servers")
         .join(name)
         .display()

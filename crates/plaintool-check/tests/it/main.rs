@@ -1,0 +1,11 @@
+//! Tests of the checker through its public API.
+
+mod examples;
+mod hostile;
+mod manual;
+mod outputs;
+mod public_catalogs;
+mod settings;
+mod strict;
+mod support;
+mod wording;
