@@ -105,9 +105,12 @@ impl Quantity {
         (!earlier.iter().any(|word| quantity.has_unit(word))).then_some(quantity)
     }
 
+    /// The quantities whose unit a tool's or a server's text gives.
     fn stated_in(text: &str) -> Vec<Quantity> {
-        let all = [Quantity::Time, Quantity::Length, Quantity::Extent, Quantity::Angle, Quantity::Size];
-        all.into_iter().filter(|quantity| quantity.has_unit(text)).collect()
+        // "Day" and "second" are everyday words, so there they must be given as units.
+        let gives_time = pattern!(r"(?i)(?:\b(?:in|en|em|are|of) |\()(?:milli|micro|nano)?(?:se[cgk][ou]nd|secs?\b|ms\b|minut|hours|days)|unix|epoch|秒|секунд").is_match(text);
+        let others = [Quantity::Length, Quantity::Extent, Quantity::Angle, Quantity::Size].into_iter();
+        others.filter(|quantity| quantity.has_unit(text)).chain(gives_time.then_some(Quantity::Time)).collect()
     }
 
     fn has_unit(self, text: &str) -> bool {

@@ -47,7 +47,7 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
         return None;
     }
     let own = |word: &Word| words(name).any(|part| stem(&part) == stem(word));
-    let mut is_padded = false;
+    let mut is_padded = !text.contains(char::is_alphanumeric);
     for word in words(text) {
         let is_padding = match word.as_str() {
             "a" | "an" | "the" | "this" | "for" | "of" | "to" => continue,

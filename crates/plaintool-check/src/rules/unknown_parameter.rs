@@ -15,11 +15,13 @@ pub const RULE: Definition = Definition {
     bad: r#"
 {"name": "transcribe",
  "description": "Turn speech into text. The `file_path` parameter is an MP3 file.",
- "inputSchema": {"type": "object", "properties": {"input_file_path": {"type": "string"}}}}"#,
+ "inputSchema": {"type": "object", "properties": {
+   "input_file_path": {"type": "string", "description": "Where the recording is."}}}}"#,
     good: r#"
 {"name": "transcribe",
  "description": "Turn speech into text. The `input_file_path` parameter is an MP3 file.",
- "inputSchema": {"type": "object", "properties": {"input_file_path": {"type": "string"}}}}"#,
+ "inputSchema": {"type": "object", "properties": {
+   "input_file_path": {"type": "string", "description": "Where the recording is."}}}}"#,
     check: Check::Tool(check),
 };
 

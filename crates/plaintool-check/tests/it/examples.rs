@@ -31,13 +31,18 @@ fn rules_broken_by(rule: Rule, example: &str) -> Vec<&'static str> {
 #[test]
 fn a_bad_example_breaks_its_rule_and_a_good_one_breaks_none() {
     // The standard tests its own examples, and the command line those that are config files.
-    for rule in Rule::all().filter(|rule| !rule.is_standard() && rule.id() != "secret-in-config") {
-        let [bad, good] = rule
-            .examples()
-            .map(|example| rules_broken_by(rule, example));
-        assert!(bad.contains(&rule.id()), "{}: {bad:?}", rule.id());
-        assert!(good.is_empty(), "{}: {good:?}", rule.id());
-    }
+    let rules = Rule::all().filter(|rule| !rule.is_standard() && rule.id() != "secret-in-config");
+    let outcomes = rules.map(|rule| {
+        (
+            rule.id(),
+            rule.examples()
+                .map(|example| rules_broken_by(rule, example)),
+        )
+    });
+    let wrong: Vec<_> = outcomes
+        .filter(|(id, [bad, good])| !bad.contains(id) || !good.is_empty())
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:?}");
 }
 
 #[test]

@@ -56,7 +56,14 @@ fn markup_and_escapes_stay_text_in_every_output() {
     );
     assert!(!text.contains("\n::error"), "{text}");
     assert!(html.contains("&lt;script&gt;") && !html.contains("<script"));
-    assert_eq!(github.lines().count(), report.findings.len() + 1);
+    assert!(
+        github
+            .lines()
+            .rev()
+            .skip(1)
+            .all(|line| line.contains(" title=")),
+        "{github}"
+    );
     assert!(
         github.contains("%250A") && !github.contains("##["),
         "{github}"
