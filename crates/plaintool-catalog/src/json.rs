@@ -1,6 +1,6 @@
 //! A JSON tree that is cheap to build and to walk.
 
-use std::{fmt, io};
+use std::fmt;
 
 use compact_str::CompactString;
 use serde::de::{self, MapAccess, SeqAccess};
@@ -123,9 +123,23 @@ impl Json {
 
     /// The length in bytes of this value written without white space.
     pub fn compact_len(&self) -> usize {
-        let mut counter = ByteCounter(0);
-        serde_json::to_writer(&mut counter, self).expect("counting bytes cannot fail");
-        counter.0
+        // Brackets and commas.
+        let punctuation = |count: usize| count.max(1) + 1;
+        match self {
+            Json::Null | Json::Bool(true) => 4,
+            Json::Bool(false) => 5,
+            Json::Number(number) => number.to_string().len(),
+            Json::String(text) => quoted_len(text),
+            Json::Array(items) => {
+                punctuation(items.len()) + items.iter().map(Json::compact_len).sum::<usize>()
+            }
+            Json::Object(members) => {
+                let member = |(key, value): &(CompactString, Json)| {
+                    quoted_len(key) + 1 + value.compact_len()
+                };
+                punctuation(members.len()) + members.iter().map(member).sum::<usize>()
+            }
+        }
     }
 
     /// The same value as `serde_json` holds it.
@@ -134,17 +148,23 @@ impl Json {
     }
 }
 
-struct ByteCounter(usize);
-
-impl io::Write for ByteCounter {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len();
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+fn quoted_len(text: &str) -> usize {
+    let escape = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 8 | 12 => 1,
+        ..0x20 => 5,
+        _ => 0,
+    };
+    // Without an early exit the compiler checks many bytes at once.
+    let is_plain = text.bytes().fold(true, |plain, byte| {
+        plain & (byte >= 0x20) & (byte != b'"') & (byte != b'\\')
+    });
+    text.len()
+        + 2
+        + if is_plain {
+            0
+        } else {
+            text.bytes().map(escape).sum()
+        }
 }
 
 impl From<&Value> for Json {

@@ -27,8 +27,8 @@ const EMPTY: Json = Json::Object(Vec::new());
 
 /// The size that Codex measures a schema at, when that is above `most`.
 pub(super) fn size_above(schema: &Json, most: usize) -> Option<usize> {
-    // Filling in `properties` and `items` can at most about double a schema.
-    if schema.compact_len() * 2 <= most {
+    // Codex drops more than it fills in, so a schema well under the budget need not be rewritten.
+    if schema.compact_len() <= most - most / 5 {
         return None;
     }
     Some(lower(schema).compact_len()).filter(|size| *size > most)

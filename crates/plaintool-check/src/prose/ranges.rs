@@ -49,7 +49,10 @@ pub fn stated(text: &str) -> Option<Stated> {
     )
     .is_match(&text[around.clone()]);
     let is_example = choices::is_open(&text[around.start..found.bytes.start]);
-    (!is_advice && !is_example).then_some(found)
+    let is_conditional = [" if ", " when ", " unless "]
+        .iter()
+        .any(|word| text[found.bytes.end..].starts_with(word));
+    (!is_advice && !is_example && !is_conditional).then_some(found)
 }
 
 fn span(text: &str, low: regex::Match<'_>, high: regex::Match<'_>) -> Option<Stated> {

@@ -78,8 +78,8 @@ fn describes_only(original: &Parameter<'_>, copy: &Parameter<'_>) -> bool {
     let apart = |own: &str, other: &str| -> Vec<Word> { words(own).filter(|word| shared_words(word, other) == 0).collect() };
     let (of_original, of_copy) = (apart(original.name, copy.name), apart(copy.name, original.name));
     let is_alias = squash(copy.name) == squash(original.name) || of_original.is_empty() || of_copy.is_empty();
-    !is_alias
-        && of_original.iter().all(|word| shared_words(word, text) == 1)
+    // One word may only say which other parameter it goes with.
+    !is_alias && text.contains(' ') && of_original.iter().all(|word| shared_words(word, text) == 1)
         && of_copy.iter().all(|word| shared_words(word, text) == 0)
 }
 

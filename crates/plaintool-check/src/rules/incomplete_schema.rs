@@ -61,7 +61,9 @@ fn shapeless(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Finding> {
         return None;
     }
     let matters = is_only_input || (parameter.parent.is_none() && (parameter.required || parameter.passages().next().is_none()));
-    let severity = if matters { Severity::Warning } else { Severity::Note };
+    // `propertyNames` declares a map, whose keys are the caller's data.
+    let is_map = schema.get("items").unwrap_or(schema).get("propertyNames").is_some();
+    let severity = if matters && !is_map { Severity::Warning } else { Severity::Note };
     Some(Finding::new(severity, &parameter.pointer, message).help(help).cause(help))
 }
 

@@ -70,7 +70,7 @@ Quantity::Angle => ("degrees or radians", "in degrees"),
 
 fn is_explained(tool: &Subject<'_>, parameter: &Parameter<'_>, quantity: Quantity) -> bool {
     let is_unitless = |text: &str| {
-        pattern!(r"(?i)ratio\b|factor|fraction|percent|%|multipl|relative|normali[sz]ed|between 0 and 1\b|0 ?(?:-|to) ?1\b|number of|\blevels?\b|\bunits?\b|\balias|比例|单位|単位").is_match(text)
+        pattern!(r"(?i)ratio\b|factor|fraction|percent|%|multipl|relative|normali[sz]ed|between 0 and 1\b|0 ?(?:-|to) ?1\b|number of|\blevels?\b|\bunits?\b|\balias|\bper\b|比例|单位|単位").is_match(text)
     };
     let has_unit_parameter = || ["unit", "units"].iter().any(|name| tool.parameter(name).is_some());
     parameter.passages().any(|passage| quantity.has_unit(passage.text) || is_unitless(passage.text))

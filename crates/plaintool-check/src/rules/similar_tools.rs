@@ -66,8 +66,7 @@ fn meaning(words: impl Iterator<Item = Word>, is_name: bool) -> String {
         let is_vague = match word.as_str() {
             "a" | "an" | "the" | "given" | "specified" | "specific" | "provided" => true,
 "for" | "by" | "of" | "with" | "using" => !is_name,
-            "advanced" | "simple" | "basic" | "enhanced" | "improved" | "smart" | "extended" | "comprehensive" | "detailed"
-            | "details" | "info" | "v1" | "v2" | "v3" | "ex" | "new" | "old" | "alt" | "2" => is_name,
+            "advanced" | "simple" | "basic" | "enhanced" | "improved" | "smart" | "info" | "v1" | "v2" | "v3" | "ex" | "new" | "old" | "alt" | "2" => is_name,
             _ => false,
         };
         if is_vague {

@@ -1,6 +1,6 @@
 use std::cell::LazyCell;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Check, Definition};
 use crate::model::{Parameter, Server, Subject};
@@ -18,10 +18,23 @@ pub const RULE: Definition = Definition {
 {"name": "get_log", "description": "Show the last ten commits.",
  "inputSchema": {"type": "object", "properties": {
    "since": {"type": "string", "description": "Earliest day, as YYYY-MM-DD."}}}}"#,
-    check: Check::Tool(check),
+    check: Check::Server(check),
 };
 
-fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
+/// A name that goes undescribed in this many places is one that the author takes for obvious.
+const HABITUAL: usize = 4;
+
+fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
+    let mut counts: HashMap<&str, usize> = HashMap::default();
+    for parameter in server.tools.iter().flat_map(|tool| &tool.parameters).filter(|each| each.description.is_empty()) {
+        *counts.entry(parameter.name).or_default() += 1;
+    }
+    for tool in &server.tools {
+        check_tool(tool, &counts, findings);
+    }
+}
+
+fn check_tool(tool: &Subject<'_>, counts: &HashMap<&str, usize>, findings: &mut Vec<Finding>) {
     // The words of the texts that could explain a parameter in passing.
     let nearby = LazyCell::new(|| {
         let holders = tool.parameters.iter().filter(|each| each.is("object") || each.is("array"));
@@ -33,11 +46,12 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let is_oversight = described.count() * 2 >= tool.parameters.len();
     for parameter in tool.parameters.iter().filter(|each| is_undescribed(each)) {
         let is_mentioned = || words(parameter.name).all(|word| nearby.contains(stem(&word)));
-        let is_prominent = parameter.parent.is_none() && (parameter.required || is_oversight);
+        let is_habit = counts.get(parameter.name).is_some_and(|count| *count >= HABITUAL);
+let is_prominent = !is_habit && parameter.parent.is_none() && (parameter.required || is_oversight);
         let matters = !explains_itself(parameter) && (is_prominent || has_a_convention(parameter)) && !is_mentioned();
         let severity = if matters { Severity::Warning } else { Severity::Note };
         let finding = Finding::new(severity, &parameter.pointer, format!("`{}` has no description", parameter.name));
-        findings.push(finding.help("say what it holds, with its format or an example").cause("undescribed"));
+        findings.push(finding.help("say what it holds, with its format or an example").cause("undescribed").on(tool));
     }
 }
 

@@ -223,6 +223,7 @@ fn values_and_ranges_in_prose() {
     let fine = [
         "As of 2024-01-15.",
         "Typically 5-10.",
+        "1-100 if a share.",
         "1-3 is low, 4-9 is high.",
         "Up to 5 minutes of rows.",
     ];
@@ -321,6 +322,16 @@ fn a_siblings_description_is_blamed_on_the_copy() {
         found[0].message,
         "`end_date` has the description of `start_date`"
     );
+}
+
+#[test]
+fn a_name_that_is_never_described_is_only_a_note() {
+    let tools = |count: usize| -> Value {
+        let schema = json!({"type": "object", "required": ["sheet"], "properties": {"sheet": {"type": "string"}}});
+        (0..count).map(|at| json!({"name": format!("act{at}"), "description": format!("Do step {at}."), "inputSchema": schema})).collect()
+    };
+    assert!(reports("undescribed-parameter", tools(1)));
+    assert!(!reports("undescribed-parameter", tools(5)));
 }
 
 #[test]

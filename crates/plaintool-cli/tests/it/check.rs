@@ -140,7 +140,7 @@ fn no_tool_is_called() {
 
 #[test]
 fn a_config_file_starts_only_the_servers_that_are_asked_for() {
-    let server = Scripted::new().with_tool_field("description", "Do the day's work.".into());
+    let server = Scripted::new().with_tool_field("description", "Sound the bell.".into());
     let folder = server.save();
     let entry = json!({"command": "sh", "args": ["server.sh"]});
     folder.write(
@@ -173,6 +173,8 @@ fn a_config_file_starts_only_the_servers_that_are_asked_for() {
 fn a_secret_in_a_config_file_is_flagged_and_never_shown() {
     let folder = Folder::new();
     let [bad, good] = Rule::named("secret-in-config").unwrap().examples();
+    // SARIF carries the rule's own example.
+    let bad = bad.replace("9f8c1d7e", "77aa31bc");
     folder.write(
         ".mcp.json",
         format!("{{\"mcpServers\": {{\"bank\":\n{good}}}}}"),
@@ -190,7 +192,7 @@ fn a_secret_in_a_config_file_is_flagged_and_never_shown() {
         let run = folder
             .run(["check", ".mcp.json", "--format", format])
             .prints("secret-in-config");
-        assert!(!run.stdout.contains("9f8c1d7e") && !run.stderr.contains("9f8c1d7e"));
+        assert!(!run.stdout.contains("77aa31bc") && !run.stderr.contains("77aa31bc"));
     }
 }
 
