@@ -27,13 +27,6 @@ impl Mesh {
         (b - a).cross(c - a)
     }
 
-    pub(crate) fn area(&self) -> f64 {
-        self.triangles
-            .iter()
-            .map(|triangle| self.cross(triangle).length() / 2.0)
-            .sum()
-    }
-
     /// Makes the faces share the points along their edges, and drops triangles that then collapse,
     /// as those at a sphere's pole do.
     pub(crate) fn welded(mut self) -> Self {

@@ -20,7 +20,10 @@ pub static KERNEL: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 pub fn launch() -> Launch {
-    Launch { program: PROGRAM.into(), cache: KERNEL.parent().unwrap().to_owned() }
+    Launch {
+        program: PROGRAM.into(),
+        cache: KERNEL.parent().unwrap().to_owned(),
+    }
 }
 
 pub struct Session {
@@ -31,15 +34,25 @@ pub struct Session {
 impl Session {
     /// A server with an empty workspace.
     pub fn new() -> Self {
-        Self::start(Arc::new(TempDir::new().unwrap()), launch(), Duration::from_secs(600))
+        Self::start(
+            Arc::new(TempDir::new().unwrap()),
+            launch(),
+            Duration::from_secs(600),
+        )
     }
 
     pub fn start(folder: Arc<TempDir>, launch: Launch, timeout: Duration) -> Self {
         let workspace = Workspace::new(folder.path()).unwrap();
-        let server = plaintool_cad::server(Box::new(Kernel::start(workspace.clone(), launch)), workspace);
+        let server = plaintool_cad::server(
+            Box::new(Kernel::start(workspace.clone(), launch)),
+            workspace,
+        );
         let mut options = Options::default();
         options.timeout = Some(timeout);
-        Self { client: server.test_client_with(options).live(), folder }
+        Self {
+            client: server.test_client_with(options).live(),
+            folder,
+        }
     }
 
     /// A server with an empty part.
@@ -77,7 +90,8 @@ impl Session {
     pub fn refuses(&self, tool: &str, input: Value, words: &str) -> Error {
         let state = || {
             let size = self.try_call("get_mass_properties", json!({})).ok();
-            let lists = ["list_features", "list_model_dimensions"].map(|tool| self.try_call(tool, json!({})).ok());
+            let lists = ["list_features", "list_model_dimensions"]
+                .map(|tool| self.try_call(tool, json!({})).ok());
             (size, lists)
         };
         let before = state();
@@ -102,12 +116,18 @@ impl Session {
 
     #[track_caller]
     pub fn boss(&self, plane: &str, figures: impl IntoIterator<Item = Step>, depth: f64) -> Value {
-        self.call("create_extrusion", json!({"sketch_name": self.sketch(plane, figures), "depth": depth}))
+        self.call(
+            "create_extrusion",
+            json!({"sketch_name": self.sketch(plane, figures), "depth": depth}),
+        )
     }
 
     #[track_caller]
     pub fn cut(&self, plane: &str, figures: impl IntoIterator<Item = Step>, depth: f64) -> Value {
-        self.call("create_cut_extrude", json!({"sketch_name": self.sketch(plane, figures), "depth": depth}))
+        self.call(
+            "create_cut_extrude",
+            json!({"sketch_name": self.sketch(plane, figures), "depth": depth}),
+        )
     }
 
     /// Drills through the block from its Front plane.
@@ -119,7 +139,12 @@ impl Session {
 
     #[track_caller]
     pub fn plane(&self, reference: &str, offset: f64) -> String {
-        text(&self.call("create_reference_plane", json!({"reference": reference, "offset": offset}))["name"])
+        text(
+            &self.call(
+                "create_reference_plane",
+                json!({"reference": reference, "offset": offset}),
+            )["name"],
+        )
     }
 
     #[track_caller]
@@ -151,7 +176,10 @@ impl Session {
 
     #[track_caller]
     pub fn has_volume(&self, expected: f64) {
-        assert_close(&self.call("get_mass_properties", json!({}))["volume"], expected);
+        assert_close(
+            &self.call("get_mass_properties", json!({}))["volume"],
+            expected,
+        );
     }
 
     #[track_caller]
@@ -169,13 +197,18 @@ impl Session {
 
 /// A call's arguments, with `input_data` left out if it is empty.
 pub fn arguments(input: Value) -> Value {
-    if input == json!({}) { input } else { json!({"input_data": input}) }
+    if input == json!({}) {
+        input
+    } else {
+        json!({"input_data": input})
+    }
 }
 
 /// Runs a script of `tests/parts`, in which "$all" and "$first" are the ids of the latest list.
 pub fn run_script(name: &str, mut call: impl FnMut(&str, Value) -> Value) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/parts/{name}.json"));
-    let steps: Vec<(String, Value)> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let steps: Vec<(String, Value)> =
+        serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     let mut found = Vec::new();
     for (tool, mut input) in steps {
         for value in input.as_object_mut().unwrap().values_mut() {
@@ -207,41 +240,70 @@ pub fn rectangle(x1: f64, y1: f64, x2: f64, y2: f64) -> Step {
 }
 
 pub fn circle(x: f64, y: f64, radius: f64) -> Step {
-    ("add_circle", json!({"center_x": x, "center_y": y, "radius": radius}))
+    (
+        "add_circle",
+        json!({"center_x": x, "center_y": y, "radius": radius}),
+    )
 }
 
 pub fn arc([cx, cy]: [f64; 2], [sx, sy]: [f64; 2], [ex, ey]: [f64; 2]) -> Step {
-    ("add_arc", json!({"center_x": cx, "center_y": cy, "start_x": sx, "start_y": sy, "end_x": ex, "end_y": ey}))
+    (
+        "add_arc",
+        json!({"center_x": cx, "center_y": cy, "start_x": sx, "start_y": sy, "end_x": ex, "end_y": ey}),
+    )
 }
 
 pub fn spline(points: &[[f64; 2]]) -> Step {
-    ("add_spline", json!({"points": points.iter().map(|[x, y]| json!({"x": x, "y": y})).collect::<Vec<_>>()}))
+    (
+        "add_spline",
+        json!({"points": points.iter().map(|[x, y]| json!({"x": x, "y": y})).collect::<Vec<_>>()}),
+    )
 }
 
 /// Lines from each point to the next.
 pub fn polyline(points: &[[f64; 2]]) -> Vec<Step> {
-    points.windows(2).map(|pair| line(pair[0][0], pair[0][1], pair[1][0], pair[1][1])).collect()
+    points
+        .windows(2)
+        .map(|pair| line(pair[0][0], pair[0][1], pair[1][0], pair[1][1]))
+        .collect()
 }
 
 pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a string"))
+        .to_owned()
 }
 
 /// One text field of each item.
 pub fn column(items: &Value, field: &str) -> Vec<String> {
-    items.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+    items
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| text(&item[field]))
+        .collect()
 }
 
 /// Asserts agreement to one part in a million.
 #[track_caller]
 pub fn assert_close(actual: &Value, expected: f64) {
-    let actual = actual.as_f64().unwrap_or_else(|| panic!("{actual} is not a number"));
-    assert!((actual - expected).abs() <= 1e-6 * expected.abs().max(1e-3), "{actual} is not {expected}");
+    let actual = actual
+        .as_f64()
+        .unwrap_or_else(|| panic!("{actual} is not a number"));
+    assert!(
+        (actual - expected).abs() <= 1e-6 * expected.abs().max(1e-3),
+        "{actual} is not {expected}"
+    );
 }
 
 #[track_caller]
 pub fn assert_at(actual: &Value, expected: [f64; 3]) {
-    let near = (0..3).all(|axis| actual[axis].as_f64().is_some_and(|value| (value - expected[axis]).abs() < 1e-5));
+    let near = (0..3).all(|axis| {
+        actual[axis]
+            .as_f64()
+            .is_some_and(|value| (value - expected[axis]).abs() < 1e-5)
+    });
     assert!(near, "{actual} is not {expected:?}");
 }
 

@@ -9,7 +9,7 @@ use crate::kernel::naming::digest;
 use crate::kernel::protocol::{Cause, Outcome};
 use crate::kernel::worker::body::{Body, boolean, descend, one_name, volume};
 use crate::kernel::worker::describe::Corners;
-use crate::kernel::worker::occt::{Boolean, History, Key, Level, Shape};
+use crate::kernel::worker::occt::{Boolean, History, Key, Level, Shape, in_history};
 use crate::kernel::worker::topology::Element;
 use crate::model::definition::{Chamfer, Fillet, Role, Shell};
 use crate::model::topology::Corner;
@@ -71,7 +71,9 @@ fn blend(
     reshape_bodies(site, &edges, |index, body, edges| {
         let history = operation(body, edges)?;
         let own = topology.edges().iter().filter(|edge| edge.body == index);
-        let selectors: HashMap<_, _> = own.map(|edge| (edge.key, &edge.selector)).collect();
+        let selectors: HashMap<_, _> = own
+            .map(|edge| (in_history(edge.key), &edge.selector))
+            .collect();
         let born = history.from_edges.iter().filter_map(|(edge, face)| {
             Some((
                 *face,

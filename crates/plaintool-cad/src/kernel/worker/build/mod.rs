@@ -191,6 +191,10 @@ fn explain(feature: &Feature, failure: Failure) -> Failure {
         }
     };
     let failure = if failure.cause == Cause::Kernel {
+        eprintln!(
+            "the kernel refused feature {}: {}",
+            feature.id, failure.message
+        );
         Cause::Geometry.because(advice)
     } else {
         failure

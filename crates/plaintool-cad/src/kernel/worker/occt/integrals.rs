@@ -10,7 +10,6 @@ use glam::{DAffine3, DVec3};
 use super::make::rows;
 use super::{Level, Occt, Shape};
 use crate::kernel::protocol::Outcome;
-use crate::model::output::Fineness;
 use crate::model::topology::EdgeKind;
 
 const ELLIPSE_STEPS: usize = 1024;
@@ -49,35 +48,10 @@ impl Occt {
         self.vector(|k| k.get_center_of_mass(shape.handle()))
     }
 
+    /// An ellipse becomes only three spans, so a narrow one's wall can be 0.2% out.
     pub(crate) fn area(&self, shape: &Shape) -> Outcome<f64> {
-        self.parts(shape, Level::Face)?
-            .iter()
-            .map(|face| self.face_area(face))
-            .sum()
-    }
-
-    fn face_area(&self, face: &Shape) -> Outcome<f64> {
-        // An ellipse becomes only three spans, too few for the area of a narrow one's wall.
-        if self.is_swept(face)? {
-            for edge in self.parts(face, Level::Edge)? {
-                if self.edge_kind(&edge)? == EdgeKind::Ellipse
-                    && self.call(|k| k.surface_type(face.handle()))? == "extrusion"
-                {
-                    let tolerance = self.loose_bounds(face)?.diagonal() * 1e-6;
-                    return Ok(self
-                        .mesh(
-                            face,
-                            Fineness {
-                                tolerance,
-                                angle: 0.5,
-                            },
-                        )?
-                        .area());
-                }
-            }
-        }
-        let face = self.measurable(face)?;
-        self.call(|k| k.get_surface_area(face.handle()))
+        let shape = self.measurable(shape)?;
+        self.call(|k| k.get_surface_area(shape.handle()))
     }
 
     pub(crate) fn area_center(&self, face: &Shape) -> Outcome<DVec3> {

@@ -26,8 +26,14 @@ const MEMORY_LIMIT: usize = 2 << 30;
 /// Identifies a face, an edge or a vertex for as long as a shape holds it.
 pub(crate) type Key = i32;
 
-/// The modulus of keys, which must be positive. Meshes use the same.
+/// The modulus of the keys in histories and meshes, and so of every face's key.
 const KEY_BOUND: i32 = i32::MAX;
+
+/// An edge's key as a history gives it. Elsewhere it keeps all 32 bits, since edges are many and
+/// two must not share one.
+pub(crate) fn in_history(key: Key) -> Key {
+    (key.cast_unsigned() % KEY_BOUND.cast_unsigned()).cast_signed()
+}
 
 /// A shape in the kernel, which is released after the last clone is dropped.
 #[derive(Clone)]

@@ -53,7 +53,13 @@ impl Occt {
 
     /// The keys of [`parts`](Self::parts), in the same order.
     pub(crate) fn keys(&self, shape: &Shape, level: Level) -> Outcome<Vec<Key>> {
-        self.call(|k| k.sub_shape_hashes(shape.handle(), level.name(), KEY_BOUND))
+        // The kernel reads the modulus as unsigned.
+        let bound = if matches!(level, Level::Face) {
+            KEY_BOUND
+        } else {
+            -1
+        };
+        self.call(|k| k.sub_shape_hashes(shape.handle(), level.name(), bound))
     }
 
     pub(crate) fn is_valid(&self, shape: &Shape) -> Outcome<bool> {

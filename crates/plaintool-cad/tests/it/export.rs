@@ -1,0 +1,113 @@
+//! STEP, STL and GLB.
+
+use std::fs;
+
+use plaintool::ErrorType;
+
+use crate::support::*;
+
+#[test]
+fn an_imported_step_body_takes_new_features_and_stands_alone() {
+    let cad = Session::block();
+    cad.drill(10., 10., 4.);
+    assert_eq!(
+        cad.call("export_step", json!({"file_path": "out/plate"}))["file_path"],
+        "out/plate.step"
+    );
+    assert_eq!(
+        cad.call("open_model", json!({"file_path": "out\\plate.step"}))["name"],
+        "plate"
+    );
+    assert_eq!(cad.features(), ["Imported1"]);
+    cad.call(
+        "add_fillet",
+        json!({"radius": 2, "edges": cad.edges(json!({"parallel_to": "Z"}))}),
+    );
+    cad.call("save_as", json!({"file_path": "plate"}));
+    cad.call("close_model", json!({}));
+    fs::remove_file(cad.path("out/plate.step")).unwrap();
+    cad.call("open_model", json!({"file_path": "plate.part.json"}));
+    cad.set("D1@Fillet1", 3.);
+    cad.has_volume(12000. - 10. * (disc(2.) + 4. * corner_area(3.)));
+}
+
+#[test]
+fn a_step_file_is_read_in_its_own_unit_however_it_was_saved() {
+    let cad = Session::block();
+    cad.call("export_step", json!({"file_path": "block.step"}));
+    let step = fs::read_to_string(cad.path("block.step")).unwrap();
+    fs::write(
+        cad.path("BLOCK.STP"),
+        format!(
+            "\u{feff}{}",
+            step.replace(".MILLI.", ".CENTI.").replace('\n', "\r\n")
+        ),
+    )
+    .unwrap();
+    cad.call("open_model", json!({"file_path": "BLOCK.STP"}));
+    cad.spans([0.; 3], [400., 300., 100.]);
+    for (name, text) in [
+        ("half.step", &step[..step.len() / 2]),
+        ("empty.step", ""),
+        ("other.step", "solid cube"),
+    ] {
+        fs::write(cad.path(name), text).unwrap();
+        cad.refuses("open_model", json!({"file_path": name}), "was not opened");
+    }
+}
+
+#[test]
+fn finer_tolerances_give_more_triangles() {
+    let cad = Session::part();
+    cad.boss("Front", [circle(0., 0., 20.)], 5.);
+    for tool in ["export_stl", "export_glb"] {
+        let triangles = |tolerance: f64, angle: f64| {
+            let mesh =
+                json!({"file_path": "disc", "tolerance": tolerance, "angle_tolerance": angle});
+            cad.call(tool, mesh)["triangles"].as_u64().unwrap()
+        };
+        let (close, smooth, coarse) = (triangles(0.01, 40.), triangles(1., 5.), triangles(1., 40.));
+        assert!(
+            close > 2 * coarse && smooth > 2 * coarse,
+            "{close} {smooth} {coarse}"
+        );
+    }
+}
+
+#[test]
+fn an_stl_encloses_the_volume_and_a_glb_is_in_metres() {
+    let cad = Session::block();
+    assert_eq!(
+        cad.call("export_stl", json!({"file_path": "block"})),
+        json!({"file_path": "block.stl", "bytes": 684, "triangles": 12})
+    );
+    let stl = fs::read(cad.path("block.stl")).unwrap();
+    let cone = |facet: &[u8]| {
+        let numbers: Vec<_> = facet
+            .as_chunks()
+            .0
+            .iter()
+            .map(|bytes| f32::from_le_bytes(*bytes))
+            .collect();
+        f64::from(glam::Mat3::from_cols_slice(&numbers[3..]).determinant()) / 6.
+    };
+    assert_close(&json!(stl[84..].chunks(50).map(cone).sum::<f64>()), 12000.);
+
+    cad.call("export_glb", json!({"file_path": "block"}));
+    let glb = fs::read(cad.path("block.glb")).unwrap();
+    let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+    let scene: Value = serde_json::from_slice(&glb[20..20 + length]).unwrap();
+    assert_at(&scene["accessors"][0]["max"], [0.04, 0.03, 0.01]);
+}
+
+#[test]
+fn only_replacing_a_file_is_asked_about() {
+    let cad = Session::block();
+    let wary = cad.client.declining();
+    for tool in ["export_step", "export_stl", "export_glb", "export_image"] {
+        let write = || wary.call(tool, arguments(json!({"file_path": "block"})));
+        write().unwrap();
+        assert_eq!(write().unwrap_err().error_type(), ErrorType::NotConfirmed);
+    }
+    wary.call("export_image", json!({})).unwrap();
+}
