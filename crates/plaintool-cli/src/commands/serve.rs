@@ -125,10 +125,6 @@ fn how_to_connect(target: &str, tools: &str) -> String {
         format!("'{}'", target.replace('\'', r"'\''"))
     };
     format!(
-        "Serving {tools} on stdin and stdout. An MCP client normally starts this command itself.\n\n\
-         \x20 Add it to a client:  plaintool install {target} --client claude-code\n\
-         \x20 See its tools:       plaintool list {target}\n\
-         \x20 Serve it over HTTP:  plaintool serve {target} --http 127.0.0.1:8000\n\n\
-         Press Ctrl-C to stop.\n"
+        "To give a client these {tools}, run:\n\n    plaintool install {target} --client claude-code\n\n"
     )
 }

@@ -1,5 +1,6 @@
 //! A config file as a tree in which every value knows its place and has its variables filled in.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use plaintool::Secret;
@@ -70,22 +71,38 @@ impl Node {
 /// Parses the file, or reports its syntax errors.
 pub(super) fn parse(reader: &Reader<'_>) -> Option<Vec<Entry>> {
     let (root, errors) = DeTable::parse_recoverable(reader.text());
-    let mut reported_lines = Vec::new();
+    let mut reported_lines = HashSet::new();
     for error in &errors {
         let span = error.span().unwrap_or(0..0);
+        let before = reader.text().get(..span.start).unwrap_or_default();
+        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
         // One slip, such as a missing quote, confuses the parser for the rest of its line.
-        let line = reader.text().get(..span.start).map(|text| text.rfind('\n'));
-        if !reported_lines.contains(&line) {
-            reported_lines.push(line);
-            let mut fault = Fault::new("syntax", &span, error.message());
-            if error.message().contains("escape") || error.message().contains("unicode") {
-                fault =
-                    fault.help(r"put text with backslashes in single quotes: 'C:\data\shop.db'");
-            }
-            reader.report(fault);
+        if reported_lines.insert(line_start) {
+            let line = reader.text()[line_start..]
+                .lines()
+                .next()
+                .unwrap_or_default();
+            let help = syntax_help(error.message(), line);
+            reader.report(Fault {
+                help,
+                ..Fault::new("syntax", &span, error.message())
+            });
         }
     }
     errors.is_empty().then(|| entries(root.get_ref(), reader))
+}
+
+/// The causes that the parser's message does not name, and that are hard to see.
+fn syntax_help(message: &str, line: &str) -> Option<String> {
+    if message.contains("escape") || message.contains("unicode") {
+        return Some(r"put text with backslashes in single quotes: 'C:\data\shop.db'".into());
+    }
+    let looks_like_syntax =
+        |c: &char| !c.is_ascii() && (c.is_whitespace() || "“”‘’＝".contains(*c));
+    let code = u32::from(line.chars().find(looks_like_syntax)?);
+    Some(format!(
+        "the line has the typographic character U+{code:04X}; type a plain space, quote or `=`"
+    ))
 }
 
 fn entries(table: &DeTable<'_>, reader: &Reader<'_>) -> Vec<Entry> {

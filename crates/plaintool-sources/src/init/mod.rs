@@ -1,5 +1,6 @@
 //! Drafts a config file from a database's tables, keys and comments.
 
+mod columns;
 mod names;
 mod tools;
 

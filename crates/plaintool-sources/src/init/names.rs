@@ -4,7 +4,9 @@ use plaintool::standard::title_from_name;
 
 /// Leaves room in a tool's 64 characters for a verb and for the client's prefix.
 const MAX_NAME_LENGTH: usize = 22;
-const MAX_COMMENT_CHARACTERS: usize = 160;
+/// With these, a description of the longest names and comments stays within the standard's limit.
+const MAX_WORDS_CHARACTERS: usize = 30;
+const MAX_COMMENT_CHARACTERS: usize = 120;
 
 /// A name as lower-case words: `OrderItems` becomes "order items".
 pub(super) fn words(name: &str) -> String {
@@ -12,7 +14,7 @@ pub(super) fn words(name: &str) -> String {
     if words.is_empty() {
         "unnamed".into()
     } else {
-        words.chars().take(60).collect()
+        words.chars().take(MAX_WORDS_CHARACTERS).collect()
     }
 }
 

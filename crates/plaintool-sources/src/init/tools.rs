@@ -1,5 +1,6 @@
 //! Writes the get tool and the search tool of one table.
 
+use super::columns::{Holds, holds, looks_secret};
 use super::{Draft, names};
 use crate::config::quote;
 use crate::sql::{ColumnDetails, Dialect, TableDetails, quote_identifier};
@@ -10,55 +11,6 @@ const MAX_NAMED_FIELDS: usize = 6;
 const LINE_WIDTH: usize = 110;
 /// The library's own arguments, and the search text.
 const TAKEN_PARAMETERS: [&str; 4] = ["query", "limit", "cursor", "confirmation"];
-
-/// What a column holds, going by its declared type as SQLite's affinity rules do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Holds {
-    Integer,
-    Text,
-    Binary,
-    Other,
-}
-
-fn holds(column: &ColumnDetails) -> Holds {
-    let declared = column.sql_type.to_lowercase();
-    let has = |parts: &[&str]| parts.iter().any(|part| declared.contains(part));
-    match () {
-        () if has(&["[]", " enum (", "interval", "point", "range"]) => Holds::Other,
-        () if has(&["int"]) => Holds::Integer,
-        () if declared.is_empty() || has(&["char", "clob", "text", "string"]) => Holds::Text,
-        () if has(&["blob", "bytea", "vector"]) => Holds::Binary,
-        () => Holds::Other,
-    }
-}
-
-fn looks_secret(column: &ColumnDetails) -> bool {
-    const WORDS: &[&str] = &[
-        "apikey",
-        "cvv",
-        "otp",
-        "passphrase",
-        "passwd",
-        "password",
-        "pwd",
-        "salt",
-        "secret",
-        "ssn",
-        "token",
-        "totp",
-    ];
-    const PHRASES: &[&str] = &[
-        "access key",
-        "api key",
-        "card number",
-        "pass hash",
-        "private key",
-        "pw hash",
-    ];
-    let name = names::words(&column.name);
-    name.split(' ').any(|word| WORDS.contains(&word))
-        || PHRASES.iter().any(|phrase| name.contains(phrase))
-}
 
 /// A parameter that a column must equal.
 struct Filter<'a> {
@@ -172,16 +124,16 @@ impl<'a> Subject<'a> {
     }
 
     fn get_tool(&self, name: &str, search: &str, key: &[Filter<'_>]) -> String {
-        let Self { singular, .. } = self;
+        let singular = &self.singular;
         let key_words: Vec<_> = key
             .iter()
             .map(|filter| names::words(&filter.column.name))
             .collect();
         let key_words = names::list(&key_words, "and", MAX_FILTERS);
         let description = format!(
-            "Fetch one {singular} record by its {key_words}{}. Use it when you already know the {key_words}. \
+            "Fetch one {singular} record by its {key_words}, from {}. Use it when you already know the {key_words}. \
              To find records by anything else, use [`{search}`]. Read-only. Returns: `item`{}.",
-            self.comment(),
+            self.place(),
             self.fields(", with"),
         );
         let conditions: Vec<_> = key.iter().map(|filter| self.equals(filter)).collect();
@@ -205,9 +157,7 @@ impl<'a> Subject<'a> {
     }
 
     fn search_tool(&self, name: &str, get: Option<&str>) -> String {
-        let Self {
-            plural, singular, ..
-        } = self;
+        let singular = &self.singular;
         let searched = self.searched();
         let references = self
             .details
@@ -222,15 +172,15 @@ impl<'a> Subject<'a> {
                     .map(|column| names::words(&column.name))
                     .collect::<Vec<_>>(),
                 "or",
-                3,
+                MAX_NAMED_FIELDS,
             )
         };
         let searched_words = words(&mut searched.iter().copied());
         let filter_words = words(&mut filters.iter().map(|filter| filter.column));
 
         let summary = match searched.is_empty() {
-            true => format!("List the {plural} records a page at a time"),
-            false => format!("Search the {plural} records for text in their {searched_words}"),
+            true => format!("List the rows of {}, a page at a time", self.place()),
+            false => format!("Search {} for text in the {searched_words}", self.place()),
         };
         let narrowing = if filters.is_empty() {
             String::new()
@@ -241,8 +191,7 @@ impl<'a> Subject<'a> {
             .map(|get| format!(" For one record whose key you know, use [`{get}`]."))
             .unwrap_or_default();
         let description = format!(
-            "{summary}{}. Use it to find or browse {singular} records{narrowing}.{pointer} Read-only. Returns: `items`{}.",
-            self.comment(),
+            "{summary}. Use it to find or browse {singular} records{narrowing}.{pointer} Read-only. Returns: `items`{}.",
             self.fields(", each with"),
         );
 
@@ -323,8 +272,15 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn comment(&self) -> String {
-        aside(self.details.table.comment.as_deref())
+    /// The table in words, with what its comment says.
+    fn place(&self) -> String {
+        let table = &self.details.table;
+        format!(
+            "the {} {}{}",
+            self.plural,
+            table.kind,
+            aside(table.comment.as_deref())
+        )
     }
 
     /// The first fields of a row, with what their comments say.
@@ -332,7 +288,7 @@ impl<'a> Subject<'a> {
         let is_plain =
             |name: &str| name.len() <= 30 && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         let plain = self.shown.iter().filter(|column| is_plain(&column.name));
-        let mut room: usize = 240;
+        let mut room: usize = 180;
         let field = |column: &&ColumnDetails| {
             let aside = aside(column.comment.as_deref());
             room = room.saturating_sub(aside.len());
@@ -376,7 +332,7 @@ fn parameter(filter: &Filter<'_>, lead: &str, keys: &str) -> String {
     )
 }
 
-/// A string that starts on a line of its own, where TOML can hold it without escapes.
+/// A string that starts on a line of its own, in TOML's multi-line form.
 fn block(text: &str) -> String {
     quote(&format!("{text}\n"))
 }

@@ -126,6 +126,19 @@ fn every_line_with_a_syntax_error_is_reported() {
 }
 
 #[test]
+fn a_character_that_only_looks_like_syntax_is_named() {
+    for (config, code) in [("name\u{a0}= 'x'", "U+00A0"), ("name = “x”", "U+201C")] {
+        assert!(
+            project().faults(config).faults[0]
+                .help
+                .as_ref()
+                .unwrap()
+                .contains(code)
+        );
+    }
+}
+
+#[test]
 fn a_file_with_no_tools_is_a_fault() {
     assert_eq!(marked(&project().faults(SOURCE)), [("no-tools", "'x'")]);
     assert_eq!(marked(&project().faults("")), [("missing-key", "")]);

@@ -191,3 +191,23 @@ fn every_tool_drafted_for_the_shop_finds_its_rows() {
         );
     }
 }
+
+#[test]
+fn the_longest_names_and_comments_still_meet_the_standard() {
+    let name = |number: usize| format!("column_{number}_{}", "x".repeat(21));
+    let comment = "word ".repeat(100);
+    let columns =
+        (0..9).map(|number| format!("{} text REFERENCES other, -- {comment}\n", name(number)));
+    let key: Vec<_> = (0..9).map(name).collect();
+    let (table, columns, key) = (
+        "long_".repeat(20),
+        String::from_iter(columns),
+        key.join(", "),
+    );
+    let schema = format!("CREATE TABLE {table} ( -- {comment}\n{columns} PRIMARY KEY ({key}))");
+    let database = Database::new(Engine::Sqlite, &schema);
+    let client = database
+        .project
+        .client(&draft_of(&database, &[]).unwrap().text);
+    assert_eq!(client.tools().len(), 2);
+}
