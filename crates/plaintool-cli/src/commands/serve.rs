@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<Status> {
         ))?;
         return Ok(Status::Fine);
     }
-    if std::io::stdin().is_terminal() {
+    if std::io::stdin().is_terminal() && args.options.http.address.is_none() {
         output::eprint(&how_to_connect(&target, &tools));
     }
     Ok(Status::Exit(server.run_with(args.options)))

@@ -191,7 +191,8 @@ impl<'a> Subject<'a> {
             .map(|get| format!(" For one record whose key you know, use [`{get}`]."))
             .unwrap_or_default();
         let description = format!(
-            "{summary}. Use it to find or browse {singular} records{narrowing}.{pointer} Read-only. Returns: `items`{}.",
+            "{summary}. Use it to find or browse {singular} records{narrowing}.{pointer} \
+             Read-only. Returns: `items`{}; `next_cursor` while more rows remain.",
             self.fields(", each with"),
         );
 
