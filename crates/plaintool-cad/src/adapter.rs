@@ -9,9 +9,11 @@
 
 mod assemblies;
 mod drawings;
+mod optional;
 
 pub use assemblies::Assemblies;
 pub use drawings::Drawings;
+pub use optional::{Constraints, MacroRun, Macros};
 use plaintool::{Context, Result, Tool};
 
 use crate::model::definition::Definition;
@@ -28,13 +30,20 @@ use crate::workspace::FilePath;
 
 /// A CAD system that the tools can drive.
 pub trait Adapter:
-    Documents + Sketching + Features + Geometry + Assemblies + Drawings + Send + Sync
+    Documents
+    + Sketching
+    + Constraints
+    + Features
+    + Geometry
+    + Assemblies
+    + Drawings
+    + Macros
+    + Send
+    + Sync
 {
     /// A tool as this adapter offers it: at a lower level, if it cannot run it or was never
     /// tested with it.
-    fn offer(&self, tool: Tool) -> Tool {
-        tool
-    }
+    fn offer(&self, tool: Tool) -> Tool;
 }
 
 /// Opening, saving and switching documents.

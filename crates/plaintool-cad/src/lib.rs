@@ -1,7 +1,7 @@
 //! An MCP server for parametric CAD, with real geometry.
 //!
 //! The [tools](server) speak the vocabulary of [`model`] to an [`Adapter`](adapter::Adapter).
-//! [`kernel`] is the adapter that embeds OpenCASCADE.
+//! [`kernel`] is the adapter that embeds OpenCASCADE, and [`solidworks`] drives SolidWorks.
 
 pub mod adapter;
 pub mod kernel;
@@ -12,6 +12,7 @@ pub mod model;
 mod profile;
 mod render;
 mod sheet;
+pub mod solidworks;
 mod suggest;
 mod tools;
 pub mod workspace;

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use plaintool_cad::adapter::Adapter;
 use plaintool_cad::kernel::{self, Kernel, Launch};
+use plaintool_cad::solidworks::SolidWorks;
 use plaintool_cad::workspace::Workspace;
 
 /// An MCP server for parametric CAD, with real geometry.
@@ -42,6 +44,8 @@ enum Command {
 enum Backend {
     /// OpenCASCADE, which is built in.
     Kernel,
+    /// The SolidWorks on this computer. Experimental: it has never been run on SolidWorks.
+    Solidworks,
 }
 
 fn main() -> ExitCode {
@@ -72,7 +76,11 @@ fn run(arguments: Arguments) -> Result<ExitCode, String> {
             })?;
             let program = env::current_exe()
                 .map_err(|error| format!("cannot find this program's file: {error}"))?;
-            let adapter = match arguments.adapter {
+            let adapter: Box<dyn Adapter> = match arguments.adapter {
+                Backend::Solidworks => Box::new(
+                    SolidWorks::start(workspace.clone())
+                        .map_err(|error| format!("cannot start a thread: {error}"))?,
+                ),
                 Backend::Kernel => {
                     Box::new(Kernel::start(workspace.clone(), Launch { program, cache }))
                 }

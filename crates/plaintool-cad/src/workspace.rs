@@ -131,8 +131,8 @@ impl FilePath {
             .then(|| format!("the existing file {}", self.shown))
     }
 
-    /// The file's contents.
-    pub fn read(&self) -> Result<Vec<u8>> {
+    /// Refuses a path at which there is no ordinary file, and returns the file's size.
+    pub fn require_existing(&self) -> Result<u64> {
         let Ok(facts) = fs::metadata(&self.full) else {
             return Err(
                 Error::not_found(format!("The workspace has no file {:?}.", self.shown))
@@ -145,7 +145,12 @@ impl FilePath {
                 self.shown
             )));
         }
-        if facts.len() > MAX_FILE_BYTES {
+        Ok(facts.len())
+    }
+
+    /// The file's contents.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        if self.require_existing()? > MAX_FILE_BYTES {
             return Err(Error::too_large(format!(
                 "{:?} is over the limit of {} MiB.",
                 self.shown,

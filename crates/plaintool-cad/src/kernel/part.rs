@@ -7,8 +7,7 @@ use plaintool::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::naming::{Selector, is_id, makers};
-use crate::model::definition::Definition;
-use crate::model::geometry::{Axis, Frame};
+use crate::model::definition::{Definition, check_name};
 use crate::model::material::Material;
 use crate::model::sketch::Sketch;
 use crate::suggest::nearest;
@@ -181,7 +180,7 @@ impl Part {
     /// The name, trimmed, if it can stand for a feature and no feature but `owner` has it.
     pub(crate) fn free_name(&self, name: &str, owner: Option<usize>) -> Result<String> {
         let name = name.trim();
-        check_name(name)?;
+        check_name(name, is_id(name))?;
         if self
             .position(name)
             .is_some_and(|holder| Some(holder) != owner)
@@ -240,7 +239,8 @@ impl Part {
                     "It is linked to a feature that does not come before it.",
                 ));
             }
-            let checked = check_name(&feature.name).and(feature.recipe.definition.check());
+            let checked = check_name(&feature.name, is_id(&feature.name))
+                .and(feature.recipe.definition.check());
             checked.map_err(|error| fault(error.message()))?;
             ids.insert(feature.id);
         }
@@ -264,17 +264,4 @@ fn check_size(features: usize) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-fn check_name(name: &str) -> Result<()> {
-    let problem = if !(1..=80).contains(&name.chars().count()) {
-        "must have from 1 to 80 characters"
-    } else if name.contains(|c: char| c == '@' || c.is_control()) {
-        "may hold no control character and no @, which dimension names use"
-    } else if Frame::standard(name).is_some() || Axis::standard(name).is_some() || is_id(name) {
-        "may not be that of a standard plane or axis, or look like a face's or an edge's id"
-    } else {
-        return Ok(());
-    };
-    Err(Error::invalid_input(format!("A feature's name {problem}.")))
 }

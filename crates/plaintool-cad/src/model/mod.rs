@@ -1,6 +1,7 @@
 //! The vocabulary that tools and adapters share. Lengths are millimetres and angles are degrees.
 
 pub mod assembly;
+pub mod constraint;
 pub mod definition;
 pub mod dimension;
 pub mod drawing;

@@ -8,6 +8,7 @@ mod export;
 mod features;
 mod filters;
 mod looking;
+mod macros;
 mod sketching;
 
 use plaintool::{Context, Result, Tool};
@@ -24,6 +25,7 @@ pub(crate) fn all() -> Vec<Tool> {
         export::all,
         assemblies::all,
         drawings::all,
+        macros::all,
     ];
     families.into_iter().flat_map(|family| family()).collect()
 }

@@ -9,7 +9,7 @@ mod sketching;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use plaintool::{Context, Error, Result};
+use plaintool::{Context, Error, Level, Result, Tool};
 use serde::de::DeserializeOwned;
 
 use super::document::Document;
@@ -19,7 +19,7 @@ use super::naming::is_id;
 use super::part::{Feature, Link, Part, Recipe};
 use super::process::{Launch, is_out_of_time};
 use super::protocol::{DocumentKey, Request};
-use crate::adapter::Adapter;
+use crate::adapter::{Adapter, Constraints, Macros};
 use crate::model::definition::{Definition, Role};
 use crate::model::geometry::{Axis, Frame};
 use crate::model::report::{MeasuredChange, Size};
@@ -37,7 +37,22 @@ pub struct Kernel {
     library: Mutex<composite::Library>,
 }
 
-impl Adapter for Kernel {}
+impl Adapter for Kernel {
+    fn offer(&self, tool: Tool) -> Tool {
+        let reason = match tool.name() {
+            "add_sketch_constraint" | "add_sketch_dimension" | "check_sketch_fully_defined" => {
+                "The kernel adapter has no constraint solver; draw at exact coordinates."
+            }
+            "execute_macro" => "Only the solidworks adapter runs macros.",
+            _ => return tool,
+        };
+        tool.at_most(Level::Planned(reason.into()))
+    }
+}
+
+impl Constraints for Kernel {}
+
+impl Macros for Kernel {}
 
 fn no_document() -> Error {
     Error::precondition("No document is open. Use `create_part` or `open_model` first.")

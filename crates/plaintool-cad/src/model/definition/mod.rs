@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use solids::{CutExtrusion, EndCondition, Extrusion, Loft, Revolve, Sweep};
 
 use super::dimension::{Dimension, Quantity};
+use super::geometry::{Axis, Frame};
 use super::sketch::Sketch;
 
 /// One step of a part's history.
@@ -236,6 +237,20 @@ impl Definition {
             Self::Imported(_) => Ok(()),
         )
     }
+}
+
+/// Refuses a name that no feature may have. Each adapter has its own form of id.
+pub fn check_name(name: &str, is_id: bool) -> Result<()> {
+    let problem = if !(1..=80).contains(&name.chars().count()) {
+        "must have from 1 to 80 characters"
+    } else if name.contains(|c: char| c == '@' || c.is_control()) {
+        "may hold no control character and no @, which dimension names use"
+    } else if Frame::standard(name).is_some() || Axis::standard(name).is_some() || is_id {
+        "may not be that of a standard plane or axis, or look like a face's or an edge's id"
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid_input(format!("A feature's name {problem}.")))
 }
 
 fn require(condition: bool, message: &str) -> Result<()> {

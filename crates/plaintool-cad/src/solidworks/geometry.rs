@@ -1,0 +1,219 @@
+//! Measuring and picturing the model.
+
+use glam::DVec3;
+use plaintool::{Context, Error, Result};
+
+use super::SolidWorks;
+use super::api::*;
+use super::change::taking_back;
+use super::session::{Model, refused};
+use super::topology::Track;
+use crate::adapter::Geometry;
+use crate::mesh::Mesh;
+use crate::model::geometry::{rounded, tidy, triple};
+use crate::model::material::Material;
+use crate::model::output::{Export, Format, Labels, Legend, Shot};
+use crate::model::report::{DocumentKind, MassProperties};
+use crate::model::topology::{EdgeInfo, FaceInfo};
+use crate::render::{self, Marks};
+
+/// The custom property that names a material which is not from SolidWorks' library.
+const MATERIAL: &str = "Material";
+
+impl<'a> Model<'a> {
+    /// The model whose geometry is meant: this one or, for a drawing, that of its latest view.
+    fn subject(&self) -> Result<Model<'a>> {
+        if self.kind == DocumentKind::Drawing {
+            self.latest_view_model()
+        } else {
+            Ok(self.clone())
+        }
+    }
+
+    pub(super) fn material(&self) -> Result<Option<String>> {
+        if self.kind != DocumentKind::Part {
+            return Ok(None);
+        }
+        let name = self
+            .doc
+            .cast::<Part>()
+            .GetMaterialPropertyName2("", &mut String::new())?;
+        if name.is_empty() {
+            self.property(MATERIAL)
+        } else {
+            Ok(Some(name))
+        }
+    }
+
+    /// A material from the library would override the density, so it is taken off.
+    fn set_material(&self, material: &Material) -> Result<()> {
+        let (part, extension) = (self.doc.cast::<Part>(), self.doc.Extension()?);
+        let density = || {
+            extension
+                .GetUserPreferenceDouble(swMaterialPropertyDensity, swDetailingNoOptionSpecified)
+        };
+        let set = |database: &str, name: &str, density| {
+            part.SetMaterialPropertyName2("", database, name)?;
+            extension.SetUserPreferenceDouble(
+                swMaterialPropertyDensity,
+                swDetailingNoOptionSpecified,
+                density,
+            )
+        };
+        let mut own_database = String::new();
+        let (own_name, own_density) = (
+            part.GetMaterialPropertyName2("", &mut own_database)?,
+            density()?,
+        );
+        let apply = || {
+            set("", "", material.density)?;
+            if (density()? - material.density).abs() > 1e-6 {
+                return Err(refused("SolidWorks kept the part's density as it was."));
+            }
+            self.set_property(MATERIAL, &material.name)
+        };
+        apply().map_err(|error| taking_back(error, set(&own_database, &own_name, own_density)))
+    }
+
+    fn mass_properties(&self) -> Result<MassProperties> {
+        self.some_solids()?;
+        let (size, weighed) = (self.size()?, self.weigh()?);
+        Ok(MassProperties {
+            volume: tidy(weighed.volume(3)),
+            surface_area: tidy(weighed.area(4)),
+            mass: tidy(weighed.plain(5)),
+            center_of_mass: triple(weighed.point(0)),
+            bounding_box: size
+                .bounding_box
+                .ok_or_else(|| Error::internal("a model with bodies has no box"))?,
+            bodies: size.bodies,
+            material: self.material()?,
+            density: rounded(weighed.plain(5) / weighed.plain(3), 6),
+        })
+    }
+
+    /// The triangles that SolidWorks shows on its screen, and what to write on them.
+    fn scene(&self, labels: Labels) -> Result<(Mesh, Marks)> {
+        let (mut mesh, mut face_ids, mut edges, mut face_count) =
+            (Mesh::default(), Vec::new(), Vec::new(), 0);
+        for solid in self.some_solids()? {
+            for face in solid.body.GetFaces()? {
+                let (corners, normals) = (face.GetTessTriangles(true)?, face.GetTessNorms()?);
+                let points = corners
+                    .points()
+                    .map(|point| solid.placement.transform_point3(point));
+                let normals = normals
+                    .directions()
+                    .map(|normal| solid.placement.transform_vector3(normal));
+                for triangle in points.zip(normals).collect::<Vec<_>>().as_chunks().0 {
+                    add_triangle(&mut mesh, *triangle, face_count);
+                }
+                face_count += 1;
+                if labels == Labels::Faces {
+                    face_ids.push(solid.id_of('F', &face)?);
+                }
+            }
+            for edge in if labels == Labels::Edges {
+                solid.body.GetEdges()?
+            } else {
+                Vec::new()
+            } {
+                if let Some(coedge) = edge.GetCoEdges()?.first() {
+                    let track = Track::along(coedge)?;
+                    let places = [0.5, 0.3, 0.7].map(|fraction| {
+                        Ok(track.placed_point(fraction, solid.placement)?.as_vec3())
+                    });
+                    edges.push((
+                        solid.id_of('E', &edge)?,
+                        places.into_iter().collect::<Result<_>>()?,
+                    ));
+                }
+            }
+        }
+        let marks = match labels {
+            Labels::None => Marks::None,
+            Labels::Faces => Marks::Faces(face_ids),
+            Labels::Edges => Marks::Edges(edges),
+        };
+        Ok((mesh, marks))
+    }
+}
+
+/// Adds three corners, each with its outward normal, in counter-clockwise order.
+pub(super) fn add_triangle(mesh: &mut Mesh, mut corners: [(DVec3, DVec3); 3], face: u32) {
+    let [(a, outward), (b, _), (c, _)] = corners;
+    if (b - a).cross(c - a).dot(outward) < 0.0 {
+        corners.reverse();
+    }
+    let first = mesh.positions.len() as u32;
+    mesh.positions
+        .extend(corners.map(|(point, _)| point.as_vec3()));
+    mesh.normals
+        .extend(corners.map(|(_, normal)| normal.as_vec3()));
+    mesh.triangles.push([first, first + 1, first + 2]);
+    mesh.faces.push(face);
+}
+
+impl Geometry for SolidWorks {
+    fn faces(&self, context: &Context) -> Result<Vec<FaceInfo>> {
+        self.on_model(context, |model| {
+            let mut faces = Vec::new();
+            for solid in model.subject()?.some_solids()? {
+                for face in solid.body.GetFaces()? {
+                    faces.push(solid.describe_face(&face)?);
+                }
+            }
+            Ok(faces)
+        })
+    }
+
+    fn edges(&self, context: &Context) -> Result<Vec<EdgeInfo>> {
+        self.on_model(context, |model| {
+            let mut edges = Vec::new();
+            for solid in model.subject()?.some_solids()? {
+                for edge in solid.body.GetEdges()? {
+                    edges.extend(solid.describe_edge(&edge)?);
+                }
+            }
+            Ok(edges)
+        })
+    }
+
+    fn distance(&self, context: &Context, a: &str, b: &str) -> Result<f64> {
+        let (a, b) = (a.to_owned(), b.to_owned());
+        self.on_model(context, move |model| {
+            let model = model.subject()?;
+            match model.doc.ClosestDistance(
+                &model.entity(&a)?.cast(),
+                &model.entity(&b)?.cast(),
+                &mut Unused,
+                &mut Unused,
+            )? {
+                Mm(distance) if distance >= 0.0 => Ok(rounded(distance, 9)),
+                _ => Err(refused("SolidWorks found no distance between those two.")),
+            }
+        })
+    }
+
+    fn mass_properties(&self, context: &Context) -> Result<MassProperties> {
+        self.on_model(context, |model| model.subject()?.mass_properties())
+    }
+
+    fn set_material(&mut self, context: &Context, material: Material) -> Result<()> {
+        self.on_model(context, move |model| {
+            model.require(DocumentKind::Part)?;
+            model.step(|| model.set_material(&material))
+        })
+    }
+
+    fn picture(&self, context: &Context, shot: Shot) -> Result<(Legend, Vec<u8>)> {
+        // Drawn here, so that the user's window is left as it is and ids can be written on it.
+        let (mesh, marks) =
+            self.on_model(context, move |model| model.subject()?.scene(shot.labels))?;
+        Ok(render::picture(&mesh, shot, &marks))
+    }
+
+    fn export(&self, context: &Context, format: Format) -> Result<Export> {
+        self.on_model(context, move |model| model.export(format))
+    }
+}
