@@ -99,11 +99,7 @@ impl Change {
 /// A value as it is quoted in a message.
 pub(crate) fn quote(value: &impl fmt::Display) -> String {
     const LONGEST: usize = 80;
-    let text = value.to_string();
-    match text.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+    plaintool_report::shorten(&value.to_string(), LONGEST).into_owned()
 }
 
 /// How a value that may be absent on either side changed, to follow its name.

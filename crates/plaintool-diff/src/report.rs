@@ -142,10 +142,7 @@ impl Group<'_> {
             self.first.tool.as_ref()?,
             self.first.witness.as_ref()?
         );
-        Some(match call.char_indices().nth(LONGEST_CALL) {
-            Some((end, _)) => format!("{}… (whole with `--format json`)", &call[..end]),
-            None => call,
-        })
+        Some(plaintool_report::shorten(&call, LONGEST_CALL).into_owned())
     }
 
     /// The old and the new wording, from just before the first difference to just after the last.

@@ -225,10 +225,7 @@ fn action(outcome: &Outcome) -> String {
         None if text.is_empty() => outcome.called.to_string(),
         None => format!("{} \"{text}\"", outcome.called),
     };
-    match action.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}…", &action[..end]),
-        None => action,
-    }
+    plaintool_report::shorten(&action, LONGEST).into_owned()
 }
 
 fn verdict_name(verdict: &Verdict) -> &'static str {
