@@ -22,8 +22,8 @@ pub fn in_text(text: &str) -> impl Iterator<Item = Range<usize>> {
     });
     found.into_iter().flatten().filter_map(|found| {
         let whole = found.as_str();
-        if whole.starts_with("://") {
-            let bytes = found.start() + 3 + whole[3..].find(':')? + 1..found.end() - 1;
+        if let Some(login) = whole.strip_prefix("://") {
+            let bytes = found.start() + 3 + login.find(':')? + 1..found.end() - 1;
             let is_sample = text[found.end()..]
                 .split(['/', ' '])
                 .next()

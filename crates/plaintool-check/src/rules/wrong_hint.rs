@@ -48,7 +48,7 @@ fn described_action(tool: &Subject<'_>) -> Option<Action> {
 fn read_only_that_writes(tool: &Subject<'_>) -> Option<Finding> {
     let is_write = |action: Option<Action>| action.is_some_and(Action::writes);
     // To "create" a chart or "add" two numbers may be only to work out an answer.
-    let by_name = is_write(named_action(tool)) && !described_action(tool).is_some_and(|action| !action.writes());
+    let by_name = is_write(named_action(tool)) && described_action(tool).is_none_or(Action::writes);
     let is_sure = by_name && named_action(tool) != Some(Action::Create);
     let creates_record = || by_name && pattern!(r"(?i)^\s*(?:creates? (?:a )?new|creates? an? [\w ]+ in|adds? an? [\w ]+ to) ").is_match(tool.description);
     let bytes = stated_write(tool.description).or_else(|| (is_sure || creates_record()).then(|| opening(tool.description)))?;
