@@ -56,7 +56,7 @@ fn same_as_sibling(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     for parameter in described {
         let object = &parameter.pointer[..parameter.pointer.rfind('/').unwrap_or(0)];
         let first: &Parameter<'_> = match first_with.entry((object, parameter.description)) {
-            Entry::Occupied(first) => first.get(),
+            Entry::Occupied(first) => *first.get(),
             Entry::Vacant(place) => {
                 place.insert(parameter);
                 continue;
