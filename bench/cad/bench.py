@@ -157,24 +157,31 @@ def compare(ours: str, peer: str, rounds: int) -> None:
 
 
 def drill_plate(server: Server, features: int) -> None:
-    """A sketch, a boss and then holes, one feature each."""
+    """A sketch and a boss, then pockets of three features each: a plane, a sketch and a cut."""
     server.model("create_part", name="plate")
     server.model("create_sketch", plane="Front")
     server.model("add_rectangle", x1=0, y1=0, x2=210, y2=110)
     server.model(
         "create_extrusion", sketch_name="Sketch1", depth=5, reverse_direction=True
     )
-    for hole in range(features - 2):
-        x, y = 10 + hole % 20 * 10, 10 + hole // 20 * 10
-        server.model("create_hole", plane="Front", center_x=x, center_y=y, diameter=4)
+    for pocket in range((features - 2) // 3):
+        x, y = 10 + pocket % 20 * 10, 10 + pocket // 20 * 10
+        plane = server.model("create_reference_plane", reference="Front", offset=1)[
+            "name"
+        ]
+        sketch = server.model("create_sketch", plane=plane)["name"]
+        server.model("add_circle", center_x=x, center_y=y, radius=2)
+        server.model("create_cut_extrude", sketch_name=sketch, depth=2)
 
 
 def edit_last(
-    server: Server, features: int, diameter: float
+    server: Server, features: int, depth: float
 ) -> tuple[float, float, float]:
     """Milliseconds for the whole call, for the kernel, and for everything else."""
     start = time.perf_counter()
-    server.model("set_dimension", name=f"D1@Hole{features - 2}", value=diameter)
+    server.model(
+        "set_dimension", name=f"D1@Cut-Extrude{(features - 2) // 3}", value=depth
+    )
     whole = (time.perf_counter() - start) * 1000
     rebuild = server.model("get_model_info")["last_rebuild"]
     assert rebuild["features"] == 1
@@ -191,7 +198,7 @@ def time_edits(ours: str) -> None:
             drill_plate(server, features)
         rounds = [
             [
-                edit_last(server, features, 5 + edit / 10)
+                edit_last(server, features, 3 + edit / 10)
                 for features, server in servers.items()
             ]
             for edit in range(EDITS)
