@@ -161,8 +161,10 @@ impl Solver<'_> {
             [along, across, up]
                 .map(|direction| Axis { point, direction }.rotation(angle.to_degrees()))
         });
+        // A body that must swing round an axis can also be stuck exactly side on to it.
+        let nudge = DAffine3::from_translation(across * 0.6 + up * 0.8);
         let before: Vec<_> = free.iter().map(|body| self.places[*body]).collect();
-        for turn in [DAffine3::IDENTITY].into_iter().chain(turns) {
+        for turn in [DAffine3::IDENTITY].into_iter().chain(turns).chain([nudge]) {
             self.places[turned] = place * turn;
             if Fit::new(free, joints, &self.places).run(&mut self.places) {
                 return true;

@@ -126,6 +126,7 @@ pub struct PlacedComponent {
     /// Whether mates leave it where it is.
     pub fixed: bool,
     /// Ways, of 6, that it can move while what it is mounted on stays still.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub degrees_of_freedom: Option<u8>,
 }
 
@@ -251,6 +252,7 @@ pub struct AddedMate {
     /// Its name, such as "Concentric1".
     pub name: String,
     /// The alignment that it holds; absent if either will do.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub alignment: Option<Alignment>,
     /// Its two components, as they now are.
     pub components: Vec<PlacedComponent>,
@@ -269,6 +271,7 @@ pub struct Interference {
     /// The volume that they share, in mm³.
     pub volume: f64,
     /// The centre of that volume as [x, y, z] in mm.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub center: Option<[f64; 3]>,
 }
 
@@ -285,6 +288,7 @@ pub struct BillItem {
     /// How many the assembly has.
     pub quantity: usize,
     /// Its material; absent if it has none, or several.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub material: Option<String>,
     /// The mass of one, in kg.
     pub unit_mass: f64,

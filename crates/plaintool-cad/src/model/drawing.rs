@@ -211,27 +211,35 @@ pub struct NewNote {
 pub struct TitleBlock {
     /// What the drawing shows.
     #[arg(length = 0..=80)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// The number that identifies the drawing.
     #[arg(length = 0..=40)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub drawing_number: Option<String>,
     /// Its issue, such as "B".
     #[arg(length = 0..=8)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<String>,
     /// Who owns it.
     #[arg(length = 0..=60)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub company: Option<String>,
     /// Who made it.
     #[arg(length = 0..=30)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub drawn_by: Option<String>,
     /// Who checked it.
     #[arg(length = 0..=30)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub checked_by: Option<String>,
     /// Who released it.
     #[arg(length = 0..=30)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub approved_by: Option<String>,
     /// When it was issued, written as it should appear.
     #[arg(length = 0..=20)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
 }
 
@@ -260,22 +268,28 @@ pub struct ViewInfo {
     /// The file that it shows.
     pub model_path: String,
     /// Where it is seen from; absent for a section.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub orientation: Option<View>,
     /// The view that a section is cut from.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_view: Option<String>,
     /// Its centre as [x, y] in sheet mm.
     pub position: [f64; 2],
     /// Drawn size over true size.
     pub scale: f64,
     /// What it covers, as [left, bottom, right, top] in sheet mm.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub outline: Option<[f64; 4]>,
     /// Where the model's origin falls, as [x, y] in sheet mm.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<[f64; 2]>,
     /// The area that a section cuts through, in mm² of the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub section_area: Option<f64>,
     /// Its dimensions, as they measure now.
     pub dimensions: Vec<DrawnDimension>,
     /// Why it cannot be exported as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }
 
@@ -286,10 +300,13 @@ pub struct DrawnDimension {
     /// Its exact name.
     pub name: String,
     /// What it measures on the model, in mm or degrees.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
     /// What the sheet says, such as "Ø8".
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// Why it can no longer be measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }
 

@@ -12,12 +12,12 @@ const ARROW: f64 = 3.0;
 const GAP: f64 = 1.0;
 /// How far an extension line or a centre line runs past its end.
 const OVERRUN: f64 = 2.0;
-/// The distance from a view to its first row of dimensions, and on to each further row.
-const ROW: f64 = 8.0;
+/// The length of the arrow at each end of a cutting line.
+const POINTER: f64 = 8.0;
 const LINE_SPACING: f64 = 1.7;
 
 /// A direction or its opposite, whichever text can be read along from the bottom or the right.
-fn readable(along: DVec2) -> DVec2 {
+pub(super) fn readable(along: DVec2) -> DVec2 {
     if along.dot(dvec2(1.0, 1e-3)) < 0.0 {
         -along
     } else {
@@ -31,117 +31,6 @@ fn nearest(points: &[DVec2], to: DVec2) -> DVec2 {
         .copied()
         .min_by(|a, b| a.distance(to).total_cmp(&b.distance(to)))
         .unwrap_or(to)
-}
-
-/// Finds room around one view for the dimensions that were given no place.
-pub(crate) struct Rows {
-    view: Area,
-    /// For each span so far: the side that it is on, its row, and its stretch of that row.
-    taken: Vec<(DVec2, u32, f64, f64)>,
-    /// Where the texts of leaders are.
-    leaders: Vec<DVec2>,
-}
-
-impl Rows {
-    pub(crate) fn around(view: Area) -> Self {
-        Self {
-            view,
-            taken: Vec::new(),
-            leaders: Vec::new(),
-        }
-    }
-
-    /// A place for a dimension's text. Ask for short spans first, so that they lie inside long ones.
-    pub(crate) fn place(&mut self, figure: &Figure, text: &str) -> DVec2 {
-        match figure {
-            Figure::Span { along, ends } => {
-                self.beside(readable(*along), ends, figure.anchor(), text)
-            }
-            Figure::Round {
-                center, radius, on, ..
-            } => self.leader(*center, *radius, on),
-            Figure::Corner { vertex, arms } => {
-                let [a, b] = arms.map(|arm| arm - *vertex);
-                *vertex
-                    + (a.normalize() + b.normalize()).normalize()
-                        * (a.length().min(b.length()) * 0.7).max(12.0)
-            }
-        }
-    }
-
-    fn beside(&mut self, along: DVec2, ends: &[Vec<DVec2>; 2], middle: DVec2, text: &str) -> DVec2 {
-        // Below the view or to its left, unless the other side is clearly nearer.
-        let usual = if along.perp().dot(DVec2::ONE) > 0.0 {
-            -along.perp()
-        } else {
-            along.perp()
-        };
-        let side = if (middle - self.view.center()).dot(usual) < -1.0 {
-            -usual
-        } else {
-            usual
-        };
-        let [a, b] = ends.each_ref().map(|points| points[0].dot(along));
-        let (center, width) = (a.midpoint(b), Text::new(text, middle, TEXT).width());
-        let half = if (a - b).abs() < 3.0 * ARROW {
-            (a - b).abs() / 2.0 + 2.0 * ARROW
-        } else {
-            (a - b).abs() / 2.0
-        };
-        let (from, to) = (
-            center - half.max(width / 2.0 + GAP),
-            center + half.max(width / 2.0 + GAP),
-        );
-        let is_in_the_way = |other: &&(DVec2, u32, f64, f64)| {
-            other.0.dot(side) > 0.99 && other.2 < to - 1e-3 && from + 1e-3 < other.3
-        };
-        let row = self
-            .taken
-            .iter()
-            .filter(is_in_the_way)
-            .map(|other| other.1)
-            .max()
-            .unwrap_or(0)
-            + 1;
-        self.taken.push((side, row, from, to));
-        let is_upright = along.abs().min_element() < 1e-6;
-        let edge = if is_upright {
-            self.view.span(side).1
-        } else {
-            middle.dot(side)
-        };
-        along * center + side * (edge + OVERRUN + ROW * f64::from(row))
-    }
-
-    fn leader(&mut self, center: DVec2, radius: f64, on: &[DVec2]) -> DVec2 {
-        let sweep_middle = (on.iter().sum::<DVec2>() / on.len() as f64 - center) / radius;
-        let outward = (center - self.view.center() + 1e-3).signum().normalize();
-        let first = if sweep_middle.length() > 0.5 {
-            sweep_middle.normalize()
-        } else {
-            outward
-        };
-        let spot = |way: DVec2| {
-            let to_edge =
-                (self.view.center() + self.view.size() / 2.0 * way.signum() - center) / way;
-            let clear = to_edge.abs().min_element().max(radius);
-            // An inside corner's radius is better labelled where it is than across the part.
-            center + way * (clear.min(radius + 40.0) + ROW)
-        };
-        let mut spots = [0.0, 0.35, -0.35, 0.6, -0.6]
-            .into_iter()
-            .map(|turn| spot(DVec2::from_angle(turn).rotate(first)));
-        let is_free = |at: &DVec2| {
-            self.leaders
-                .iter()
-                .all(|other| ((*other - *at).abs() - dvec2(16.0, 5.0)).max_element() > 0.0)
-        };
-        let at = spots
-            .find(is_free)
-            .unwrap_or(spot(first) + first * ROW * self.leaders.len() as f64);
-        self.leaders.push(at);
-        at
-    }
 }
 
 /// A dimension whose text is at `at`.
@@ -295,10 +184,10 @@ pub(crate) fn cutting_line(view: Area, point: DVec2, looking: DVec2, label: &str
     let ends = [low - 5.0, high + 5.0].map(|reach| point + along * (reach - point.dot(along)));
     ink.line(Layer::Cutting, ends[0], ends[1]);
     for (end, outward) in ends.into_iter().zip([-along, along]) {
-        let tip = end + looking * ROW;
+        let tip = end + looking * POINTER;
         ink.line(Layer::Notes, end, tip);
         ink.arrowhead(Layer::Notes, tip, looking, 1.4 * ARROW);
-        let middle = end + looking * ROW * 0.6 + outward * LABEL;
+        let middle = end + looking * POINTER * 0.6 + outward * LABEL;
         ink.text(
             Layer::Notes,
             Text::new(label, middle - DVec2::Y * LABEL / 2.0, LABEL).centered(),
@@ -309,7 +198,7 @@ pub(crate) fn cutting_line(view: Area, point: DVec2, looking: DVec2, label: &str
 
 /// Lines of text, centred under everything that a view has drawn.
 pub(crate) fn caption(ink: &mut Ink, view: Area, lines: &[String]) {
-    let top = ink.area().min.y - ROW;
+    let top = ink.area().min.y - 2.0 * LABEL;
     for (line, row) in lines.iter().zip(0..) {
         let at = dvec2(view.center().x, top - f64::from(row) * 3.5 * LINE_SPACING);
         ink.text(Layer::Notes, Text::new(line, at, 3.5).centered());

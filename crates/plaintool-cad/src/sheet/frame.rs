@@ -127,7 +127,7 @@ fn projection_symbol(ink: &mut Ink, middle: DVec2, projection: Projection) {
         Curve::Path(corners.map(|(x, y)| cone + dvec2(x, y)).to_vec()),
     );
     ink.line(
-        Layer::Center,
+        Layer::TitleBlock,
         middle - DVec2::X * 12.0,
         middle + DVec2::X * 12.0,
     );

@@ -9,6 +9,7 @@ pub(crate) mod frame;
 pub(crate) mod hatch;
 pub(crate) mod measure;
 pub(crate) mod overlap;
+pub(crate) mod room;
 pub(crate) mod write;
 
 pub(crate) use curve::{Area, Curve};

@@ -42,11 +42,12 @@ pub(super) fn document_name(name: &str) -> Result<&str> {
 
 #[data]
 struct Source {
-    /// Path in the workspace of a ".part.json", ".step" or ".stp" file.
+    /// Path in the workspace of a ".part.json", ".assembly.json", ".drawing.json" or STEP file.
     file_path: String,
 }
 
-/// Load a saved part, or import a STEP file as a solid body, and make it the active document.
+/// Load a saved part, assembly or drawing, or import a STEP file as a solid body, and make it the
+/// active document.
 ///
 /// Use it to continue work that is in a file. An imported body has no history, but takes new
 /// features. For a document that is open already, use [`activate_document`].
@@ -79,7 +80,8 @@ fn save_file(cad: &mut Cad) -> Result<DocumentInfo> {
 
 #[data]
 struct Destination {
-    /// Path in the workspace, such as "bracket.part.json". A name with no extension gets that one.
+    /// Path in the workspace, such as "bracket.part.json". A name with no extension gets the one
+    /// for its kind of document.
     file_path: String,
 }
 

@@ -108,10 +108,10 @@ struct Renamed {
     name: String,
 }
 
-/// Give a feature, sketch, plane or axis a more telling name.
+/// Give a feature, or any other entry of the tree, a more telling name.
 ///
 /// Use it to make a tree readable. Its dimensions take the new name, as in "D1@Base", and what is
-/// built on it stays attached. Needs: an open part. Changes: the name only; no geometry is
+/// built on it stays attached. Needs: an open document. Changes: the name only; no geometry is
 /// rebuilt. Returns: the new `name`.
 #[tool(sets, stable)]
 fn rename_feature(
@@ -152,10 +152,10 @@ struct Suppression {
     suppress: bool,
 }
 
-/// Switch a feature off without losing it, or switch it on again.
+/// Switch a feature, component, mate or view off without losing it, or switch it on again.
 ///
 /// Use it to try a part without a feature; those built on it go and come back with it. To remove
-/// one for good, use [`delete_feature`]. Needs: an open part. Changes: whether the feature is
+/// one for good, use [`delete_feature`]. Needs: an open document. Changes: whether the feature is
 /// built, and rebuilds what follows. Returns: the `features` affected and `measured_change`.
 #[tool(sets, stable)]
 fn suppress_feature(
@@ -209,10 +209,10 @@ fn deleted_features(cad: &Cad, _: &Context, input_data: &Deletion) -> Option<Str
     input_data.doomed(cad).ok().map(|names| some_of(&names))
 }
 
-/// Remove a feature, sketch, plane or axis from the tree for good.
+/// Remove a feature, sketch, component, mate, view or annotation from the tree for good.
 ///
 /// Use it for one that is no longer wanted. To keep it but leave it out, use
-/// [`suppress_feature`]; for the latest change, use [`undo`]. Needs: an open part.
+/// [`suppress_feature`]; for the latest change, use [`undo`]. Needs: an open document.
 /// Changes: deletes the feature, and rebuilds what follows. Returns: the `features` deleted and
 /// `measured_change`.
 #[tool(discards, stable, loses = deleted_features)]
@@ -240,8 +240,8 @@ struct DimensionQuery {
 /// and coordinates.
 ///
 /// Use it to find the name to give [`set_dimension`]. For one whose name is known, use
-/// [`get_dimension`]. Needs: an open part. Read-only. Returns: `items`, each with `name` (such as
-/// "D1@Boss-Extrude1"), `meaning`, `value` and `unit`.
+/// [`get_dimension`]. Needs: an open part or assembly. Read-only. Returns: `items`, each with
+/// `name` (such as "D1@Boss-Extrude1"), `meaning`, `value` and `unit`.
 #[tool(reads, stable)]
 fn list_model_dimensions(
     cad: &Cad,
@@ -262,7 +262,7 @@ struct DimensionName {
 /// Read the present value of one named dimension.
 ///
 /// Use it to check a value before changing it. To find names, use [`list_model_dimensions`]; for
-/// a distance between faces, use [`measure_entities`]. Needs: an open part. Read-only.
+/// a distance between faces, use [`measure_entities`]. Needs: an open part or assembly. Read-only.
 /// Returns: its `name`, `meaning`, `value` and `unit`.
 #[tool(reads, stable)]
 fn get_dimension(
@@ -291,12 +291,12 @@ struct Resized {
     measured_change: MeasuredChange,
 }
 
-/// Change one number of a feature or a sketch entity, and rebuild the part to match.
+/// Change one number of a feature, a sketch entity or a mate, and rebuild the model to match.
 ///
 /// Use it to resize or move something instead of modelling it again; names come from
 /// [`list_model_dimensions`]. Joined sketch curves stay joined, and later features stay on their
-/// faces and edges. Needs: an open part. Changes: the dimension and every feature after it.
-/// Returns: its `meaning`, `value`, `previous_value` and `measured_change`.
+/// faces and edges. Needs: an open part or assembly. Changes: the dimension and every feature after
+/// it. Returns: its `meaning`, `value`, `previous_value` and `measured_change`.
 #[tool(sets, stable)]
 fn set_dimension(
     cad: &mut Cad,
@@ -330,7 +330,7 @@ fn undone_features(cad: &Cad, _: &Context, input_data: &Steps) -> Option<String>
 /// Take back the latest changes to the active document.
 ///
 /// Use it right after a step that gave the wrong shape; a call that failed needs no undoing. For an
-/// earlier feature, use [`delete_feature`]. Needs: an open part that has been changed.
+/// earlier feature, use [`delete_feature`]. Needs: an open document that has been changed.
 /// Changes: restores the earlier state; there is no redo. Returns: the `features` removed and
 /// `measured_change`.
 #[tool(discards, stable, loses = undone_features)]

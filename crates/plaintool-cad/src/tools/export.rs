@@ -50,10 +50,10 @@ fn replaced_step(cad: &Cad, _: &Context, input_data: &StepFile) -> Option<String
         .loss()
 }
 
-/// Write the part's exact geometry as a STEP (AP214) file, in millimetres.
+/// Write a part's or an assembly's exact geometry as a STEP (AP214) file, in millimetres.
 ///
 /// Use it to hand the part to another CAD program or a machine shop. It keeps no features: for
-/// those, use [`save_as`]. For 3D printing, use [`export_stl`]. Needs: a part with a body.
+/// those, use [`save_as`]. For 3D printing, use [`export_stl`]. Needs: a model with a body.
 /// Changes: writes the file, replacing any that is there. Returns: its `file_path` and `bytes`.
 #[tool(overwrites, stable, title = "Export STEP", loses = replaced_step)]
 fn export_step(
@@ -99,9 +99,9 @@ fn replaced_stl(cad: &Cad, _: &Context, input_data: &MeshFile) -> Option<String>
         .loss()
 }
 
-/// Write the part as a watertight binary STL mesh, in millimetres.
+/// Write the part or assembly as a watertight binary STL mesh, in millimetres.
 ///
-/// Use it for 3D printing and slicers. For exact curves, use [`export_step`]. Needs: a part with a
+/// Use it for 3D printing and slicers. For exact curves, use [`export_step`]. Needs: a model with a
 /// body. Changes: writes the file, replacing any that is there. Returns: its `file_path`, `bytes`
 /// and number of `triangles`.
 #[tool(overwrites, stable, title = "Export STL", loses = replaced_stl)]
@@ -127,10 +127,10 @@ fn replaced_glb(cad: &Cad, _: &Context, input_data: &MeshFile) -> Option<String>
         .loss()
 }
 
-/// Write a smooth-shaded binary glTF scene of the part, at true scale in metres with Y up.
+/// Write a smooth-shaded binary glTF scene of the model, at true scale in metres with Y up.
 ///
 /// Use it for web viewers, game engines and augmented reality. To print the part, use
-/// [`export_stl`]. Needs: a part with a body. Changes: writes the file, replacing any that is
+/// [`export_stl`]. Needs: a model with a body. Changes: writes the file, replacing any that is
 /// there. Returns: its `file_path`, `bytes` and number of `triangles`.
 #[tool(overwrites, stable, title = "Export GLB", loses = replaced_glb)]
 fn export_glb(

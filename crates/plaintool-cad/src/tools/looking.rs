@@ -27,10 +27,10 @@ struct Faces {
     page: Page<FaceInfo>,
 }
 
-/// Find faces of the part by side, direction, surface or feature, and get their ids.
+/// Find faces of the model by side, direction, surface or feature, and get their ids.
 ///
-/// Use it to get a face for [`create_sketch`], [`create_hole`] or [`create_shell`]: the top face
-/// is `side` "top". For ids to round or bevel, use [`list_edges`]. Needs: an open part. Read-only.
+/// Use it to get a face for [`create_sketch`], [`create_hole`] or [`create_shell`]: the top face is
+/// `side` "top". For ids to round or bevel, use [`list_edges`]. Needs: an open document. Read-only.
 /// Returns: `count` and `items`, each with `id`, `kind`, `center`, `area`, `feature`, and a
 /// `normal` or a `radius`.
 #[tool(reads, stable)]
@@ -57,12 +57,12 @@ struct Edges {
     page: Page<EdgeInfo>,
 }
 
-/// Find edges of the part by direction, side, curve or corner, and get their ids.
+/// Find edges of the model by direction, side, curve or corner, and get their ids.
 ///
 /// Use it to choose what [`add_fillet`] or [`add_chamfer`] works on: the vertical edges are
 /// `parallel_to` "Y", and inside corners are `corner` "concave". For surfaces, use [`list_faces`].
-/// Needs: an open part. Read-only. Returns: `count` and `items`, each with `id`, `kind`, `center`,
-/// `length`, `corner`, and a `direction` or a `radius`.
+/// Needs: an open document. Read-only. Returns: `count` and `items`, each with `id`, `kind`,
+/// `center`, `length`, `corner`, and a `direction` or a `radius`.
 #[tool(reads, stable)]
 fn list_edges(
     cad: &Cad,
@@ -146,8 +146,8 @@ impl Placement {
 /// Measure one face or edge, or the distance and angle between two.
 ///
 /// Use it to check a wall's thickness or the spacing of holes, with ids from [`list_faces`] or
-/// [`list_edges`]. For the whole part, use [`get_mass_properties`]. Needs: a part with a body.
-/// Read-only. Returns: the `faces` and `edges` with their sizes and, for two, the shortest
+/// [`list_edges`]. For the whole part, use [`get_mass_properties`]. Needs: a part or assembly with
+/// a body. Read-only. Returns: the `faces` and `edges` with their sizes and, for two, the shortest
 /// `distance`, `center_distance`, `center_offset` and `angle`.
 #[tool(reads, stable)]
 fn measure_entities(
@@ -192,10 +192,10 @@ fn measure_entities(
     Ok(measurement)
 }
 
-/// Calculate how big and how heavy the whole part is, from its exact geometry.
+/// Calculate how big and how heavy the whole part or assembly is, from its exact geometry.
 ///
 /// Use it to verify a finished model. Until [`set_material`] is called, the density is water's.
-/// For single faces or edges, use [`measure_entities`]. Needs: a part with a body. Read-only.
+/// For single faces or edges, use [`measure_entities`]. Needs: a model with a body. Read-only.
 /// Returns: `volume` (mm³), `surface_area` (mm²), `mass` (kg), `center_of_mass` and
 /// `bounding_box` (mm), and the `density` used.
 #[tool(reads, stable)]
@@ -285,12 +285,12 @@ fn replaced_picture(cad: &Cad, _: &Context, input_data: &Snapshot) -> Option<Str
     input_data.file(cad).ok()??.loss()
 }
 
-/// Look at the part: a small shaded picture with its edges, from a standard view.
+/// Look at the model in a small shaded picture from a standard view, or at a drawing's sheet.
 ///
 /// Use it to see whether the shape is right, or with `labels` to tell which id is which face or
-/// edge. For exact sizes, use [`measure_entities`]. Needs: a part with a body. Changes: nothing,
-/// unless `file_path` is given, when it writes or replaces that file. Returns: a PNG image, and
-/// the ids `labelled` on it.
+/// edge. For exact sizes, use [`measure_entities`]. Needs: a model with a body, or a drawing.
+/// Changes: nothing, unless `file_path` is given, when it writes or replaces that file. Returns: a
+/// PNG image, and the ids `labelled` on it.
 #[tool(overwrites, stable, loses = replaced_picture)]
 fn export_image(
     cad: &Cad,

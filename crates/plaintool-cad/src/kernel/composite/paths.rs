@@ -34,7 +34,7 @@ fn joined(folder: &[&str], path: &str) -> String {
         match name {
             "" | "." => {}
             ".." if names.last().is_some_and(|last| !matches!(*last, ".." | "")) => {
-                drop(names.pop())
+                names.pop();
             }
             _ => names.push(name),
         }

@@ -16,9 +16,9 @@ use crate::locus::Locus;
 use crate::model::drawing::{DrawnDimension, ViewInfo};
 use crate::model::geometry::rounded;
 use crate::model::report::DocumentKind;
-use crate::sheet::annotate::{self, Rows};
-use crate::sheet::measure::{Measurement, measure};
-use crate::sheet::{Area, Ink, Sheet, Text, frame};
+use crate::sheet::measure::{Figure, Measurement, measure};
+use crate::sheet::room::Room;
+use crate::sheet::{Area, Ink, Sheet, Text, annotate, frame};
 
 const OFF_SHEET: &str = "OFF_SHEET";
 
@@ -216,28 +216,36 @@ impl<'a> Layout<'a> {
     }
 
     fn place_dimensions(&mut self) -> Result<()> {
-        let mut order: Vec<_> = self
-            .measurements
-            .iter()
-            .map(|(id, measured)| (measured.value, *id))
-            .collect();
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut rows, tree) = (BTreeMap::new(), self.tree);
-        for entry in order.into_iter().filter_map(|(_, id)| tree.get(id)) {
-            let Item::Dimension(dimension) = &entry.item else {
-                continue;
-            };
-            let (measured, view) = (&self.measurements[&entry.id], dimension.view);
-            let (figure, text) = (&measured.figure, measured.text(dimension.precision));
-            let at = dimension
-                .offset
-                .map(|offset| figure.anchor() + offset)
-                .unwrap_or_else(|| {
-                    rows.entry(view)
-                        .or_insert_with(|| Rows::around(self.viewports[&view].outline()))
-                        .place(figure, &text)
-                });
-            let ink = annotate::dimension(figure, &text, at);
+        let (tree, size) = (self.tree, self.setup.size);
+        let blocks = self
+            .viewports
+            .values()
+            .map(Viewport::outline)
+            .chain([frame::title_block(size)]);
+        let mut room = Room::new(frame::border(size), blocks.collect());
+        self.inks.iter().for_each(|(_, ink)| room.avoid(ink));
+        let measured = tree.entries.iter().filter_map(|entry| match &entry.item {
+            Item::Dimension(dimension) => {
+                Some((entry, dimension, self.measurements.get(&entry.id)?.clone()))
+            }
+            _ => None,
+        });
+        let mut order: Vec<_> = measured.collect();
+        order.sort_by(|a, b| a.2.value.total_cmp(&b.2.value));
+        order.sort_by_key(|(_, dimension, measured)| {
+            (
+                dimension.offset.is_none(),
+                !matches!(measured.figure, Figure::Span { .. }),
+            )
+        });
+        for (entry, dimension, measured) in order {
+            let (figure, text, view) = (
+                &measured.figure,
+                measured.text(dimension.precision),
+                dimension.view,
+            );
+            let at = dimension.offset.map(|offset| figure.anchor() + offset);
+            let ink = room.draw(self.viewports[&view].outline(), figure, &text, at);
             let placed = self.annotate(Some(view), ink);
             self.problems.note(entry, placed)?;
         }

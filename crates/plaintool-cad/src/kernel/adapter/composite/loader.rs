@@ -132,7 +132,12 @@ impl<'a> Loader<'a> {
             let loaded = self.file(file);
             self.within.pop();
             let Some(child) = problems.note(entry, loaded)? else {
-                continue;
+                // One fault spoils a sub-assembly, and going on would meet it again at every level.
+                if self.within.is_empty() {
+                    continue;
+                } else {
+                    break;
+                }
             };
             model.descendants += 1 + child.descendants;
             let (id, name, place) = (entry.id, entry.name.clone(), motion_of(*place));

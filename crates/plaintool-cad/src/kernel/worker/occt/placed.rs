@@ -1,6 +1,7 @@
 //! Kernel operations on several parts that are placed together.
 
 use glam::{DAffine3, DVec3};
+use occt_wasm::ShapeHandle;
 
 use super::make::rows;
 use super::{Occt, Shape};
@@ -9,9 +10,12 @@ use crate::model::geometry::Bounds;
 
 /// A shape's edges and silhouettes as they are seen from +Z, flattened onto Z = 0.
 pub(crate) struct Outlines {
-    pub visible: Vec<Shape>,
+    /// The edges between faces that meet at an angle: visible, then hidden.
+    pub sharp: [Vec<Shape>; 2],
+    /// Where curved faces turn away from the eye: visible, then hidden.
+    pub silhouettes: [Vec<Shape>; 2],
+    /// The visible edges between faces that blend.
     pub tangent: Vec<Shape>,
-    pub hidden: Vec<Shape>,
 }
 
 /// A product of a STEP file.
@@ -53,18 +57,13 @@ impl Occt {
             )
         })?;
         // A kind of line that the view lacks has the handle 0.
-        let own = |handles: &[occt_wasm::ShapeHandle]| {
-            handles
-                .iter()
-                .filter(|handle| handle.id() != 0)
-                .map(|handle| self.own(*handle))
-                .collect::<Vec<_>>()
-        };
-        drop(own(&[seen.hidden_smooth]));
+        let own =
+            |handle: ShapeHandle| Vec::from_iter((handle.id() != 0).then(|| self.own(handle)));
+        drop(own(seen.hidden_smooth));
         Ok(Outlines {
-            visible: own(&[seen.visible_sharp, seen.visible_outline]),
-            tangent: own(&[seen.visible_smooth]),
-            hidden: own(&[seen.hidden_sharp, seen.hidden_outline]),
+            sharp: [seen.visible_sharp, seen.hidden_sharp].map(own),
+            silhouettes: [seen.visible_outline, seen.hidden_outline].map(own),
+            tangent: own(seen.visible_smooth),
         })
     }
 

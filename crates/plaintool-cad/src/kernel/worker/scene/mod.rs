@@ -3,6 +3,7 @@
 mod locus;
 mod output;
 mod project;
+mod seams;
 
 use std::collections::HashMap;
 use std::rc::Rc;

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Scene;
+use super::seams::Seams;
 use crate::kernel::composite::query::{Instance, Projected};
 use crate::kernel::protocol::Outcome;
 use crate::kernel::worker::describe::{face_axis, plane_of};
@@ -68,13 +69,16 @@ impl Scene<'_> {
         if !shown.is_empty() {
             let shown = occt.compound(&shown)?;
             let (seen, bounds) = (occt.outlines(&shown)?, occt.bounds(&shown)?);
-            let hidden = if hidden_lines { &seen.hidden[..] } else { &[] };
-            for (list, shapes) in
-                lines
-                    .iter_mut()
-                    .zip([&seen.visible[..], &seen.tangent[..], hidden])
+            let seams = Seams::of(occt, &shown, fidelity)?;
+            lines[1] = self.curves(&seen.tangent, fidelity)?;
+            lines[1].retain(|curve| !seams.explain(curve));
+            for (list, side) in [(0, 0), (2, 1)]
+                .into_iter()
+                .take(if hidden_lines { 2 } else { 1 })
             {
-                *list = self.curves(shapes, fidelity)?;
+                lines[list] = self.curves(&seen.sharp[side], fidelity)?;
+                lines[list].retain(|curve| !seams.explain(curve));
+                lines[list].extend(self.curves(&seen.silhouettes[side], fidelity)?);
             }
             // The kernel pads the box of a curved face by 1e-7.
             outline = Some(Area::around(
