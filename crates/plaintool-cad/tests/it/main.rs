@@ -1,10 +1,14 @@
 //! The CAD server's tests. Every one runs the real kernel, and checks against analytic values.
 
+mod assemblies;
+mod bolted;
 mod documents;
+mod drawings;
 mod editing;
 mod export;
 mod features;
 mod looking;
+mod mates;
 mod parts;
 mod patterns;
 #[cfg(unix)]
