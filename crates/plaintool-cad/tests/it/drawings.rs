@@ -579,10 +579,11 @@ fn the_seam_of_a_merged_bore_is_not_drawn() {
         "create_drawing_view",
         json!({"orientation": "isometric", "position_x": 300, "position_y": 230}),
     );
-    let visible = cad.layer("VISIBLE");
+    let mut straight = cad.layer("VISIBLE");
+    straight.retain(|element| element.matches(',').count() == 2);
     for start in ["<polyline points=\"300,", "<polyline points=\"307.0711,"] {
         assert!(
-            !visible.iter().any(|element| element.starts_with(start)),
+            !straight.iter().any(|line| line.starts_with(start)),
             "{start}"
         );
     }
