@@ -71,6 +71,7 @@ pub mod prelude {
 
 /// The tests compile and run the manual's examples.
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/standard.md")]
 #[doc = include_str!("../../../docs/tools.md")]
 #[doc = include_str!("../../../docs/confirmation.md")]

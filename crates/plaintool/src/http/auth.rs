@@ -20,7 +20,7 @@ pub(super) enum Auth {
     Application,
     Tokens(HashMap<Fingerprint, Caller>),
     #[cfg(feature = "oauth")]
-    OAuth(Box<OAuth>),
+    Jwt(Box<OAuth>),
 }
 
 impl Auth {
@@ -39,7 +39,7 @@ impl Auth {
                     "Use either bearer tokens (PLAINTOOL_TOKEN) or --oauth-issuer, not both.",
                 ));
             }
-            return Ok(Self::OAuth(Box::new(oauth)));
+            return Ok(Self::Jwt(Box::new(oauth)));
         }
         Ok(if !tokens.is_empty() {
             Self::Tokens(tokens::index(tokens)?)
@@ -71,7 +71,7 @@ impl Auth {
                     .ok_or_else(|| self.invalid_token("it is not one of this server's"))
             }
             #[cfg(feature = "oauth")]
-            Self::OAuth(oauth) => {
+            Self::Jwt(oauth) => {
                 oauth
                     .verify(self.bearer_token(request)?)
                     .await
@@ -104,7 +104,7 @@ impl Auth {
     pub(super) fn public_host(&self) -> Option<&str> {
         match self {
             #[cfg(feature = "oauth")]
-            Self::OAuth(oauth) => oauth.public_host(),
+            Self::Jwt(oauth) => oauth.public_host(),
             _ => None,
         }
     }
@@ -114,7 +114,7 @@ impl Auth {
     pub(super) fn metadata_at(&self, path: &str, engine: &Engine) -> Option<Response> {
         match self {
             #[cfg(feature = "oauth")]
-            Self::OAuth(oauth) => oauth.metadata_at(path, engine),
+            Self::Jwt(oauth) => oauth.metadata_at(path, engine),
             _ => None,
         }
     }
@@ -148,7 +148,7 @@ impl Auth {
     fn challenge(&self, error: Option<&str>) -> String {
         let place = match self {
             #[cfg(feature = "oauth")]
-            Self::OAuth(oauth) => format!("resource_metadata=\"{}\"", oauth.metadata_url()),
+            Self::Jwt(oauth) => format!("resource_metadata=\"{}\"", oauth.metadata_url()),
             _ => "realm=\"mcp\"".to_owned(),
         };
         match error {

@@ -72,7 +72,7 @@ impl HttpService {
     /// Says which cannot be reached, and why.
     pub async fn check_upstreams(&self) -> Result<()> {
         #[cfg(feature = "oauth")]
-        if let Auth::OAuth(oauth) = &self.0.auth {
+        if let Auth::Jwt(oauth) = &self.0.auth {
             oauth.fetch_keys().await?;
         }
         #[cfg(feature = "redis")]
@@ -87,7 +87,7 @@ impl HttpService {
     #[cfg(feature = "oauth")]
     pub fn metadata_path(&self) -> Option<&str> {
         match &self.0.auth {
-            Auth::OAuth(oauth) => Some(oauth.metadata_url().path()),
+            Auth::Jwt(oauth) => Some(oauth.metadata_url().path()),
             _ => None,
         }
     }
