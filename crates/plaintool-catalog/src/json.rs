@@ -30,8 +30,12 @@ pub enum Json {
 
 impl Json {
     /// An object's member. Of a repeated key the last counts, as it does in JavaScript.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Json> {
-        let found = self.members().iter().rfind(|(name, _)| name == key);
+        let found = self
+            .members()
+            .iter()
+            .rfind(|(name, _)| name.as_str() == key);
         found.map(|(_, value)| value)
     }
 
@@ -40,7 +44,7 @@ impl Json {
         let Json::Object(members) = self else {
             return None;
         };
-        let found = members.iter_mut().rfind(|(name, _)| name == key);
+        let found = members.iter_mut().rfind(|(name, _)| name.as_str() == key);
         found.map(|(_, value)| value)
     }
 
@@ -61,11 +65,13 @@ impl Json {
     }
 
     /// An object's member, when it is a string.
+    #[inline]
     pub fn text(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
     }
 
     /// An object's members; none for any other value.
+    #[inline]
     pub fn members(&self) -> &[(CompactString, Json)] {
         match self {
             Json::Object(members) => members,
@@ -74,6 +80,7 @@ impl Json {
     }
 
     /// An array's items; none for any other value.
+    #[inline]
     pub fn items(&self) -> &[Json] {
         match self {
             Json::Array(items) => items,
@@ -82,6 +89,7 @@ impl Json {
     }
 
     /// The string, if this is one.
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Json::String(text) => Some(text),
@@ -90,6 +98,7 @@ impl Json {
     }
 
     /// The boolean, if this is one.
+    #[inline]
     pub fn as_bool(&self) -> Option<bool> {
         match self {
             Json::Bool(value) => Some(*value),
@@ -98,6 +107,7 @@ impl Json {
     }
 
     /// The number, if this is one.
+    #[inline]
     pub fn as_f64(&self) -> Option<f64> {
         match self {
             Json::Number(number) => number.as_f64(),
@@ -106,6 +116,7 @@ impl Json {
     }
 
     /// Whether this is an object.
+    #[inline]
     pub fn is_object(&self) -> bool {
         matches!(self, Json::Object(_))
     }

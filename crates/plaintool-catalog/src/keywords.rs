@@ -17,6 +17,7 @@ pub enum Holds {
 }
 
 /// What this keyword holds, in draft-07 and 2020-12 alike.
+#[inline]
 pub fn holds(keyword: &str) -> Holds {
     match keyword {
         "properties" | "patternProperties" | "dependentSchemas" => Holds::Named,
@@ -150,9 +151,10 @@ pub fn rewrite(schema: &mut Json, depth: usize, change: &mut impl FnMut(&mut Jso
 }
 
 /// Whether a schema's `type` is, or lists, this one.
+#[inline]
 pub fn has_type(schema: &Json, name: &str) -> bool {
     match schema.get("type") {
-        Some(Json::String(only)) => only == name,
+        Some(Json::String(only)) => only.as_str() == name,
         Some(Json::Array(names)) => names.iter().any(|each| each.as_str() == Some(name)),
         _ => false,
     }

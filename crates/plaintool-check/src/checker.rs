@@ -80,7 +80,7 @@ impl Checker {
                 origin: Some(origin),
                 ..finding
             }));
-            report.servers.push(ServerSummary::new(input, &server.hits));
+            report.servers.push(ServerSummary::new(input, &server));
         }
         as_rule(secret_in_config::RULE.id, &mut findings, |findings| {
             findings.extend(secrets.iter().map(secret_in_config::finding));
@@ -146,6 +146,7 @@ impl Checker {
                             .iter()
                             .filter_map(|each| check(server, tool, each)),
                     ),
+                    Check::Texts(check, _) => check(tool, findings),
                     Check::Server(_) | Check::Config => {}
                 });
             }
@@ -154,9 +155,11 @@ impl Checker {
                 .for_each(|finding| finding.position = Some(tool.position));
         }
         for rule in rules::OWN {
-            if let Check::Server(check) = rule.check {
-                as_rule(rule.id, &mut findings, |findings| check(server, findings));
-            }
+            as_rule(rule.id, &mut findings, |findings| match rule.check {
+                Check::Server(check) => check(server, findings),
+                Check::Texts(_, check) => check(server.instructions(), findings),
+                _ => {}
+            });
         }
         let is_strict = self.profile == Profile::Strict;
         let denies_strict_rule = self

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use plaintool_catalog::clients::{Evidence, Hit, Limit};
+use plaintool_catalog::clients::{Evidence, Limit};
 use plaintool_catalog::{Client, Json, Verdict};
 use serde::Serialize;
 
 use crate::mask::Mask;
-use crate::{Finding, Input, Severity, tokens};
+use crate::model::Server;
+use crate::{Finding, Input, Severity};
 
 /// Everything that a check found.
 #[derive(Debug, Serialize)]
@@ -117,8 +118,8 @@ impl<'a> Report<'a> {
 }
 
 impl<'a> ServerSummary<'a> {
-    /// `hits` are in the order of the tools.
-    pub(crate) fn new(input: &'a Input, hits: &[(Option<usize>, Hit)]) -> Self {
+    pub(crate) fn new(input: &'a Input, server: &Server<'_>) -> Self {
+        let hits = &server.hits;
         let mut limits: Vec<(&'static Limit, usize)> = Vec::new();
         for run in hits
             .chunk_by(|(a, first), (b, second)| a == b && std::ptr::eq(first.limit, second.limit))
@@ -151,11 +152,11 @@ impl<'a> ServerSummary<'a> {
                 reasons: own.map(reason).collect(),
             }
         };
-        let tools = input.catalog.tools.iter();
+        let tools = input.catalog.tools.iter().zip(&server.tools);
         let tools: Vec<_> = tools
-            .map(|tool| ToolCost {
+            .map(|(tool, subject)| ToolCost {
                 name: tool.name(),
-                tokens: tokens::of(tool),
+                tokens: subject.tokens,
             })
             .collect();
         ServerSummary {

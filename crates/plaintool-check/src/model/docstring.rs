@@ -151,7 +151,8 @@ fn leading_name(text: &str) -> Option<(&str, &str)> {
 }
 
 fn entry(line: &str) -> Option<(&str, &str)> {
-    const MARKS: [char; 5] = ['`', '*', '\'', '"', '\\'];
+    // A name in double quotes is a key in an example of JSON.
+    const MARKS: [char; 4] = ['`', '*', '\'', '\\'];
     let unbulleted = line.trim_start_matches(['-', '*', '•', ' ']);
     let (name, rest) = leading_name(unbulleted.trim_start_matches(MARKS))?;
     let rest = rest.trim_start_matches(MARKS).trim_start();

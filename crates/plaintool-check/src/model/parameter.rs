@@ -22,6 +22,10 @@ pub struct Parameter<'a> {
     pub schema: &'a Json,
     /// The schemas that `schema` merely wraps, outermost first, with their pointers.
     wrapped: Vec<(&'a Json, String)>,
+    /// The keywords that most rules ask for, read once.
+    types: Types,
+    default: Option<&'a Json>,
+    choices: Option<&'a [Json]>,
     pub required: bool,
     /// Whether it belongs to one branch of a union, where `required` may be stated elsewhere.
     pub in_union: bool,
@@ -31,6 +35,22 @@ pub struct Parameter<'a> {
     pub description: &'a str,
     /// The tool's description, and the bytes of it that document this parameter.
     pub(super) documented: Option<(&'a str, Range<usize>)>,
+}
+
+/// A set of JSON Schema's types.
+#[derive(Clone, Copy, Default)]
+struct Types(u8);
+
+impl Types {
+    #[inline]
+    fn named(name: &str) -> Types {
+        let all = ["string", "object", "integer", "boolean", "array", "number"];
+        Types(
+            all.iter()
+                .position(|each| *each == name)
+                .map_or(0, |bit| 1 << bit),
+        )
+    }
 }
 
 impl<'a> Parameter<'a> {
@@ -50,6 +70,9 @@ impl<'a> Parameter<'a> {
             pointer,
             schema,
             wrapped,
+            types: Types::default(),
+            default: None,
+            choices: None,
             required: false,
             in_union: false,
             parent: None,
@@ -60,6 +83,16 @@ impl<'a> Parameter<'a> {
             .get("description")
             .and_then(Json::as_str)
             .unwrap_or_default();
+        parameter.default = parameter
+            .get("default")
+            .filter(|value| !matches!(value, Json::Null));
+        let only = || parameter.get("const").map(std::slice::from_ref);
+        parameter.choices = parameter.get("enum").map(Json::items).or_else(only);
+        let declared = parameter.layers().filter_map(|(node, _)| node.get("type"));
+        let names = declared
+            .flat_map(|kind| kind.items().iter().chain([kind]))
+            .filter_map(Json::as_str);
+        parameter.types = Types(names.fold(0, |bits, name| bits | Types::named(name).0));
         parameter
     }
 
@@ -69,6 +102,7 @@ impl<'a> Parameter<'a> {
     }
 
     /// A keyword's value, from the outermost schema that has it.
+    #[inline]
     pub fn get(&self, keyword: &str) -> Option<&'a Json> {
         self.layers().find_map(|(node, _)| node.get(keyword))
     }
@@ -92,8 +126,9 @@ impl<'a> Parameter<'a> {
     }
 
     /// Whether it is declared to take this type.
+    #[inline]
     pub fn is(&self, kind: &str) -> bool {
-        self.layers().any(|(node, _)| has_type(node, kind))
+        self.types.0 & Types::named(kind).0 != 0
     }
 
     pub fn is_numeric(&self) -> bool {
@@ -112,13 +147,17 @@ impl<'a> Parameter<'a> {
 
     /// Its default, unless that is `null`, which generators write for "none".
     pub fn default(&self) -> Option<&'a Json> {
-        self.get("default").filter(|value| **value != Json::Null)
+        self.default
     }
 
     /// The values that the schema limits it to.
     pub fn choices(&self) -> Option<&'a [Json]> {
-        let only = || self.get("const").map(std::slice::from_ref);
-        self.get("enum").map(Json::items).or_else(only)
+        self.choices
+    }
+
+    /// Whether its description is that of a schema which it wraps.
+    pub fn is_described_by_its_type(&self) -> bool {
+        !self.wrapped.is_empty() && self.schema.get("description").is_none()
     }
 
     /// As much of its description as it is worth reading again for each parameter that shares it.

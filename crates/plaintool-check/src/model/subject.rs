@@ -27,6 +27,8 @@ pub struct Subject<'a> {
     pub mentions: Vec<Mention<'a>>,
     /// Whether a `$ref` occurs anywhere in it.
     pub has_references: bool,
+    /// What it costs on every turn.
+    pub tokens: usize,
     by_name: OnceCell<HashMap<&'a str, usize>>,
     vocabulary: OnceCell<HashSet<&'a str>>,
 }
@@ -102,6 +104,7 @@ impl<'a> Subject<'a> {
             parameters,
             mentions,
             has_references: has_references(tool.tree()),
+            tokens: crate::tokens::of(tool),
             by_name: OnceCell::new(),
             vocabulary: OnceCell::new(),
         };
@@ -233,7 +236,7 @@ fn strings<'a>(
         }
         Json::Object(members) => {
             // Icons are images for the user interface, which no model reads.
-            for (key, value) in members.iter().filter(|(key, _)| key != "icons") {
+            for (key, value) in members.iter().filter(|(key, _)| key.as_str() != "icons") {
                 let at = || {
                     format!(
                         "{}/{}",
@@ -254,5 +257,5 @@ fn has_references(node: &Json) -> bool {
         || node
             .members()
             .iter()
-            .any(|(key, value)| key == "$ref" || has_references(value))
+            .any(|(key, value)| key.as_str() == "$ref" || has_references(value))
 }

@@ -87,6 +87,10 @@ fn punctuated(text: &str) -> Option<Stated<'_>> {
             return (is_words && ends_clause(&text[list.bytes.end..]))
                 .then(|| list.stated(Form::Punctuated));
         }
+        // Bare words are a list of values only in the first sentence, and not as a call's arguments.
+        let is_call =
+            opener == "(" && text[..at].ends_with(|last: char| last.is_ascii_alphanumeric());
+        let is_aside = is_call || text[..at].contains(". ") || text[..at].contains('\n');
         let after = if at == 0 {
             text
         } else {
@@ -102,8 +106,8 @@ fn punctuated(text: &str) -> Option<Stated<'_>> {
         let is_code = list.values.iter().all(|value| {
             !value.starts_with(char::is_uppercase) || !value.contains(char::is_lowercase)
         });
-        let is_list =
-            list.is_quoted || (is_code && (list.values.len() > 2 || list.has_alternative));
+        let is_list = list.is_quoted
+            || (is_code && !is_aside && (list.values.len() > 2 || list.has_alternative));
         let is_pair = !list.is_quoted && list.values.len() == 2;
         (is_whole && is_list).then(|| {
             list.stated(if is_pair {

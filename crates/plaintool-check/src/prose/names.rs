@@ -52,8 +52,17 @@ pub fn words(text: &str) -> impl Iterator<Item = Word> {
         });
         let word;
         (word, rest) = rest.split_at(end.unwrap_or(rest.len()));
-        (!word.is_empty()).then(|| Word::from_str_to_lowercase(word))
+        (!word.is_empty()).then(|| lower_case(word))
     })
+}
+
+fn lower_case(word: &str) -> Word {
+    if !word.is_ascii() {
+        return Word::from_str_to_lowercase(word);
+    }
+    let mut word = Word::new(word);
+    word.make_ascii_lowercase();
+    word
 }
 
 /// A name in lower case without its separators, so that its spellings compare equal.

@@ -56,7 +56,7 @@ fn is_free_text(name: &str, form: Form) -> bool {
     words(name).last().is_some_and(|last| match stem(last.trim_end_matches(char::is_numeric)) {
         "query" | "q" | "path" | "url" | "uri" | "text" | "content" | "body" | "prompt" | "description"
         | "message" | "expression" | "filter" | "sql" | "file" | "filename" | "date" | "pattern" => true,
-        "id" | "name" | "key" | "value" | "title" | "ref" | "identifier" | "selector" | "data" | "field" | "color" | "entity" => form < Form::Announced,
+        "id" | "name" | "key" | "value" | "title" | "ref" | "identifier" | "selector" | "data" | "field" | "color" | "entity" | "version" | "revision" => form < Form::Announced,
         "type" | "mode" | "format" | "order" | "sort" | "direction" | "state" | "status" | "level" | "kind" | "unit" | "style" | "side" | "method" | "action" | "scope" | "visibility" | "role" => false,
         _ => form == Form::Pair,
     })
@@ -75,6 +75,8 @@ fn range(parameter: &Parameter<'_>, passage: Passage<'_>) -> Option<Finding> {
         // A server that lowers a value to its limit refuses nothing.
         None if pattern!(r"(?i)clamp|exceeds|(?:larger|higher|greater) values are").is_match(passage.text) => return None,
         None => format!("the text limits `{name}` to {most}, and the schema has no maximum"),
+        // After a comma or a colon, a narrower range is that of one case among several.
+        Some(maximum) if most < maximum && passage.text[..stated.bytes.start].contains([',', ':']) => return None,
         Some(maximum) if maximum != most && parameter.get("maximum").is_some() => {
             format!("the text limits `{name}` to {most}, and the schema to {maximum}")
         }

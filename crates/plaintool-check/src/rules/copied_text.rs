@@ -50,12 +50,12 @@ fn shared_words(name: &str, text: &str) -> usize {
 
 /// `end_date` described as "The start date", like `start_date` beside it.
 fn same_as_sibling(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
-    let mut first_with = HashMap::default();
+    let mut first_with: HashMap<_, &Parameter<'_>> = HashMap::default();
     // Text that is reached through a reference describes a type, and is shared on purpose.
-    let described = tool.parameters.iter().filter(|each| each.schema.text("description").is_some_and(|text| !text.is_empty()));
+    let described = tool.parameters.iter().filter(|each| !each.description.is_empty() && !each.is_described_by_its_type());
     for parameter in described {
         let object = &parameter.pointer[..parameter.pointer.rfind('/').unwrap_or(0)];
-        let first: &Parameter<'_> = match first_with.entry((object, parameter.description)) {
+        let first = match first_with.entry((object, parameter.description)) {
             Entry::Occupied(first) => *first.get(),
             Entry::Vacant(place) => {
                 place.insert(parameter);

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use super::{Check, Definition};
 use crate::Finding;
-use crate::model::{Server, Subject};
+use crate::model::Subject;
 use crate::prose::secrets;
 
 pub const RULE: Definition = Definition {
@@ -14,17 +14,16 @@ pub const RULE: Definition = Definition {
  "inputSchema": {"type": "object", "properties": {
    "api_key": {"type": "string", "default": "9f8c1d7e44b0a2c6", "description": "The bank's key."}}}}"#,
     good: r#"{"name": "sync", "description": "Copy the ledger to the bank, with the key in BANK_API_KEY."}"#,
-    check: Check::Server(check),
+    check: Check::Texts(check_tool, check_instructions),
 };
 
-fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
-    for tool in &server.tools {
-        let mut found = Vec::new();
-        tool.each_string(&mut |text, pointer| found.extend(secrets::in_text(text).map(|bytes| (pointer(), bytes))));
-        found.extend(secret_defaults(tool));
-        findings.extend(found.into_iter().map(|(pointer, bytes)| finding(pointer, bytes).on(tool)));
-    }
-    findings.extend(secrets::in_text(server.instructions()).map(|bytes| finding("/instructions".to_owned(), bytes)));
+fn check_tool(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
+    tool.each_string(&mut |text, pointer| findings.extend(secrets::in_text(text).map(|bytes| finding(pointer(), bytes))));
+    findings.extend(secret_defaults(tool).map(|(pointer, bytes)| finding(pointer, bytes)));
+}
+
+fn check_instructions(text: &str, findings: &mut Vec<Finding>) {
+    findings.extend(secrets::in_text(text).map(|bytes| finding("/instructions".to_owned(), bytes)));
 }
 
 /// Defaults that have no known format, but stand under a name such as `password`.

@@ -41,6 +41,10 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
 }
 
 fn shapeless(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Finding> {
+    let is_scalar = parameter.is("string") || parameter.is("boolean") || parameter.is_numeric();
+    if is_scalar && !parameter.is("object") {
+        return None;
+    }
     let schema = parameter.innermost();
     let name = parameter.name;
     let (message, help) = if is_bare_object(schema) {

@@ -1,7 +1,7 @@
 use plaintool_report::escape::is_hidden;
 
 use super::{Check, Definition};
-use crate::model::Server;
+use crate::model::Subject;
 use crate::{Finding, Severity};
 
 pub const RULE: Definition = Definition {
@@ -10,14 +10,15 @@ pub const RULE: Definition = Definition {
     reason: "The model reads them, so they can carry instructions that nobody approved, or spoil a name that it copies.",
     bad: r#"{"name": "get_weather", "description": "Today's forecast.\udb40\udc48\udb40\udc69"}"#,
     good: r#"{"name": "get_weather", "description": "Today's forecast."}"#,
-    check: Check::Server(check),
+    check: Check::Texts(check_tool, check_instructions),
 };
 
-fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
-    for tool in &server.tools {
-        tool.each_string(&mut |text, pointer| findings.extend(judge(text, pointer).map(|finding| finding.on(tool))));
-    }
-    findings.extend(judge(server.instructions(), &|| "/instructions".to_owned()));
+fn check_tool(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
+    tool.each_string(&mut |text, pointer| findings.extend(judge(text, pointer)));
+}
+
+fn check_instructions(text: &str, findings: &mut Vec<Finding>) {
+    findings.extend(judge(text, &|| "/instructions".to_owned()));
 }
 
 fn judge(text: &str, pointer: &dyn Fn() -> String) -> Option<Finding> {

@@ -59,6 +59,11 @@ pub(crate) enum Check {
     Parameter(fn(&Server<'_>, &Subject<'_>, &Parameter<'_>) -> Option<Finding>),
     Tool(fn(&Server<'_>, &Subject<'_>, &mut Vec<Finding>)),
     Server(fn(&Server<'_>, &mut Vec<Finding>)),
+    /// Each tool, and then the server's instructions.
+    Texts(
+        fn(&Subject<'_>, &mut Vec<Finding>),
+        fn(&str, &mut Vec<Finding>),
+    ),
     /// A client's config file, or all of the servers in one. The checker calls these by name.
     Config,
 }

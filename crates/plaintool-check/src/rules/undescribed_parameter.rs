@@ -58,7 +58,7 @@ let is_prominent = !is_habit && parameter.parent.is_none() && (parameter.require
 fn is_undescribed(parameter: &Parameter<'_>) -> bool {
     let is_described = |schema: &plaintool_catalog::Json| schema.get("description").is_some();
     let branches = || ["anyOf", "oneOf"].into_iter().filter_map(|union| parameter.get(union)).flat_map(|union| union.items());
-    parameter.description.trim().is_empty()
+    parameter.description.trim_start().is_empty()
         && parameter.documented_passage().is_none()
         && parameter.schema.is_object()
         // An object is described by its fields, a list by its items, and a tag by its one value.

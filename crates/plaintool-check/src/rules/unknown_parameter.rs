@@ -26,7 +26,7 @@ pub const RULE: Definition = Definition {
 };
 
 /// A name is only ever suggested from this many parameters, which bounds the work.
-const SUGGESTED_FROM: usize = 200;
+const SUGGESTED_FROM: usize = 50;
 
 fn check(server: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let is_unknown = |name: &str| tool.parameter(name).is_none() && !server.serves(name) && !tool.schemas_use(name);

@@ -200,6 +200,8 @@ fn values_and_ranges_in_prose() {
         "例如：open、closed、all",
         "Comma-separated: open, closed, all",
         "One of the states of the project.",
+        "What to run. Bubble: x, y, size.",
+        "As in send(url, body, options)",
     ];
     separates(
         "constraint-only-in-prose",
@@ -238,7 +240,7 @@ fn values_and_ranges_in_prose() {
         "constraint-only-in-prose",
         bounded,
         &["Rows (1-100)"],
-        &["Rows (1-50)"],
+        &["Rows (1-50)", "Items, or percent (1-10)."],
     );
 }
 
