@@ -24,20 +24,38 @@ pub const RULE: Definition = Definition {
 const SHORT_SERVER_NAME: usize = 6;
 
 fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
-    let mut hits: Vec<_> = server.hits.iter().filter(|(_, hit)| remedy(hit.limit.test).is_some()).collect();
+    let mut hits: Vec<_> = server
+        .hits
+        .iter()
+        .filter(|(_, hit)| remedy(hit.limit.test).is_some())
+        .collect();
     // One place may break several clients' limits. The worst speaks for them all.
     hits.sort_by_key(|(position, hit)| (*position, &hit.pointer, severity(server, hit)));
-    for same_place in hits.chunk_by(|(a, first), (b, second)| a == b && first.pointer == second.pointer) {
+    for same_place in
+        hits.chunk_by(|(a, first), (b, second)| a == b && first.pointer == second.pointer)
+    {
         let (position, hit) = same_place[0];
-        let alike = same_place.iter().map(|(_, other)| other.limit).filter(|other| other.test == hit.limit.test);
+        let alike = same_place
+            .iter()
+            .map(|(_, other)| other.limit)
+            .filter(|other| other.test == hit.limit.test);
         let effects: Vec<String> = alike.map(|limit| limit.outcome()).collect();
-        let size = hit.size.map(|size| format!(" ({size})")).unwrap_or_default();
-        let mut finding = Finding::new(severity(server, hit), &hit.pointer, format!("{}{size}: {}", hit.limit.test, effects.join("; ")))
-            .help(remedy(hit.limit.test).unwrap_or_default())
-            .cause(hit.limit.test.to_string());
+        let size = hit
+            .size
+            .map(|size| format!(" ({size})"))
+            .unwrap_or_default();
+        let mut finding = Finding::new(
+            severity(server, hit),
+            &hit.pointer,
+            format!("{}{size}: {}", hit.limit.test, effects.join("; ")),
+        )
+        .help(remedy(hit.limit.test).unwrap_or_default())
+        .cause(hit.limit.test.to_string());
         finding.position = *position;
         finding.unconfirmed = !hit.limit.is_confirmed();
-        let text = position.map_or(server.instructions(), |position| server.tools[position].description);
+        let text = position.map_or(server.instructions(), |position| {
+            server.tools[position].description
+        });
         if let Test::DescriptionLength(most) | Test::InstructionsLength(most) = hit.limit.test {
             let cut = text.char_indices().nth(most).map_or(0, |(at, _)| at);
             finding = finding.quote_at(&hit.pointer, cut..text.len());
@@ -54,15 +72,24 @@ fn severity(server: &Server<'_>, hit: &Hit) -> Severity {
         _ if !limit.is_confirmed() => Severity::Note,
         // Unless a config file names the server, users may well give it a shorter name.
         Test::NameWithServer(most) => {
-            let own_length = hit.size.unwrap_or(0).saturating_sub(server.catalog.name_in_clients().chars().count());
+            let own_length = hit
+                .size
+                .unwrap_or(0)
+                .saturating_sub(server.catalog.name_in_clients().chars().count());
             let is_certain = server.has_key || own_length + SHORT_SERVER_NAME > most;
-            if loses_tools && is_certain { Severity::Warning } else { Severity::Note }
+            if loses_tools && is_certain {
+                Severity::Warning
+            } else {
+                Severity::Note
+            }
         }
         // Users can switch tools off.
         Test::ToolCount(_) => Severity::Warning,
         Test::Shape(Shape::LongParameterText) => Severity::Note,
         // Every client hands the name on to one of the APIs.
-        Test::NameCharacters(_) | Test::NameLength(_) | Test::Shape(Shape::RootUnion) => Severity::Warning,
+        Test::NameCharacters(_) | Test::NameLength(_) | Test::Shape(Shape::RootUnion) => {
+            Severity::Warning
+        }
         _ if only_apis => Severity::Note,
         _ if loses_tools => Severity::Error,
         _ => Severity::Warning,
@@ -72,22 +99,41 @@ fn severity(server: &Server<'_>, hit: &Hit) -> Severity {
 /// What to do about it. `None` when another rule reports it, or it is no fault of the server's.
 fn remedy(test: Test) -> Option<&'static str> {
     Some(match test {
-        Test::NameCharacters(_) | Test::NameStart => "start with a letter, and use only letters, digits, `_` and `-`",
-        Test::NameLength(_) | Test::NameWithServer(_) => "shorten the tool's name or the server's, to 57 characters together",
-        Test::DescriptionLength(_) | Test::InstructionsLength(_) => "shorten it, and put what matters most first",
-        Test::SchemaBytes(_) => "shorten the descriptions, drop rarely used parameters, or split the tool",
-        Test::ToolCount(_) => "split the server, or let users choose which families of tools it serves",
+        Test::NameCharacters(_) | Test::NameStart => {
+            "start with a letter, and use only letters, digits, `_` and `-`"
+        }
+        Test::NameLength(_) | Test::NameWithServer(_) => {
+            "shorten the tool's name or the server's, to 57 characters together"
+        }
+        Test::DescriptionLength(_) | Test::InstructionsLength(_) => {
+            "shorten it, and put what matters most first"
+        }
+        Test::SchemaBytes(_) => {
+            "shorten the descriptions, drop rarely used parameters, or split the tool"
+        }
+        Test::ToolCount(_) => {
+            "split the server, or let users choose which families of tools it serves"
+        }
         Test::EmptyDescription => return None,
         Test::Shape(shape) => match shape {
-            Shape::RootUnion | Shape::RootCondition => "list the properties at the root and state the rule in the text, or make two tools",
+            Shape::RootUnion | Shape::RootCondition => {
+                "list the properties at the root and state the rule in the text, or make two tools"
+            }
             Shape::BooleanSchema => "write an object, such as {\"type\": \"string\"}",
-            Shape::OddKey | Shape::NonIdentifierKey => "rename it with letters, digits and `_`, and map it back in the server",
+            Shape::OddKey | Shape::NonIdentifierKey => {
+                "rename it with letters, digits and `_`, and map it back in the server"
+            }
             Shape::OldOutputDialect => "leave `$schema` out",
             Shape::RemoteReference => "copy that schema into `$defs`",
             Shape::BadHeader => "use a header name once, on a string, integer or boolean property",
             Shape::LongParameterText => "shorten it, and put what matters most first",
-            Shape::RootNotObject | Shape::ArrayWithoutItems | Shape::Invalid | Shape::TupleItems | Shape::UndefinedRequired
-            | Shape::UnstatedKeyword | Shape::BeyondOpenApi => return None,
+            Shape::RootNotObject
+            | Shape::ArrayWithoutItems
+            | Shape::Invalid
+            | Shape::TupleItems
+            | Shape::UndefinedRequired
+            | Shape::UnstatedKeyword
+            | Shape::BeyondOpenApi => return None,
         },
     })
 }

@@ -23,7 +23,11 @@ pub const RULE: Definition = Definition {
 
 fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     for parameter in &tool.parameters {
-        findings.extend(parameter.passages().find_map(|passage| in_passage(parameter, passage)));
+        findings.extend(
+            parameter
+                .passages()
+                .find_map(|passage| in_passage(parameter, passage)),
+        );
     }
     findings.extend(page_size(tool));
 }
@@ -46,7 +50,9 @@ fn in_passage(parameter: &Parameter<'_>, passage: Passage<'_>) -> Option<Finding
 /// "By default, 50 results are returned" names no parameter, but can only mean the page size.
 fn page_size(tool: &Subject<'_>) -> Option<Finding> {
     let is_page_size = |each: &&Parameter<'_>| {
-        each.default().is_some() && ["limit", "maxresults", "pagesize", "perpage", "count"].contains(&squash(each.name).as_str())
+        each.default().is_some()
+            && ["limit", "maxresults", "pagesize", "perpage", "count"]
+                .contains(&squash(each.name).as_str())
     };
     let mut candidates = tool.parameters.iter().filter(is_page_size);
     let parameter = candidates.next().filter(|_| candidates.next().is_none())?;
@@ -61,12 +67,21 @@ fn page_size(tool: &Subject<'_>) -> Option<Finding> {
     mismatch(parameter, stated, tool.passage(), claim.get(0)?.range())
 }
 
-fn mismatch(parameter: &Parameter<'_>, stated: &str, passage: Passage<'_>, bytes: Range<usize>) -> Option<Finding> {
+fn mismatch(
+    parameter: &Parameter<'_>,
+    stated: &str,
+    passage: Passage<'_>,
+    bytes: Range<usize>,
+) -> Option<Finding> {
     let message = format!(
         "the text says `{}` defaults to {stated}, and the schema says {}",
         parameter.name,
         show(parameter.default()?)
     );
     let finding = Finding::error(parameter.pointer_to("default"), message);
-    Some(finding.help("make the two agree with what the code does").quote(passage, bytes))
+    Some(
+        finding
+            .help("make the two agree with what the code does")
+            .quote(passage, bytes),
+    )
 }

@@ -27,23 +27,33 @@ fn check(_: &Server<'_>, _: &Subject<'_>, parameter: &Parameter<'_>) -> Option<F
     match parameter.get("default") {
         None => stated_outside_choices(parameter),
         Some(Json::Null) => parameter.refuses_null().then(|| {
-            Finding::warning(pointer(), format!("`{name}` defaults to null, which its type does not allow"))
-                .help("leave `default` out, or add \"null\" to the type")
-                .cause("null")
+            Finding::warning(
+                pointer(),
+                format!("`{name}` defaults to null, which its type does not allow"),
+            )
+            .help("leave `default` out, or add \"null\" to the type")
+            .cause("null")
         }),
         Some(default) => match broken_keyword(parameter, default) {
             Some(keyword) => {
-                let message = format!("`{name}` defaults to {}, which its `{keyword}` does not allow", show(default));
+                let message = format!(
+                    "`{name}` defaults to {}, which its `{keyword}` does not allow",
+                    show(default)
+                );
                 Some(Finding::error(pointer(), message).help(HELP))
             }
-            None => parameter.passages().find_map(|passage| outside_stated(parameter, default, passage)),
+            None => parameter
+                .passages()
+                .find_map(|passage| outside_stated(parameter, default, passage)),
         },
     }
 }
 
 fn broken_keyword(parameter: &Parameter<'_>, default: &Json) -> Option<&'static str> {
     let fits_type = match default {
-        Json::Number(_) => parameter.is("number") || (parameter.is("integer") && default.as_f64()?.fract() == 0.0),
+        Json::Number(_) => {
+            parameter.is("number") || (parameter.is("integer") && default.as_f64()?.fract() == 0.0)
+        }
         Json::String(_) => parameter.is("string"),
         Json::Bool(_) => parameter.is("boolean"),
         Json::Array(_) => parameter.is("array"),
@@ -52,8 +62,13 @@ fn broken_keyword(parameter: &Parameter<'_>, default: &Json) -> Option<&'static 
     if !fits_type && parameter.get("type").is_some() {
         return Some("type");
     }
-    let is_default = |choice: &Json| choice == default || (choice.as_f64().is_some() && choice.as_f64() == default.as_f64());
-    if parameter.choices().is_some_and(|choices| !choices.iter().any(is_default)) {
+    let is_default = |choice: &Json| {
+        choice == default || (choice.as_f64().is_some() && choice.as_f64() == default.as_f64())
+    };
+    if parameter
+        .choices()
+        .is_some_and(|choices| !choices.iter().any(is_default))
+    {
         return Some("enum");
     }
     let (size, least, most) = match default {
@@ -66,15 +81,25 @@ fn broken_keyword(parameter: &Parameter<'_>, default: &Json) -> Option<&'static 
     [
         (least, bound(least).is_some_and(|least| size < least)),
         (most, bound(most).is_some_and(|most| size > most)),
-        ("exclusiveMinimum", is_number && bound("exclusiveMinimum").is_some_and(|below| size <= below)),
-        ("exclusiveMaximum", is_number && bound("exclusiveMaximum").is_some_and(|above| size >= above)),
+        (
+            "exclusiveMinimum",
+            is_number && bound("exclusiveMinimum").is_some_and(|below| size <= below),
+        ),
+        (
+            "exclusiveMaximum",
+            is_number && bound("exclusiveMaximum").is_some_and(|above| size >= above),
+        ),
     ]
     .into_iter()
     .find_map(|(keyword, is_broken)| is_broken.then_some(keyword))
 }
 
 /// The schema's default, against the range or the values in the text.
-fn outside_stated(parameter: &Parameter<'_>, default: &Json, passage: Passage<'_>) -> Option<Finding> {
+fn outside_stated(
+    parameter: &Parameter<'_>,
+    default: &Json,
+    passage: Passage<'_>,
+) -> Option<Finding> {
     let bytes = match default {
         Json::Number(_) => {
             let (range, value) = (ranges::stated(passage.text)?, default.as_f64()?);
@@ -83,23 +108,45 @@ fn outside_stated(parameter: &Parameter<'_>, default: &Json, passage: Passage<'_
             (is_below || value > range.maximum).then_some(range.bytes)?
         }
         Json::String(value) if parameter.choices().is_none() && !value.contains([',', ' ']) => {
-            let is_explained = || passage.text.to_lowercase().contains(value.to_lowercase().as_str());
-            (!is_explained()).then(|| choices::stated(passage.text))??.bytes
+            let is_explained = || {
+                passage
+                    .text
+                    .to_lowercase()
+                    .contains(value.to_lowercase().as_str())
+            };
+            (!is_explained())
+                .then(|| choices::stated(passage.text))??
+                .bytes
         }
         _ => return None,
     };
-    let message = format!("`{}` defaults to {}, which its text does not allow", parameter.name, show(default));
-    Some(Finding::warning(parameter.pointer_to("default"), message).help(HELP).quote(passage, bytes))
+    let message = format!(
+        "`{}` defaults to {}, which its text does not allow",
+        parameter.name,
+        show(default)
+    );
+    Some(
+        Finding::warning(parameter.pointer_to("default"), message)
+            .help(HELP)
+            .quote(passage, bytes),
+    )
 }
 
 /// The text's default, against the schema's values.
 fn stated_outside_choices(parameter: &Parameter<'_>) -> Option<Finding> {
     let choices = parameter.get("enum")?.items();
     let passage = parameter.own_passage().filter(|_| parameter.is("string"))?;
-    let stated = defaults::stated(passage.text).next().filter(|stated| stated.quoted)?;
+    let stated = defaults::stated(passage.text)
+        .next()
+        .filter(|stated| stated.quoted)?;
     let mut choices = choices.iter().filter_map(Json::as_str);
     (!choices.any(|choice| choice.eq_ignore_ascii_case(stated.value))).then(|| {
-        let message = format!("the text says `{}` defaults to \"{}\", which its `enum` does not allow", parameter.name, stated.value);
-        Finding::warning(passage.pointer(), message).help(HELP).quote(passage, stated.bytes)
+        let message = format!(
+            "the text says `{}` defaults to \"{}\", which its `enum` does not allow",
+            parameter.name, stated.value
+        );
+        Finding::warning(passage.pointer(), message)
+            .help(HELP)
+            .quote(passage, stated.bytes)
     })
 }

@@ -18,7 +18,9 @@ pub const RULE: Definition = Definition {
 };
 
 fn check_tool(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
-    tool.each_string(&mut |text, pointer| findings.extend(secrets::in_text(text).map(|bytes| finding(pointer(), bytes))));
+    tool.each_string(&mut |text, pointer| {
+        findings.extend(secrets::in_text(text).map(|bytes| finding(pointer(), bytes)))
+    });
     findings.extend(secret_defaults(tool).map(|(pointer, bytes)| finding(pointer, bytes)));
 }
 
@@ -29,10 +31,17 @@ fn check_instructions(text: &str, findings: &mut Vec<Finding>) {
 /// Defaults that have no known format, but stand under a name such as `password`.
 fn secret_defaults<'a>(tool: &'a Subject<'_>) -> impl Iterator<Item = (String, Range<usize>)> + 'a {
     tool.parameters.iter().filter_map(|parameter| {
-        let value = parameter.default()?.as_str().filter(|_| parameter.choices().is_none())?;
-        let is_variable_name = !value.contains(|each: char| !each.is_ascii_uppercase() && each != '_');
-        let is_secret = secrets::is_secret_name(parameter.name) && !secrets::is_placeholder(value) && !is_variable_name;
-        (is_secret && secrets::in_text(value).next().is_none()).then(|| (parameter.pointer_to("default"), 0..value.len()))
+        let value = parameter
+            .default()?
+            .as_str()
+            .filter(|_| parameter.choices().is_none())?;
+        let is_variable_name =
+            !value.contains(|each: char| !each.is_ascii_uppercase() && each != '_');
+        let is_secret = secrets::is_secret_name(parameter.name)
+            && !secrets::is_placeholder(value)
+            && !is_variable_name;
+        (is_secret && secrets::in_text(value).next().is_none())
+            .then(|| (parameter.pointer_to("default"), 0..value.len()))
     })
 }
 

@@ -25,15 +25,30 @@ pub const RULE: Definition = Definition {
 
 fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     for (position, hit) in &server.hits {
-        if let (Some(position), Test::Shape(Shape::ArrayWithoutItems)) = (position, hit.limit.test) {
-            let finding = Finding::error(hit.pointer.trim_end_matches("/type"), "an array has no `items`");
-            findings.push(finding.help("add `items`, with the schema of one item").on(&server.tools[*position]));
+        if let (Some(position), Test::Shape(Shape::ArrayWithoutItems)) = (position, hit.limit.test)
+        {
+            let finding = Finding::error(
+                hit.pointer.trim_end_matches("/type"),
+                "an array has no `items`",
+            );
+            findings.push(
+                finding
+                    .help("add `items`, with the schema of one item")
+                    .on(&server.tools[*position]),
+            );
         }
     }
     for tool in &server.tools {
-        let found: Vec<_> = tool.parameters.iter().filter_map(|parameter| shapeless(tool, parameter)).collect();
+        let found: Vec<_> = tool
+            .parameters
+            .iter()
+            .filter_map(|parameter| shapeless(tool, parameter))
+            .collect();
         // An example object, or a nested list of keys, in the tool's own text fills the gap.
-        let is_shown = || tool.description.contains('{') || tool.docstring.entries.iter().any(|entry| !entry.outermost);
+        let is_shown = || {
+            tool.description.contains('{')
+                || tool.docstring.entries.iter().any(|entry| !entry.outermost)
+        };
         if !found.is_empty() && !is_shown() {
             findings.extend(found.into_iter().map(|finding| finding.on(tool)));
         }
@@ -48,10 +63,21 @@ fn shapeless(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Finding> {
     let schema = parameter.innermost();
     let name = parameter.name;
     let (message, help) = if is_bare_object(schema) {
-        (format!("`{name}` is an object with no properties, so its keys must be guessed"), "list its `properties`")
+        (
+            format!("`{name}` is an object with no properties, so its keys must be guessed"),
+            "list its `properties`",
+        )
     } else if schema.get("items").is_some_and(is_bare_object) {
-        (format!("`{name}` holds objects with no properties, so their keys must be guessed"), "list the `properties` of its items")
-    } else if schema.is_object() && SHAPING.iter().chain(&["type"]).all(|keyword| parameter.get(keyword).is_none()) {
+        (
+            format!("`{name}` holds objects with no properties, so their keys must be guessed"),
+            "list the `properties` of its items",
+        )
+    } else if schema.is_object()
+        && SHAPING
+            .iter()
+            .chain(&["type"])
+            .all(|keyword| parameter.get(keyword).is_none())
+    {
         (format!("`{name}` has no type"), "give it a `type`")
     } else {
         return None;
@@ -59,25 +85,57 @@ fn shapeless(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Finding> {
     let explains = |text: &str| {
         text.len() > 100 || pattern!(r#"(?i)[{:'"`]|\be\.g|\bkey|\bmap\b|mapping|\bany\b|arbitrary|free.form|\bpairs|\bempty|schema|键"#).is_match(text)
     };
-    let is_explained = parameter.passages().any(|passage| explains(passage.text) && emptiness(name, passage.text, false).is_none());
-    let is_only_input = parameter.parent.is_none() && tool.input.root.get("properties")?.members().len() == 1;
+    let is_explained = parameter
+        .passages()
+        .any(|passage| explains(passage.text) && emptiness(name, passage.text, false).is_none());
+    let is_only_input =
+        parameter.parent.is_none() && tool.input.root.get("properties")?.members().len() == 1;
     if is_explained || is_callers_own(name) {
         return None;
     }
-    let matters = is_only_input || (parameter.parent.is_none() && (parameter.required || parameter.passages().next().is_none()));
+    let matters = is_only_input
+        || (parameter.parent.is_none()
+            && (parameter.required || parameter.passages().next().is_none()));
     // `propertyNames` declares a map, whose keys are the caller's data.
-    let is_map = schema.get("items").unwrap_or(schema).get("propertyNames").is_some();
-    let severity = if matters && !is_map { Severity::Warning } else { Severity::Note };
-    Some(Finding::new(severity, &parameter.pointer, message).help(help).cause(help))
+    let is_map = schema
+        .get("items")
+        .unwrap_or(schema)
+        .get("propertyNames")
+        .is_some();
+    let severity = if matters && !is_map {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    Some(
+        Finding::new(severity, &parameter.pointer, message)
+            .help(help)
+            .cause(help),
+    )
 }
 
-const SHAPING: [&str; 8] = ["properties", "patternProperties", "anyOf", "oneOf", "allOf", "$ref", "enum", "const"];
+const SHAPING: [&str; 8] = [
+    "properties",
+    "patternProperties",
+    "anyOf",
+    "oneOf",
+    "allOf",
+    "$ref",
+    "enum",
+    "const",
+];
 
 fn is_bare_object(schema: &Json) -> bool {
     // A typed `additionalProperties` makes it a map, and `false` an object that is meant to be empty.
     let is_open = |extra: &Json| extra.members().is_empty() && *extra != Json::Bool(false);
-    let is_unset = |keyword: &&str| schema.get(keyword).is_none_or(|value| value.is_object() && value.members().is_empty());
-    plaintool_catalog::keywords::has_type(schema, "object") && SHAPING.iter().all(is_unset) && schema.get("additionalProperties").is_none_or(is_open)
+    let is_unset = |keyword: &&str| {
+        schema
+            .get(keyword)
+            .is_none_or(|value| value.is_object() && value.members().is_empty())
+    };
+    plaintool_catalog::keywords::has_type(schema, "object")
+        && SHAPING.iter().all(is_unset)
+        && schema.get("additionalProperties").is_none_or(is_open)
 }
 
 /// Whether the name says that the caller chooses the keys, or the type.
@@ -85,8 +143,28 @@ fn is_callers_own(name: &str) -> bool {
     words(name).last().is_some_and(|last| {
         matches!(
             stem(&last),
-            "metadata" | "meta" | "header" | "env" | "variable" | "var" | "label" | "tag" | "annotation" | "value" | "default" | "example"
-                | "schema" | "json" | "document" | "row" | "record" | "context" | "extra" | "attribute" | "cookie" | "detail"
+            "metadata"
+                | "meta"
+                | "header"
+                | "env"
+                | "variable"
+                | "var"
+                | "label"
+                | "tag"
+                | "annotation"
+                | "value"
+                | "default"
+                | "example"
+                | "schema"
+                | "json"
+                | "document"
+                | "row"
+                | "record"
+                | "context"
+                | "extra"
+                | "attribute"
+                | "cookie"
+                | "detail"
         )
     })
 }

@@ -21,12 +21,20 @@ pub const RULE: Definition = Definition {
     check: Check::Tool(check),
 };
 
-const BOUNDS: [(&str, &str); 3] = [("minimum", "maximum"), ("minLength", "maxLength"), ("minItems", "maxItems")];
+const BOUNDS: [(&str, &str); 3] = [
+    ("minimum", "maximum"),
+    ("minLength", "maxLength"),
+    ("minItems", "maxItems"),
+];
 
 fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     envelope(tool, findings);
     for schema in tool.schemas() {
-        walk(schema.root, &Path::root(&schema.base[1..]), &mut |node, path| keywords(schema, node, path, findings));
+        walk(
+            schema.root,
+            &Path::root(&schema.base[1..]),
+            &mut |node, path| keywords(schema, node, path, findings),
+        );
     }
 }
 
@@ -34,55 +42,123 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
 fn envelope(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let tree = tool.tool.tree();
     if tool.name.is_empty() {
-        findings.push(Finding::error("/name", "the tool has no name").help("give it one, as a string"));
+        findings
+            .push(Finding::error("/name", "the tool has no name").help("give it one, as a string"));
     }
-    if tree.get("description").is_some_and(|text| text.as_str().is_none() && *text != Json::Null) {
-        findings.push(Finding::error("/description", "the description is not a string").help("write it as one string"));
+    if tree
+        .get("description")
+        .is_some_and(|text| text.as_str().is_none() && *text != Json::Null)
+    {
+        findings.push(
+            Finding::error("/description", "the description is not a string")
+                .help("write it as one string"),
+        );
     }
-    for (key, value) in tree.get("annotations").map(Json::members).unwrap_or_default() {
-        let is_hint = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"].contains(&key.as_str());
+    for (key, value) in tree
+        .get("annotations")
+        .map(Json::members)
+        .unwrap_or_default()
+    {
+        let is_hint = [
+            "readOnlyHint",
+            "destructiveHint",
+            "idempotentHint",
+            "openWorldHint",
+        ]
+        .contains(&key.as_str());
         if is_hint && value.as_bool().is_none() && *value != Json::Null {
-            findings.push(Finding::error(format!("/annotations/{key}"), format!("`{key}` is {}", show(value))).help("write true or false, without quotes"));
+            findings.push(
+                Finding::error(
+                    format!("/annotations/{key}"),
+                    format!("`{key}` is {}", show(value)),
+                )
+                .help("write true or false, without quotes"),
+            );
         }
     }
     if tool.input.root.text("type") != Some("object") {
-        let message = if *tool.input.root == Json::Null { "the tool has no `inputSchema`" } else { "the input schema is not of type `object`" };
-        findings.push(Finding::error("/inputSchema", message).help(r#"write {"type": "object", "properties": {…}}"#));
+        let message = if *tool.input.root == Json::Null {
+            "the tool has no `inputSchema`"
+        } else {
+            "the input schema is not of type `object`"
+        };
+        findings.push(
+            Finding::error("/inputSchema", message)
+                .help(r#"write {"type": "object", "properties": {…}}"#),
+        );
     }
-    if tool.output.as_ref().is_some_and(|output| output.root.text("type") != Some("object")) {
+    if tool
+        .output
+        .as_ref()
+        .is_some_and(|output| output.root.text("type") != Some("object"))
+    {
         let message = "the output schema is not of type `object`, which protocol revisions before 2026-07-28 demand";
-        findings.push(Finding::warning("/outputSchema", message).help("wrap the result in an object"));
+        findings
+            .push(Finding::warning("/outputSchema", message).help("wrap the result in an object"));
     }
 }
 
 fn keywords(schema: &Resolver<'_>, node: &Json, path: &Path<'_>, findings: &mut Vec<Finding>) {
     for (keyword, value) in node.members() {
         let mut add = |message: String, help: &str| {
-            findings.push(Finding::error(format!("{}/{keyword}", path.pointer()), message).help(help));
+            findings
+                .push(Finding::error(format!("{}/{keyword}", path.pointer()), message).help(help));
         };
         if let Some(expected) = expectation(keyword, value) {
-            add(format!("`{keyword}` is {}, which is not valid JSON Schema", show(value)), &format!("write {expected}"));
+            add(
+                format!(
+                    "`{keyword}` is {}, which is not valid JSON Schema",
+                    show(value)
+                ),
+                &format!("write {expected}"),
+            );
             continue;
         }
         match (keyword.as_str(), value) {
-            ("$ref", Json::String(to)) if (to.starts_with("#/") || to == "#") && schema.target(to).is_none() => {
-                add(format!("`$ref` points to `{to}`, which is not in the schema"), "add the definition, or write the schema in place");
+            ("$ref", Json::String(to))
+                if (to.starts_with("#/") || to == "#") && schema.target(to).is_none() =>
+            {
+                add(
+                    format!("`$ref` points to `{to}`, which is not in the schema"),
+                    "add the definition, or write the schema in place",
+                );
             }
             ("enum", Json::Array(choices)) if choices.is_empty() => {
-                add("`enum` is empty, so no value is valid".to_owned(), "list the values, or remove it");
+                add(
+                    "`enum` is empty, so no value is valid".to_owned(),
+                    "list the values, or remove it",
+                );
             }
-            ("enum", Json::Array(choices)) if !choices.iter().any(|choice| can_be(node, choice)) => {
-                add("no value in `enum` is of the declared type".to_owned(), "correct the type, or the values");
+            ("enum", Json::Array(choices))
+                if !choices.iter().any(|choice| can_be(node, choice)) =>
+            {
+                add(
+                    "no value in `enum` is of the declared type".to_owned(),
+                    "correct the type, or the values",
+                );
             }
             ("required", _) if !takes_fields_from_elsewhere(node, path) => {
                 for name in undefined_required(node) {
-                    add(format!("`required` names `{name}`, which is not among the properties"), "define it, or correct its spelling");
+                    add(
+                        format!("`required` names `{name}`, which is not among the properties"),
+                        "define it, or correct its spelling",
+                    );
                 }
             }
             (_, Json::Number(_)) => {
-                let upper = BOUNDS.iter().find(|(lower, _)| lower == keyword).map(|(_, upper)| *upper);
-                if let Some(upper) = upper.filter(|upper| node.get(upper).and_then(Json::as_f64).is_some_and(|most| Some(most) < value.as_f64())) {
-                    add(format!("`{keyword}` is above `{upper}`, so no value is valid"), "swap or correct the bounds");
+                let upper = BOUNDS
+                    .iter()
+                    .find(|(lower, _)| lower == keyword)
+                    .map(|(_, upper)| *upper);
+                if let Some(upper) = upper.filter(|upper| {
+                    node.get(upper)
+                        .and_then(Json::as_f64)
+                        .is_some_and(|most| Some(most) < value.as_f64())
+                }) {
+                    add(
+                        format!("`{keyword}` is above `{upper}`, so no value is valid"),
+                        "swap or correct the bounds",
+                    );
                 }
             }
             _ => {}
@@ -104,6 +180,10 @@ fn can_be(schema: &Json, value: &Json) -> bool {
 }
 
 fn takes_fields_from_elsewhere(node: &Json, path: &Path<'_>) -> bool {
-    matches!(path.keyword(), "allOf" | "anyOf" | "oneOf" | "if" | "then" | "else" | "not" | "dependentSchemas")
-        || ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"].iter().any(|keyword| node.get(keyword).is_some())
+    matches!(
+        path.keyword(),
+        "allOf" | "anyOf" | "oneOf" | "if" | "then" | "else" | "not" | "dependentSchemas"
+    ) || ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"]
+        .iter()
+        .any(|keyword| node.get(keyword).is_some())
 }

@@ -18,22 +18,42 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         return;
     }
     let heading = tool.docstring.headings.iter().find(|heading| {
-        let (title, below) = (&text[heading.bytes.clone()], text[heading.bytes.end..].trim_start());
+        let (title, below) = (
+            &text[heading.bytes.clone()],
+            text[heading.bytes.end..].trim_start(),
+        );
         // A list with bullets, or under a Markdown heading, was written for the reader.
-        let is_docstring_style = below.starts_with("---") || (title.ends_with(':') && !below.starts_with(['-', '*', '•', '1']));
+        let is_docstring_style = below.starts_with("---")
+            || (title.ends_with(':') && !below.starts_with(['-', '*', '•', '1']));
         is_docstring_style
             && match heading.section {
-                Section::Arguments => title == "Args:" || below.starts_with("---") || has_python_type(below),
+                Section::Arguments => {
+                    title == "Args:" || below.starts_with("---") || has_python_type(below)
+                }
                 Section::Returns => has_python_type(below),
                 Section::Raises => true,
                 Section::Body | Section::Other => false,
             }
     });
-    let tag = || Some(pattern!(r"(?::param|:rtype|:raises|@param|@returns|@throws)[ :]").find(text)?.range());
+    let tag = || {
+        Some(
+            pattern!(r"(?::param|:rtype|:raises|@param|@returns|@throws)[ :]")
+                .find(text)?
+                .range(),
+        )
+    };
     if let Some(bytes) = heading.map(|heading| heading.bytes.clone()).or_else(tag) {
-        let message = format!("the description holds a docstring's `{}` block", text[bytes.clone()].trim());
+        let message = format!(
+            "the description holds a docstring's `{}` block",
+            text[bytes.clone()].trim()
+        );
         let help = "describe each parameter in the schema, and say in a sentence what comes back";
-        findings.push(Finding::warning("/description", message).help(help).cause("docstring").quote(tool.passage(), bytes));
+        findings.push(
+            Finding::warning("/description", message)
+                .help(help)
+                .cause("docstring")
+                .quote(tool.passage(), bytes),
+        );
     }
 }
 

@@ -38,12 +38,19 @@ fn check(server: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     }
     for (name, bytes) in promised {
         // It may be named as what to pass the result to.
-        if server.has_parameter(name) && pattern!(r"(?i)\b(?:as|for|pass|use)\b").is_match(&tool.description[sentence(tool.description, bytes.clone())]) {
+        if server.has_parameter(name)
+            && pattern!(r"(?i)\b(?:as|for|pass|use)\b")
+                .is_match(&tool.description[sentence(tool.description, bytes.clone())])
+        {
             continue;
         }
         let message = format!("the text promises `{name}`, which is not in the output schema");
         let help = "name a field that the result has, or add this one to the output schema";
-        findings.push(Finding::warning("/description", message).help(help).quote(tool.passage(), bytes));
+        findings.push(
+            Finding::warning("/description", message)
+                .help(help)
+                .quote(tool.passage(), bytes),
+        );
     }
 }
 
@@ -51,9 +58,16 @@ fn check(server: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
 fn promises<'a>(tool: &Subject<'a>) -> Vec<(&'a str, Range<usize>)> {
     let is_type = |name| ["str", "int", "float", "bool", "dict", "list", "tuple"].contains(&name);
     let entries = tool.docstring.entries.iter().filter(|entry| {
-        entry.section == Section::Returns && Style::of(entry.name) != Style::Capital && !is_type(entry.name)
+        entry.section == Section::Returns
+            && Style::of(entry.name) != Style::Capital
+            && !is_type(entry.name)
     });
-    let entries = entries.map(|entry| (entry.name, entry.name_start..entry.name_start + entry.name.len()));
+    let entries = entries.map(|entry| {
+        (
+            entry.name,
+            entry.name_start..entry.name_start + entry.name.len(),
+        )
+    });
     let mentions = tool.own_mentions().filter(|mention| {
         let style = Style::of(mention.name);
         let is_code = matches!(style, Style::Snake | Style::Camel) || (style == Style::Plain && mention.is_in_backticks());
@@ -63,21 +77,33 @@ fn promises<'a>(tool: &Subject<'a>) -> Vec<(&'a str, Range<usize>)> {
             // What follows these words is a value, a condition or an aside.
             && !pattern!(r"(?i)\b(?:if|when|unless|is|are|error|e\.g|such as|like|status|one of|or)\b|\([^)]*$|[=;]").is_match(opening())
     });
-    entries.chain(mentions.map(|mention| (mention.name, mention.bytes()))).collect()
+    entries
+        .chain(mentions.map(|mention| (mention.name, mention.bytes())))
+        .collect()
 }
 
 /// Whether the schema spells the whole result out, with no map, untyped value or wrapped text.
 fn names_every_field(schema: &Json) -> bool {
-    let fields = schema.get("properties").map(Json::members).unwrap_or_default();
+    let fields = schema
+        .get("properties")
+        .map(Json::members)
+        .unwrap_or_default();
     let mut complete = match fields {
-        [(name, only)] => !(has_type(only, "string") && ["result", "content", "text", "output"].contains(&name.as_str())),
+        [(name, only)] => {
+            !(has_type(only, "string")
+                && ["result", "content", "text", "output"].contains(&name.as_str()))
+        }
         _ => !fields.is_empty(),
     };
     walk(schema, &Path::root(""), &mut |node, path| {
         let has = |keyword| node.get(keyword).is_some();
-        let is_untyped = !["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"].into_iter().any(has);
-        let is_opaque = (has_type(node, "object") && !has("properties")) || (has_type(node, "array") && !has("items"));
-        complete &= *node == Json::Bool(false) || path.keyword() == "not" || !(is_untyped || is_opaque);
+        let is_untyped = !["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"]
+            .into_iter()
+            .any(has);
+        let is_opaque = (has_type(node, "object") && !has("properties"))
+            || (has_type(node, "array") && !has("items"));
+        complete &=
+            *node == Json::Bool(false) || path.keyword() == "not" || !(is_untyped || is_opaque);
     });
     complete
 }

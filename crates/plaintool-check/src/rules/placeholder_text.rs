@@ -20,8 +20,12 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let help = "say what the tool does, when to use it and what it returns";
     findings.extend(judge(tool.name, tool.passage(), true).map(|finding| finding.help(help)));
     for parameter in &tool.parameters {
-        let finding = parameter.own_passage().and_then(|passage| judge(parameter.name, passage, false));
-        findings.extend(finding.map(|finding| finding.help("say what it holds, with its unit or an example")));
+        let finding = parameter
+            .own_passage()
+            .and_then(|passage| judge(parameter.name, passage, false));
+        findings.extend(
+            finding.map(|finding| finding.help("say what it holds, with its unit or an example")),
+        );
     }
 }
 
@@ -32,11 +36,23 @@ fn judge(name: &str, passage: Passage<'_>, is_tool: bool) -> Option<Finding> {
     );
     if let Some(found) = residue.find(text) {
         let message = format!("`{}` was left in the description", found.as_str().trim());
-        return Some(Finding::warning(passage.pointer(), message).cause("residue").quote(passage, found.range()));
+        return Some(
+            Finding::warning(passage.pointer(), message)
+                .cause("residue")
+                .quote(passage, found.range()),
+        );
     }
     let severity = emptiness(name, text, is_tool)?;
-    let finding = Finding::new(severity, passage.pointer(), format!("the description of `{name}` says no more than its name"));
-    Some(finding.cause(if is_tool { "tool" } else { name }).quote(passage, 0..text.trim_end().len()))
+    let finding = Finding::new(
+        severity,
+        passage.pointer(),
+        format!("the description of `{name}` says no more than its name"),
+    );
+    Some(
+        finding
+            .cause(if is_tool { "tool" } else { name })
+            .quote(passage, 0..text.trim_end().len()),
+    )
 }
 
 /// Whether a text is filler around a name, and how bad that is.
@@ -51,9 +67,12 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
     for word in words(text) {
         let is_padding = match word.as_str() {
             "a" | "an" | "the" | "this" | "for" | "of" | "to" => continue,
-            "description" | "no" | "none" | "undefined" | "placeholder" | "todo" | "tbd" | "provided" | "available" | "here" | "goes" => true,
-            "handle" | "handles" | "handler" | "tool" | "function" | "operation" | "endpoint" | "execute" | "executes" | "perform" | "performs" | "mcp" => is_tool,
-            "value" | "parameter" | "parameters" | "param" | "argument" | "input" | "string" | "property" => !is_tool,
+            "description" | "no" | "none" | "undefined" | "placeholder" | "todo" | "tbd"
+            | "provided" | "available" | "here" | "goes" => true,
+            "handle" | "handles" | "handler" | "tool" | "function" | "operation" | "endpoint"
+            | "execute" | "executes" | "perform" | "performs" | "mcp" => is_tool,
+            "value" | "parameter" | "parameters" | "param" | "argument" | "input" | "string"
+            | "property" => !is_tool,
             _ => false,
         };
         if !own(&word) {
@@ -66,8 +85,15 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
     let is_not_a_sentence = !text.contains(' ') && text.is_ascii();
     if is_padded || (is_tool && is_not_a_sentence) {
         // "The key value" may be all there is to say of `key`.
-        let is_adequate = !is_tool && words(name).count() == 1 && words(text).any(|word| own(&word)) && words(text).any(|word| word == "value");
-        Some(if is_adequate { Severity::Note } else { Severity::Warning })
+        let is_adequate = !is_tool
+            && words(name).count() == 1
+            && words(text).any(|word| own(&word))
+            && words(text).any(|word| word == "value");
+        Some(if is_adequate {
+            Severity::Note
+        } else {
+            Severity::Warning
+        })
     } else {
         // "List users." may be all there is to say of `list_users`.
         is_tool.then_some(Severity::Note)

@@ -30,17 +30,28 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         let at = |reference: &str| [schema.base, &reference[1..]].concat();
         findings.extend(match cycle {
             Some((reference, Cycle::Empty)) => Some(
-                Finding::error(at(reference), format!("`$ref` `{reference}` leads back to itself without describing anything"))
-                    .help("end the chain in a real schema"),
+                Finding::error(
+                    at(reference),
+                    format!(
+                        "`$ref` `{reference}` leads back to itself without describing anything"
+                    ),
+                )
+                .help("end the chain in a real schema"),
             ),
             _ if size > MAX_INLINED_SCHEMAS => Some(
-                Finding::error(schema.base, format!("the `$ref`s expand to more than {MAX_INLINED_SCHEMAS} schemas"))
-                    .help("nest fewer shared definitions, or split the tool"),
+                Finding::error(
+                    schema.base,
+                    format!("the `$ref`s expand to more than {MAX_INLINED_SCHEMAS} schemas"),
+                )
+                .help("nest fewer shared definitions, or split the tool"),
             ),
             // No model API is sent the output schema, and validators follow recursion well.
             Some((reference, Cycle::Recursive)) if std::ptr::eq(schema, &tool.input) => Some(
-                Finding::warning(at(reference), format!("`{reference}` holds itself, so it cannot be written out"))
-                    .help("spell out as many levels as are needed, or take a flat list"),
+                Finding::warning(
+                    at(reference),
+                    format!("`{reference}` holds itself, so it cannot be written out"),
+                )
+                .help("spell out as many levels as are needed, or take a flat list"),
             ),
             _ => None,
         });
@@ -77,7 +88,11 @@ struct Frame<'a> {
 fn expand<'a>(resolver: &Resolver<'a>) -> Expansion<'a> {
     let mut states = HashMap::<*const Json, State>::default();
     let mut cycle = None;
-    let mut stack = vec![Frame { schema: &Json::Null, children: vec![(resolver.root, 0)], size: 0 }];
+    let mut stack = vec![Frame {
+        schema: &Json::Null,
+        children: vec![(resolver.root, 0)],
+        size: 0,
+    }];
     let mut size = 0;
     while let Some(frame) = stack.last_mut() {
         let Some((child, depth)) = frame.children.pop() else {
@@ -93,15 +108,30 @@ fn expand<'a>(resolver: &Resolver<'a>) -> Expansion<'a> {
             Entry::Occupied(known) => match *known.get() {
                 State::Measured(size) => frame.size = frame.size.saturating_add(size),
                 State::Open(opened_at) => {
-                    let kind = if opened_at == depth { Cycle::Empty } else { Cycle::Recursive };
+                    let kind = if opened_at == depth {
+                        Cycle::Empty
+                    } else {
+                        Cycle::Recursive
+                    };
                     if cycle.is_none() || kind == Cycle::Empty {
-                        cycle = Some((frame.schema.text("$ref").filter(|to| to.starts_with('#')).unwrap_or("#"), kind));
+                        cycle = Some((
+                            frame
+                                .schema
+                                .text("$ref")
+                                .filter(|to| to.starts_with('#'))
+                                .unwrap_or("#"),
+                            kind,
+                        ));
                     }
                 }
             },
             Entry::Vacant(place) => {
                 place.insert(State::Open(depth));
-                stack.push(Frame { schema: child, children: children(resolver, child, depth), size: 1 });
+                stack.push(Frame {
+                    schema: child,
+                    children: children(resolver, child, depth),
+                    size: 1,
+                });
             }
         }
     }
@@ -111,10 +141,15 @@ fn expand<'a>(resolver: &Resolver<'a>) -> Expansion<'a> {
 fn children<'a>(resolver: &Resolver<'a>, schema: &'a Json, depth: usize) -> Vec<(&'a Json, usize)> {
     let mut children = Vec::new();
     for (keyword, value) in schema.members() {
-        let same_value = matches!(keyword.as_str(), "$ref" | "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else");
+        let same_value = matches!(
+            keyword.as_str(),
+            "$ref" | "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else"
+        );
         let mut add = |child| children.push((child, depth + usize::from(!same_value)));
         match (holds(keyword), value) {
-            (Holds::Data, Json::String(to)) if keyword == "$ref" => resolver.target(to).into_iter().for_each(add),
+            (Holds::Data, Json::String(to)) if keyword == "$ref" => {
+                resolver.target(to).into_iter().for_each(add)
+            }
             (Holds::Named, _) => value.members().iter().for_each(|(_, child)| add(child)),
             (Holds::Schemas, Json::Array(list)) => list.iter().for_each(add),
             (Holds::Schemas, Json::Object(_)) => add(value),

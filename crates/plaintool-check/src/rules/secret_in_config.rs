@@ -11,8 +11,18 @@ pub const RULE: Definition = Definition {
 };
 
 pub fn finding(secret: &ConfigSecret) -> Finding {
-    let pointer = format!("/{}", secret.place.replacen(['.', '['], "/", 1).trim_end_matches(']'));
+    let pointer = format!(
+        "/{}",
+        secret
+            .place
+            .replacen(['.', '['], "/", 1)
+            .trim_end_matches(']')
+    );
     let finding = Finding::error(pointer, format!("`{}` of `{}` holds a credential", secret.place, secret.server))
         .help(format!("keep it in a variable such as {} and refer to that; if this file was ever shared, revoke it", secret.variable));
-    Finding { server: Some(secret.server.clone()), line: secret.line, ..finding }
+    Finding {
+        server: Some(secret.server.clone()),
+        line: secret.line,
+        ..finding
+    }
 }

@@ -26,11 +26,25 @@ pub fn check(servers: &[Input], findings: &mut Vec<Finding>) {
                 continue;
             }
             let other = servers[first_origin].name();
-            let same_text = if first.description() == tool.description() { ", with the same description" } else { "" };
-            let finding = Finding::warning("/name", format!("`{other}` also serves a tool called `{}`{same_text}", tool.name()))
-                .help("switch one of them off, or rename it")
-                .cause(other);
-            findings.push(Finding { origin: Some(origin), position: Some(position), ..finding });
+            let same_text = if first.description() == tool.description() {
+                ", with the same description"
+            } else {
+                ""
+            };
+            let finding = Finding::warning(
+                "/name",
+                format!(
+                    "`{other}` also serves a tool called `{}`{same_text}",
+                    tool.name()
+                ),
+            )
+            .help("switch one of them off, or rename it")
+            .cause(other);
+            findings.push(Finding {
+                origin: Some(origin),
+                position: Some(position),
+                ..finding
+            });
         }
     }
     let counts = servers.iter().map(|server| server.catalog.tools.len());
@@ -38,11 +52,26 @@ pub fn check(servers: &[Input], findings: &mut Vec<Finding>) {
     for limit in LIMITS {
         // A server that is too large by itself has its own finding.
         if matches!(limit.test, Test::ToolCount(most) if total > most && largest <= most) {
-            let severity = if limit.is_confirmed() { Severity::Warning } else { Severity::Note };
-            let finding = Finding::new(severity, "", format!("together the servers have {} ({total}): {}", limit.test, limit.outcome()))
-                .help("switch off the servers or tools that this project does not need")
-                .cause(limit.test.to_string());
-            findings.push(Finding { unconfirmed: !limit.is_confirmed(), ..finding });
+            let severity = if limit.is_confirmed() {
+                Severity::Warning
+            } else {
+                Severity::Note
+            };
+            let finding = Finding::new(
+                severity,
+                "",
+                format!(
+                    "together the servers have {} ({total}): {}",
+                    limit.test,
+                    limit.outcome()
+                ),
+            )
+            .help("switch off the servers or tools that this project does not need")
+            .cause(limit.test.to_string());
+            findings.push(Finding {
+                unconfirmed: !limit.is_confirmed(),
+                ..finding
+            });
         }
     }
 }

@@ -25,16 +25,28 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     let mut first_with: HashMap<(bool, String), &Subject<'_>> = HashMap::default();
     for tool in &server.tools {
         let first_sentence = &tool.description[opening(tool.description)];
-        let keys = [(true, meaning(tool.words.iter().cloned(), true)), (false, meaning(words(first_sentence), false))];
+        let keys = [
+            (true, meaning(tool.words.iter().cloned(), true)),
+            (false, meaning(words(first_sentence), false)),
+        ];
         let twins = keys.map(|key| {
             let is_telling = key.1.contains(' ') || !key.1.is_ascii();
             is_telling.then(|| (key.0, *first_with.entry(key).or_insert(tool)))
         });
         let mut twins = twins.into_iter().flatten();
         if let Some((_, twin)) = twins.find(|(by_name, twin)| is_confusable(tool, twin, *by_name)) {
-            let message = format!("`{}` and `{}` look alike, and neither says when to use the other", tool.name, twin.name);
-            let finding = Finding::warning("/description", message).help(format!("add \"For …, use {}.\"", twin.name));
-            findings.push(finding.cause(twin.name).quote(tool.passage(), opening(tool.description)).on(tool));
+            let message = format!(
+                "`{}` and `{}` look alike, and neither says when to use the other",
+                tool.name, twin.name
+            );
+            let finding = Finding::warning("/description", message)
+                .help(format!("add \"For …, use {}.\"", twin.name));
+            findings.push(
+                finding
+                    .cause(twin.name)
+                    .quote(tool.passage(), opening(tool.description))
+                    .on(tool),
+            );
         }
     }
 }
@@ -43,7 +55,8 @@ fn is_confusable(tool: &Subject<'_>, twin: &Subject<'_>, by_name: bool) -> bool 
     // The same name is `duplicate-tool`, and the same text `copied-text`.
     let is_distinct = tool.name != twin.name && tool.description.trim() != twin.description.trim();
     // A shared first sentence may be a preamble, with the difference told after it.
-    let is_brief = |each: &Subject<'_>| each.description.trim().len() < opening(each.description).len() * 2;
+    let is_brief =
+        |each: &Subject<'_>| each.description.trim().len() < opening(each.description).len() * 2;
     is_distinct
         && (by_name || is_brief(tool) || is_brief(twin))
         && !names(tool, twin)
@@ -55,8 +68,15 @@ fn is_confusable(tool: &Subject<'_>, twin: &Subject<'_>, by_name: bool) -> bool 
 /// Whether a tool's text has the other's whole name or title.
 fn names(tool: &Subject<'_>, other: &Subject<'_>) -> bool {
     let text = tool.description;
-    let is_whole = |(at, name): (usize, &str)| !text[at + name.len()..].starts_with(|next: char| next.is_ascii_alphanumeric() || next == '_');
-    text.match_indices(other.name).any(is_whole) || other.tool.title().is_some_and(|title| !title.is_empty() && text.contains(title))
+    let is_whole = |(at, name): (usize, &str)| {
+        !text[at + name.len()..]
+            .starts_with(|next: char| next.is_ascii_alphanumeric() || next == '_')
+    };
+    text.match_indices(other.name).any(is_whole)
+        || other
+            .tool
+            .title()
+            .is_some_and(|title| !title.is_empty() && text.contains(title))
 }
 
 /// The words in order, with synonymous verbs made one and words that tell nothing apart removed.
@@ -65,8 +85,9 @@ fn meaning(words: impl Iterator<Item = Word>, is_name: bool) -> String {
     for word in words {
         let is_vague = match word.as_str() {
             "a" | "an" | "the" | "given" | "specified" | "specific" | "provided" => true,
-"for" | "by" | "of" | "with" | "using" => !is_name,
-            "advanced" | "simple" | "basic" | "enhanced" | "improved" | "smart" | "info" | "v1" | "v2" | "v3" | "ex" | "new" | "old" | "alt" | "2" => is_name,
+            "for" | "by" | "of" | "with" | "using" => !is_name,
+            "advanced" | "simple" | "basic" | "enhanced" | "improved" | "smart" | "info" | "v1"
+            | "v2" | "v3" | "ex" | "new" | "old" | "alt" | "2" => is_name,
             _ => false,
         };
         if is_vague {
@@ -75,12 +96,14 @@ fn meaning(words: impl Iterator<Item = Word>, is_name: bool) -> String {
         if !kept.is_empty() {
             kept.push(' ');
         }
-        kept.push_str(match Action::of(&word).filter(|_| kept.is_empty() || is_name) {
-            Some(Action::Get) => "get",
-            Some(Action::Search) => "search",
-            Some(Action::Update) => "update",
-            _ => &word,
-        });
+        kept.push_str(
+            match Action::of(&word).filter(|_| kept.is_empty() || is_name) {
+                Some(Action::Get) => "get",
+                Some(Action::Search) => "search",
+                Some(Action::Update) => "update",
+                _ => &word,
+            },
+        );
     }
     kept
 }

@@ -21,7 +21,9 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let Some((position, action)) = Action::in_name(&tool.words) else {
         return;
     };
-    let after_verb = tool.words[position + 1..].iter().take_while(|word| !["by", "for", "in", "of", "from"].contains(&word.as_str()));
+    let after_verb = tool.words[position + 1..]
+        .iter()
+        .take_while(|word| !["by", "for", "in", "of", "from"].contains(&word.as_str()));
     let Some(noun) = after_verb.last().or(tool.words[..position].last()) else {
         return;
     };
@@ -29,25 +31,48 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         return;
     }
     let is_plural = stem(noun) != noun || noun == "history";
-    let says_all = tool.words.iter().any(|word| word == "all") || pattern!(r"(?i)\b(?:all|every)\b|所有|全部|すべて|\btod[oa]s\b").is_match(&tool.description[opening(tool.description)]);
+    let says_all = tool.words.iter().any(|word| word == "all")
+        || pattern!(r"(?i)\b(?:all|every)\b|所有|全部|すべて|\btod[oa]s\b")
+            .is_match(&tool.description[opening(tool.description)]);
     let piles_up = piles_up(stem(noun), says_all);
     let lists = action == Action::List || (is_plural && piles_up);
     if !lists || has_limit(tool) {
         return;
     }
     // A search mostly gives its best few, and what belongs to one parent is seldom much.
-    let is_narrowed = if action == Action::Search { !says_all } else { tool.parameters.iter().any(|each| each.required) };
-    let severity = if piles_up && !is_narrowed { Severity::Warning } else { Severity::Note };
-    let finding = Finding::new(severity, "/inputSchema", format!("`{}` has no way to limit how much it returns", tool.name));
+    let is_narrowed = if action == Action::Search {
+        !says_all
+    } else {
+        tool.parameters.iter().any(|each| each.required)
+    };
+    let severity = if piles_up && !is_narrowed {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let finding = Finding::new(
+        severity,
+        "/inputSchema",
+        format!("`{}` has no way to limit how much it returns", tool.name),
+    );
     let help = "add `limit` and `cursor` parameters, or state the cap in the description";
-    findings.push(finding.help(help).cause("unbounded").quote(tool.passage(), opening(tool.description)));
+    findings.push(
+        finding
+            .help(help)
+            .cause("unbounded")
+            .quote(tool.passage(), opening(tool.description)),
+    );
 }
 
 fn piles_up(noun: &str, says_all: bool) -> bool {
     match noun {
-        "log" | "event" | "message" | "email" | "issue" | "ticket" | "commit" | "record" | "row" | "entrie" | "order" | "customer" | "contact" | "transaction" | "invoice" | "payment" | "product" | "post" | "comment" | "history" | "alert" | "incident" | "article" | "activitie" => true,
+        "log" | "event" | "message" | "email" | "issue" | "ticket" | "commit" | "record"
+        | "row" | "entrie" | "order" | "customer" | "contact" | "transaction" | "invoice"
+        | "payment" | "product" | "post" | "comment" | "history" | "alert" | "incident"
+        | "article" | "activitie" => true,
         // These are often the few that are open, or the user's own.
-        "item" | "user" | "document" | "file" | "key" | "task" | "note" | "job" | "run" | "build" | "pod" | "object" | "recipe" => says_all,
+        "item" | "user" | "document" | "file" | "key" | "task" | "note" | "job" | "run"
+        | "build" | "pod" | "object" | "recipe" => says_all,
         _ => false,
     }
 }
@@ -56,8 +81,33 @@ fn has_limit(tool: &Subject<'_>) -> bool {
     let limits = |word: &str| {
         matches!(
             stem(word),
-            "limit" | "max" | "maximum" | "count" | "page" | "cursor" | "offset" | "top" | "first" | "last" | "size" | "take" | "skip"
-                | "num" | "n" | "k" | "tail" | "head" | "line" | "token" | "after" | "since" | "start" | "range" | "pagination" | "perpage" | "pagesize"
+            "limit"
+                | "max"
+                | "maximum"
+                | "count"
+                | "page"
+                | "cursor"
+                | "offset"
+                | "top"
+                | "first"
+                | "last"
+                | "size"
+                | "take"
+                | "skip"
+                | "num"
+                | "n"
+                | "k"
+                | "tail"
+                | "head"
+                | "line"
+                | "token"
+                | "after"
+                | "since"
+                | "start"
+                | "range"
+                | "pagination"
+                | "perpage"
+                | "pagesize"
         )
     };
     tool.parameters.iter().any(|each| words(each.name).any(|word| limits(&word)) || (each.is("object") && each.get("properties").is_none()))

@@ -26,7 +26,12 @@ const HABITUAL: usize = 4;
 
 fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     let mut counts: HashMap<&str, usize> = HashMap::default();
-    for parameter in server.tools.iter().flat_map(|tool| &tool.parameters).filter(|each| each.description.is_empty()) {
+    for parameter in server
+        .tools
+        .iter()
+        .flat_map(|tool| &tool.parameters)
+        .filter(|each| each.description.is_empty())
+    {
         *counts.entry(parameter.name).or_default() += 1;
     }
     for tool in &server.tools {
@@ -37,27 +42,61 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
 fn check_tool(tool: &Subject<'_>, counts: &HashMap<&str, usize>, findings: &mut Vec<Finding>) {
     // The words of the texts that could explain a parameter in passing.
     let nearby = LazyCell::new(|| {
-        let holders = tool.parameters.iter().filter(|each| each.is("object") || each.is("array"));
-        let texts = holders.map(|each| each.description).chain([tool.description]);
-        texts.flat_map(words).map(|word| Word::from(stem(&word))).collect::<HashSet<Word>>()
+        let holders = tool
+            .parameters
+            .iter()
+            .filter(|each| each.is("object") || each.is("array"));
+        let texts = holders
+            .map(|each| each.description)
+            .chain([tool.description]);
+        texts
+            .flat_map(words)
+            .map(|word| Word::from(stem(&word)))
+            .collect::<HashSet<Word>>()
     });
     // An author who describes most parameters has overlooked the rest.
-    let described = tool.parameters.iter().filter(|each| !each.description.is_empty());
+    let described = tool
+        .parameters
+        .iter()
+        .filter(|each| !each.description.is_empty());
     let is_oversight = described.count() * 2 >= tool.parameters.len();
     for parameter in tool.parameters.iter().filter(|each| is_undescribed(each)) {
         let is_mentioned = || words(parameter.name).all(|word| nearby.contains(stem(&word)));
-        let is_habit = counts.get(parameter.name).is_some_and(|count| *count >= HABITUAL);
-let is_prominent = !is_habit && parameter.parent.is_none() && (parameter.required || is_oversight);
-        let matters = !explains_itself(parameter) && (is_prominent || has_a_convention(parameter)) && !is_mentioned();
-        let severity = if matters { Severity::Warning } else { Severity::Note };
-        let finding = Finding::new(severity, &parameter.pointer, format!("`{}` has no description", parameter.name));
-        findings.push(finding.help("say what it holds, with its format or an example").cause("undescribed").on(tool));
+        let is_habit = counts
+            .get(parameter.name)
+            .is_some_and(|count| *count >= HABITUAL);
+        let is_prominent =
+            !is_habit && parameter.parent.is_none() && (parameter.required || is_oversight);
+        let matters = !explains_itself(parameter)
+            && (is_prominent || has_a_convention(parameter))
+            && !is_mentioned();
+        let severity = if matters {
+            Severity::Warning
+        } else {
+            Severity::Note
+        };
+        let finding = Finding::new(
+            severity,
+            &parameter.pointer,
+            format!("`{}` has no description", parameter.name),
+        );
+        findings.push(
+            finding
+                .help("say what it holds, with its format or an example")
+                .cause("undescribed")
+                .on(tool),
+        );
     }
 }
 
 fn is_undescribed(parameter: &Parameter<'_>) -> bool {
     let is_described = |schema: &plaintool_catalog::Json| schema.get("description").is_some();
-    let branches = || ["anyOf", "oneOf"].into_iter().filter_map(|union| parameter.get(union)).flat_map(|union| union.items());
+    let branches = || {
+        ["anyOf", "oneOf"]
+            .into_iter()
+            .filter_map(|union| parameter.get(union))
+            .flat_map(|union| union.items())
+    };
     parameter.description.trim_start().is_empty()
         && parameter.documented_passage().is_none()
         && parameter.schema.is_object()
@@ -72,7 +111,33 @@ fn is_undescribed(parameter: &Parameter<'_>) -> bool {
 fn has_a_convention(parameter: &Parameter<'_>) -> bool {
     parameter.default().is_none()
         && words(parameter.name).last().is_some_and(|last| {
-            matches!(stem(&last), "date" | "time" | "since" | "until" | "before" | "after" | "start" | "end" | "index" | "position" | "color" | "type" | "kind" | "mode" | "format" | "status" | "state" | "sort" | "order" | "filter" | "pattern" | "query" | "option" | "unit")
+            matches!(
+                stem(&last),
+                "date"
+                    | "time"
+                    | "since"
+                    | "until"
+                    | "before"
+                    | "after"
+                    | "start"
+                    | "end"
+                    | "index"
+                    | "position"
+                    | "color"
+                    | "type"
+                    | "kind"
+                    | "mode"
+                    | "format"
+                    | "status"
+                    | "state"
+                    | "sort"
+                    | "order"
+                    | "filter"
+                    | "pattern"
+                    | "query"
+                    | "option"
+                    | "unit"
+            )
         })
 }
 
@@ -80,12 +145,50 @@ fn explains_itself(parameter: &Parameter<'_>) -> bool {
     let has_plain_name = words(parameter.name).last().is_some_and(|last| {
         matches!(
             stem(&last),
-            "id" | "name" | "title" | "description" | "url" | "email" | "message" | "text" | "content" | "body"
-                | "comment" | "limit" | "page" | "cursor" | "offset" | "count" | "owner" | "repo" | "value" | "key"
-                | "label" | "tag" | "path" | "filename" | "latitude" | "longitude" | "number" | "city" | "username" | "password"
-                | "mm" | "ms" | "second" | "minute" | "day" | "deg" | "byte" | "px"
+            "id" | "name"
+                | "title"
+                | "description"
+                | "url"
+                | "email"
+                | "message"
+                | "text"
+                | "content"
+                | "body"
+                | "comment"
+                | "limit"
+                | "page"
+                | "cursor"
+                | "offset"
+                | "count"
+                | "owner"
+                | "repo"
+                | "value"
+                | "key"
+                | "label"
+                | "tag"
+                | "path"
+                | "filename"
+                | "latitude"
+                | "longitude"
+                | "number"
+                | "city"
+                | "username"
+                | "password"
+                | "mm"
+                | "ms"
+                | "second"
+                | "minute"
+                | "day"
+                | "deg"
+                | "byte"
+                | "px"
         )
     });
-    has_plain_name || parameter.is("boolean") || parameter.choices().is_some() || parameter.get("format").is_some()
-        || parameter.get("items").is_some_and(|items| items.get("enum").is_some())
+    has_plain_name
+        || parameter.is("boolean")
+        || parameter.choices().is_some()
+        || parameter.get("format").is_some()
+        || parameter
+            .get("items")
+            .is_some_and(|items| items.get("enum").is_some())
 }

@@ -23,7 +23,10 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
         for mention in &tool.mentions {
             if let Some(finding) = judge(server, Some(tool), mention) {
                 let passage = tool.passage_of(mention);
-                let finding = Finding { pointer: passage.pointer(), ..finding };
+                let finding = Finding {
+                    pointer: passage.pointer(),
+                    ..finding
+                };
                 findings.push(finding.quote(passage, mention.bytes()).on(tool));
             }
         }
@@ -34,26 +37,46 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     }
 }
 
-fn judge(server: &Server<'_>, tool: Option<&Subject<'_>>, mention: &Mention<'_>) -> Option<Finding> {
+fn judge(
+    server: &Server<'_>,
+    tool: Option<&Subject<'_>>,
+    mention: &Mention<'_>,
+) -> Option<Finding> {
     let name = mention.name;
     let style = Style::of(name);
     let is_code = matches!(style, Style::Snake | Style::Camel);
     let is_called_a_tool = is_called_a_tool(mention);
     // Hyphens and capitals are also ordinary prose, so those need to be marked as names.
     let is_marked = is_code || is_called_a_tool || mention.is_in_backticks();
-    if style == Style::Plain || server.serves(name) || !(is_marked || server.names_a_tool_like(name)) {
+    if style == Style::Plain
+        || server.serves(name)
+        || !(is_marked || server.names_a_tool_like(name))
+    {
         return None;
     }
     let has_verb = || Action::in_name(&words(name).take(2).collect::<Vec<_>>()).is_some();
-    let near = server.respelt(name).or_else(|| server.completed(name)).filter(|_| is_marked);
+    let near = server
+        .respelt(name)
+        .or_else(|| server.completed(name))
+        .filter(|_| is_marked);
     let is_reference = match near {
         // A tool may well name the API method that it wraps.
-        Some(near) if tool.is_some_and(|tool| tool.name == near) => is_code && is_advised(server, mention),
-        Some(_) => is_called_a_tool || (is_code && has_verb() && !is_among_values(mention)) || is_advised(server, mention),
-        None if is_called_a_tool => is_code || mention.is_in_backticks() || server.names_a_tool_like(name),
+        Some(near) if tool.is_some_and(|tool| tool.name == near) => {
+            is_code && is_advised(server, mention)
+        }
+        Some(_) => {
+            is_called_a_tool
+                || (is_code && has_verb() && !is_among_values(mention))
+                || is_advised(server, mention)
+        }
+        None if is_called_a_tool => {
+            is_code || mention.is_in_backticks() || server.names_a_tool_like(name)
+        }
         None if server.names_a_tool_like(name) => {
-            let needs_no_advice = || mention.is_in_backticks() && has_verb() && !is_among_values(mention);
-            needs_no_advice() || ((has_verb() || server.has_prefix_of(name)) && is_advised(server, mention))
+            let needs_no_advice =
+                || mention.is_in_backticks() && has_verb() && !is_among_values(mention);
+            needs_no_advice()
+                || ((has_verb() || server.has_prefix_of(name)) && is_advised(server, mention))
         }
         None => is_code && has_verb() && server.has_style_of(name) && is_commanded(mention),
     };
@@ -64,7 +87,8 @@ fn judge(server: &Server<'_>, tool: Option<&Subject<'_>>, mention: &Mention<'_>)
     let message = format!("`{name}` is not one of this server's tools");
     Some(match near {
         Some(near) => Finding::error("/instructions", message).help(format!("write `{near}`")),
-        None => Finding::warning("/instructions", message).help("serve that tool, or point to one that is served"),
+        None => Finding::warning("/instructions", message)
+            .help("serve that tool, or point to one that is served"),
     })
 }
 
@@ -72,9 +96,19 @@ fn judge(server: &Server<'_>, tool: Option<&Subject<'_>>, mention: &Mention<'_>)
 fn is_called_a_tool(mention: &Mention<'_>) -> bool {
     let after = mention.after().trim_start_matches("()").trim_start();
     let follows = ["tool", "工具", "ツール", "도구"].iter().any(|noun| {
-        after.strip_prefix(noun).is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_alphabetic()))
+        after
+            .strip_prefix(noun)
+            .is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_alphabetic()))
     });
-    let precedes = ["the tool", "outil", "herramienta", "ferramenta", "Werkzeug", "das Tool", "инструмент"];
+    let precedes = [
+        "the tool",
+        "outil",
+        "herramienta",
+        "ferramenta",
+        "Werkzeug",
+        "das Tool",
+        "инструмент",
+    ];
     follows || precedes.iter().any(|noun| mention.before().ends_with(noun))
 }
 
@@ -85,16 +119,28 @@ fn is_advised(server: &Server<'_>, mention: &Mention<'_>) -> bool {
     );
     let after = pattern!(r"^(?:\(\))? ?(?:instead|first\b|を(?:使|呼)|[을를] (?:사용|호출))");
     let is_an_alternative = || {
-        let previous = mention.before().strip_suffix(" or").and_then(|rest| rest.rsplit(' ').next());
-        previous.map(|word| word.trim_matches(QUOTES)).is_some_and(|word| Style::of(word) != Style::Plain && server.names_a_tool_like(word))
+        let previous = mention
+            .before()
+            .strip_suffix(" or")
+            .and_then(|rest| rest.rsplit(' ').next());
+        previous
+            .map(|word| word.trim_matches(QUOTES))
+            .is_some_and(|word| Style::of(word) != Style::Plain && server.names_a_tool_like(word))
     };
     before.is_match(mention.before()) || after.is_match(mention.after()) || is_an_alternative()
 }
 
 /// "Use `x`" or "call `x`", where `x` is not shown as a function in code.
 fn is_commanded(mention: &Mention<'_>) -> bool {
-    let verb = mention.before().rsplit([' ', '\n']).next().unwrap_or_default();
-    ["use", "call"].iter().any(|each| verb.eq_ignore_ascii_case(each)) && !mention.after().starts_with('(')
+    let verb = mention
+        .before()
+        .rsplit([' ', '\n'])
+        .next()
+        .unwrap_or_default();
+    ["use", "call"]
+        .iter()
+        .any(|each| verb.eq_ignore_ascii_case(each))
+        && !mention.after().starts_with('(')
 }
 
 /// Whether it is one item of a list or opens a line of one, as a category or an event would.

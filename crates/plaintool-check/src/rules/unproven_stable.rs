@@ -19,8 +19,20 @@ fn check(server: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let Some(evidence) = server.evidence else {
         return;
     };
-    if tool.tool.level() == Some("stable") && !evidence.proves(server.catalog.name.as_deref(), tool.name) {
-        let finding = Finding::error("/_meta", format!("`{}` is stable, yet no live test called it successfully", tool.name));
-        findings.push(finding.help("call it from a test with no mocks, or lower it to experimental").cause("unproven"));
+    if tool.tool.level() == Some("stable")
+        && !evidence.proves(server.catalog.name.as_deref(), tool.name)
+    {
+        let finding = Finding::error(
+            "/_meta",
+            format!(
+                "`{}` is stable, yet no live test called it successfully",
+                tool.name
+            ),
+        );
+        findings.push(
+            finding
+                .help("call it from a test with no mocks, or lower it to experimental")
+                .cause("unproven"),
+        );
     }
 }

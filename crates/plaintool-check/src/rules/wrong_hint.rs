@@ -50,14 +50,26 @@ fn read_only_that_writes(tool: &Subject<'_>) -> Option<Finding> {
     // To "create" a chart or "add" two numbers may be only to work out an answer.
     let by_name = is_write(named_action(tool)) && described_action(tool).is_none_or(Action::writes);
     let is_sure = by_name && named_action(tool) != Some(Action::Create);
-    let creates_record = || by_name && pattern!(r"(?i)^\s*(?:creates? (?:a )?new|creates? an? [\w ]+ in|adds? an? [\w ]+ to) ").is_match(tool.description);
-    let bytes = stated_write(tool.description).or_else(|| (is_sure || creates_record()).then(|| opening(tool.description)))?;
-    let denies_it = pattern!(r"(?i)read-only|(?:not|n't|never|without) (?:actually )?(?:modif|chang|writ|sav|creat|delet|send|appl|persist)|dry.run|no side.effect");
+    let creates_record = || {
+        by_name
+            && pattern!(
+                r"(?i)^\s*(?:creates? (?:a )?new|creates? an? [\w ]+ in|adds? an? [\w ]+ to) "
+            )
+            .is_match(tool.description)
+    };
+    let bytes = stated_write(tool.description)
+        .or_else(|| (is_sure || creates_record()).then(|| opening(tool.description)))?;
+    let denies_it = pattern!(
+        r"(?i)read-only|(?:not|n't|never|without) (?:actually )?(?:modif|chang|writ|sav|creat|delet|send|appl|persist)|dry.run|no side.effect"
+    );
     (!denies_it.is_match(tool.description)).then(|| {
-        Finding::error(READ_ONLY, format!("`{}` is marked read-only, yet it writes", tool.name))
-            .help("set `readOnlyHint` to false")
-            .cause("read-only")
-            .quote(tool.passage(), bytes)
+        Finding::error(
+            READ_ONLY,
+            format!("`{}` is marked read-only, yet it writes", tool.name),
+        )
+        .help("set `readOnlyHint` to false")
+        .cause("read-only")
+        .quote(tool.passage(), bytes)
     })
 }
 
@@ -66,10 +78,13 @@ fn stated_write(text: &str) -> Option<Range<usize>> {
     let statement = pattern!(
         r"(?:\b(?:[Ss]aves?|[Ww]rites?) (?:[\w-]+ ){0,5}(?:to|in|into) (?:[\w-]+ ){0,3}(?:file|disk|directory|folder)\b|\b(?:Deletes|Permanently deletes?|Overwrites|Sends an? (?:email|message))\b|^\s*(?:删除|写入|修改|更新|Elimina|Supprime|Löscht|Удаляет)|を(?:削除|更新)します)"
     );
-    statement.find_iter(text).map(|found| found.range()).find(|bytes| {
-        let before = text[sentence(text, bytes.clone()).start..bytes.start].trim();
-        before.is_empty() || before.ends_with(" and") || before.ends_with(':') || before == "It"
-    })
+    statement
+        .find_iter(text)
+        .map(|found| found.range())
+        .find(|bytes| {
+            let before = text[sentence(text, bytes.clone()).start..bytes.start].trim();
+            before.is_empty() || before.ends_with(" and") || before.ends_with(':') || before == "It"
+        })
 }
 
 fn destructive_that_reads(tool: &Subject<'_>) -> Option<Finding> {
@@ -78,21 +93,34 @@ fn destructive_that_reads(tool: &Subject<'_>) -> Option<Finding> {
         && !tool.words.iter().any(|word| word == "and" || word == "or")
         && !pattern!(r"(?i)\b(?:sql|delet|remov|overwrit|writes?\b|saves?\b|clears?\b|modif(?:y|ies)|consum|mutat|execut)").is_match(tool.description);
     only_reads.then(|| {
-        Finding::warning(DESTRUCTIVE, format!("`{}` is marked destructive, yet it only reads", tool.name))
-            .help("set `readOnlyHint` to true and `destructiveHint` to false")
-            .cause("destructive")
-            .quote(tool.passage(), opening(tool.description))
+        Finding::warning(
+            DESTRUCTIVE,
+            format!("`{}` is marked destructive, yet it only reads", tool.name),
+        )
+        .help("set `readOnlyHint` to true and `destructiveHint` to false")
+        .cause("destructive")
+        .quote(tool.passage(), opening(tool.description))
     })
 }
 
 fn harmless_that_deletes(tool: &Subject<'_>) -> Option<Finding> {
     let deletes = named_action(tool)? == Action::Delete
-        && tool.words.iter().all(|word| word != "remove" && word != "drop")
-        && !pattern!(r"(?i)\btrash|\brestor|\bundo|recoverable|soft.delet|archiv").is_match(tool.description);
+        && tool
+            .words
+            .iter()
+            .all(|word| word != "remove" && word != "drop")
+        && !pattern!(r"(?i)\btrash|\brestor|\bundo|recoverable|soft.delet|archiv")
+            .is_match(tool.description);
     deletes.then(|| {
-        Finding::warning(DESTRUCTIVE, format!("`{}` is marked as not destructive, yet it deletes", tool.name))
-            .help("set `destructiveHint` to true")
-            .cause("not destructive")
-            .quote(tool.passage(), opening(tool.description))
+        Finding::warning(
+            DESTRUCTIVE,
+            format!(
+                "`{}` is marked as not destructive, yet it deletes",
+                tool.name
+            ),
+        )
+        .help("set `destructiveHint` to true")
+        .cause("not destructive")
+        .quote(tool.passage(), opening(tool.description))
     })
 }
