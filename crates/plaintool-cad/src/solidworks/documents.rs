@@ -301,7 +301,13 @@ fn check_saved(saved: bool, errors: swFileSaveError_e) -> Result<()> {
 impl Documents for SolidWorks {
     fn documents(&self) -> Result<Vec<DocumentInfo>> {
         self.run(None, |session| {
-            session.models()?.iter().map(Model::info).collect()
+            let mut documents: Vec<_> = session
+                .models()?
+                .iter()
+                .map(Model::info)
+                .collect::<Result<_>>()?;
+            documents.sort_by_key(|document| !document.active);
+            Ok(documents)
         })
     }
 

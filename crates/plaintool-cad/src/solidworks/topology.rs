@@ -16,7 +16,7 @@ const ID_DIGITS: usize = 9;
 /// Faces that meet at less than this many radians are tangent.
 const SMOOTH: f64 = 1e-3;
 /// How many intervals a curve with no formula for its length is summed over.
-const INTERVALS: u32 = 64;
+const INTERVALS: u32 = 256;
 
 /// A face or an edge of a part.
 #[derive(Clone)]
@@ -152,15 +152,23 @@ impl Model<'_> {
 impl Solid<'_> {
     /// The id of one of its faces (`F`) or edges (`E`), after the path of its component.
     pub(super) fn id_of(&self, letter: char, entity: &impl Interface) -> Result<String> {
-        let Some(component) = &self.component else {
-            return self.part.id_of(letter, &entity.cast());
+        let own = match self.component {
+            Some(_) => self
+                .part
+                .doc
+                .Extension()?
+                .GetCorrespondingEntity2(&entity.cast())?,
+            None => entity.cast(),
         };
-        let own = self
-            .part
-            .doc
-            .Extension()?
-            .GetCorrespondingEntity2(&entity.cast())?;
-        Ok(format!("{component}/{}", self.part.id_of(letter, &own)?))
+        Ok(self.qualified(self.part.id_of(letter, &own)?))
+    }
+
+    /// A name in its part, as the model that was asked for it writes that name.
+    fn qualified(&self, name: String) -> String {
+        match &self.component {
+            Some(component) => format!("{component}/{name}"),
+            None => name,
+        }
     }
 
     fn turned(&self, axis: Axis) -> [f64; 3] {
@@ -173,6 +181,7 @@ impl Solid<'_> {
     pub(super) fn describe_face(&self, face: &Face) -> Result<FaceInfo> {
         let element = Element::Face(face.clone());
         let axis = element.axis()?;
+        let maker = face.GetFeature()?.map(|feature| feature.Name());
         Ok(FaceInfo {
             id: self.id_of('F', face)?,
             kind: match face.GetSurface()?.Identity()? {
@@ -192,11 +201,7 @@ impl Solid<'_> {
             radius: axis
                 .and_then(|(_, radius)| radius)
                 .map(|radius| rounded(radius, 9)),
-            feature: face
-                .GetFeature()?
-                .map(|feature| feature.Name())
-                .transpose()?
-                .unwrap_or_default(),
+            feature: self.qualified(maker.transpose()?.unwrap_or_default()),
         })
     }
 

@@ -1,10 +1,13 @@
 //! The CAD server's tests. Every one runs the real kernel, and checks against analytic values.
+//!
+//! `cargo test-solidworks` runs those that suit it on SolidWorks instead.
 
 mod assemblies;
 mod bolted;
 mod documents;
 mod drawings;
 mod editing;
+mod either_adapter;
 mod export;
 mod features;
 mod looking;

@@ -163,6 +163,15 @@ fn builds_edits_and_reopens(sample: &Sample) {
 }
 
 #[test]
+fn every_sample_has_its_volume_on_either_adapter() {
+    let cad = Session::new();
+    for sample in [BRACKET, FLANGE, SHAFT, ENCLOSURE, HANDLE] {
+        run_script(sample.name, |tool, input| cad.call(tool, input));
+        cad.has_volume((sample.volume)(sample.values[0]));
+    }
+}
+
+#[test]
 fn a_bracket_has_its_analytic_volume() {
     builds_edits_and_reopens(&BRACKET);
 }

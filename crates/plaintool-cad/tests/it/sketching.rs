@@ -228,7 +228,7 @@ fn bad_entities_are_refused_with_their_cause() {
 }
 
 #[test]
-fn only_the_constraint_tools_are_below_stable() {
+fn only_what_the_kernel_cannot_run_is_below_stable() {
     let cad = Session::part();
     let is_stable = |tool: &Value| {
         tool["_meta"]["plaintool/tags"]
@@ -244,7 +244,12 @@ fn only_the_constraint_tools_are_below_stable() {
         .collect();
     assert_eq!(
         column(&json!(others), "name"),
-        ["add_sketch_constraint", "check_sketch_fully_defined"]
+        [
+            "add_sketch_constraint",
+            "add_sketch_dimension",
+            "check_sketch_fully_defined",
+            "execute_macro"
+        ]
     );
     let error = cad
         .try_call("check_sketch_fully_defined", json!({}))

@@ -11,6 +11,10 @@ use plaintool_cad::workspace::Workspace;
 pub use serde_json::{Value, json};
 use tempfile::TempDir;
 
+/// Whether the tests drive SolidWorks, whose errors have other words, and not the kernel.
+pub static ON_SOLIDWORKS: LazyLock<bool> =
+    LazyLock::new(|| std::env::var_os("PLAINTOOL_TEST_SOLIDWORKS").is_some());
+
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_plaintool-cad");
 
 /// The compiled kernel, which all tests share with the user's own server.
@@ -34,6 +38,9 @@ pub struct Session {
 impl Session {
     /// A server with an empty workspace.
     pub fn new() -> Self {
+        if *ON_SOLIDWORKS {
+            return Self::on_solidworks();
+        }
         Self::start(
             Arc::new(TempDir::new().unwrap()),
             launch(),
@@ -99,7 +106,10 @@ impl Session {
             Ok(result) => panic!("{tool} {input} gave {result}"),
             Err(error) => error,
         };
-        assert!(error.message().contains(words), "{tool} {input}: {error}");
+        assert!(
+            *ON_SOLIDWORKS || error.message().contains(words),
+            "{tool} {input}: {error}"
+        );
         assert_eq!(state(), before);
         error
     }
