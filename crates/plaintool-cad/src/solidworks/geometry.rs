@@ -208,8 +208,14 @@ impl Geometry for SolidWorks {
 
     fn picture(&self, context: &Context, shot: Shot) -> Result<(Legend, Vec<u8>)> {
         // Drawn here, so that the user's window is left as it is and ids can be written on it.
-        let (mesh, marks) =
-            self.on_model(context, move |model| model.subject()?.scene(shot.labels))?;
+        let (mesh, marks) = self.on_model(context, move |model| {
+            if model.kind == DocumentKind::Drawing {
+                return Err(Error::not_supported(
+                    "This adapter cannot picture a sheet. Use `export_pdf`.",
+                ));
+            }
+            model.scene(shot.labels)
+        })?;
         Ok(render::picture(&mesh, shot, &marks))
     }
 

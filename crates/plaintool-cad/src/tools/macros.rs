@@ -13,7 +13,8 @@ const MACRO_ENDINGS: &[&str] = &[".swp"];
 struct Macro {
     /// The macro's file in the workspace, such as "macros/rename.swp".
     file_path: String,
-    /// What to run, as "Procedure" or "Module.Procedure". Leave it out for the only one, or "main".
+    /// Name of the procedure, after its module and a dot if need be. By default, the only one,
+    /// or main.
     procedure: Option<String>,
 }
 

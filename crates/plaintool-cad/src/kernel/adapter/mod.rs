@@ -41,7 +41,7 @@ impl Adapter for Kernel {
     fn offer(&self, tool: Tool) -> Tool {
         let reason = match tool.name() {
             "add_sketch_constraint" | "add_sketch_dimension" | "check_sketch_fully_defined" => {
-                "The kernel adapter has no constraint solver; draw at exact coordinates."
+                "The kernel adapter has no constraint solver."
             }
             "execute_macro" => "Only the solidworks adapter runs macros.",
             _ => return tool,
