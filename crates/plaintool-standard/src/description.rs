@@ -39,6 +39,9 @@ impl Part {
 
     /// The part that opens at the start of `rest`. Most can open only where a sentence does.
     fn opening(rest: &str, starts_sentence: bool) -> Option<Self> {
+        if !rest.starts_with(['C', 'N', 'R', 'U']) {
+            return None;
+        }
         let mut words = rest.split_whitespace();
         let first = words.next()?;
         let labelled = match first.trim_end_matches([':', ',']) {

@@ -43,7 +43,13 @@ pub fn as_sent(text: &str) -> String {
         }
     }
     plain.push_str(&text[copied..]);
-    plain.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut sent = String::with_capacity(plain.len() + 1);
+    for word in plain.split_whitespace() {
+        sent.push_str(word);
+        sent.push(' ');
+    }
+    sent.pop();
+    sent
 }
 
 /// The offset of each sentence's first character.
@@ -52,22 +58,21 @@ pub(crate) fn sentence_starts(text: &str) -> impl Iterator<Item = usize> {
     let mut in_code = false;
     words_at(text).filter_map(move |(at, word)| {
         let starts = previous.is_none_or(|(before, end)| {
-            let blank_line = text[end..at].matches('\n').count() > 1;
+            let blank_line = at - end > 1 && text[end..at].matches('\n').count() > 1;
             blank_line || (!in_code && ends_sentence(before))
         });
-        in_code ^= word.matches('`').count() % 2 == 1;
+        in_code ^= word.bytes().filter(|byte| *byte == b'`').count() % 2 == 1;
         previous = Some((word, at + word.len()));
         starts.then_some(at)
     })
 }
 
 fn ends_sentence(word: &str) -> bool {
-    let bare = word.trim_start_matches('(');
-    word.trim_end_matches(['"', '\'', ')', '”'])
-        .ends_with(['.', '!', '?', '。'])
-        && !ABBREVIATIONS
-            .iter()
-            .any(|short| bare.eq_ignore_ascii_case(short))
+    !word.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && word
+            .trim_end_matches(['"', '\'', ')', '”'])
+            .ends_with(['.', '!', '?', '。'])
+        && !is_among(word.trim_start_matches('('), ABBREVIATIONS)
 }
 
 /// Each run of non-blank characters, with its offset.
@@ -90,26 +95,33 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| is_identifier(word))
 }
 
-/// The words of a sentence or of a name in any case style, in lower case.
-pub(crate) fn lower_words(text: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut after_lower = false;
-    for c in text.chars() {
-        if !c.is_alphanumeric() || (after_lower && c.is_uppercase()) {
-            words.push(String::new());
-        }
-        if let (true, Some(word)) = (c.is_alphanumeric(), words.last_mut()) {
-            word.extend(c.to_lowercase());
-        }
-        after_lower = c.is_lowercase();
-    }
-    words.retain(|word| !word.is_empty());
-    words
+/// The words of a sentence, or of a name in any case style.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let mut after_lower = false;
+        let ends_word = |c: char| {
+            let starts_next =
+                std::mem::replace(&mut after_lower, c.is_lowercase()) && c.is_uppercase();
+            starts_next || !c.is_alphanumeric()
+        };
+        let word;
+        (word, rest) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
+        (!word.is_empty()).then_some(word)
+    })
+}
+
+/// Whether the word is one of these, in any letter case.
+pub(crate) fn is_among<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> bool {
+    known
+        .into_iter()
+        .any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// A title for people: `create_ticket` becomes "Create ticket".
 pub fn title_from_name(name: &str) -> String {
-    let words = lower_words(name).join(" ");
+    let words = words(name).collect::<Vec<_>>().join(" ").to_lowercase();
     let mut letters = words.chars();
     letters
         .next()
@@ -128,7 +140,7 @@ pub fn nearest<'a>(
     if misspelt.len() > 128 {
         return None;
     }
-    let fold = |name: &str| lower_words(name).concat();
+    let fold = |name: &str| words(name).collect::<String>().to_lowercase();
     let wanted = fold(misspelt);
     let score = |candidate: &str| {
         let candidate = fold(candidate);

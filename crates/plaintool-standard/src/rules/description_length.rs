@@ -18,9 +18,15 @@ const LONGEST: usize = 1200;
 fn check(tool: &Draft, description: &Description, report: &mut Report) {
     let length = tool.sent_description().chars().count();
     let (limit, help) = match length {
-        ..SHORTEST => (format!("at least {SHORTEST}"), "say more about when to use it, and when to use another tool"),
+        ..SHORTEST => (
+            format!("at least {SHORTEST}"),
+            "say more about when to use it, and when to use another tool",
+        ),
         SHORTEST..=LONGEST => return,
-        _ => (format!("at most {LONGEST}"), "cut what does not help to choose or call it, and move details to the parameters"),
+        _ => (
+            format!("at most {LONGEST}"),
+            "cut what does not help to choose or call it, and move details to the parameters",
+        ),
     };
     report.add(
         Place::Description(description.first_sentence()),

@@ -17,6 +17,10 @@ pub const RULE: Rule = Rule(&Definition {
 fn check(tools: &[Draft], report: &mut Report) {
     let mut seen = HashSet::new();
     for tool in tools.iter().filter(|tool| !seen.insert(&tool.name)) {
-        report.on(tool).add(Place::Name, format!("two tools are called `{}`", tool.name), "rename one of them, or register it once");
+        report.on(tool).add(
+            Place::Name,
+            format!("two tools are called `{}`", tool.name),
+            "rename one of them, or register it once",
+        );
     }
 }

@@ -13,7 +13,10 @@ pub const RULE: Rule = Rule(&Definition {
 });
 
 fn check(tool: &Draft, description: &Description, report: &mut Report) {
-    let (read_only, changes) = (description.range(Part::ReadOnly), description.range(Part::Changes));
+    let (read_only, changes) = (
+        description.range(Part::ReadOnly),
+        description.range(Part::Changes),
+    );
     match (tool.effect, read_only, changes) {
         (effect, None, None) => report.add(
             Place::Description(description.gap_for(Part::ReadOnly)),

@@ -14,7 +14,19 @@ pub const RULE: Rule = Rule(&Definition {
 
 const ARTICLES: [&str; 7] = ["a", "an", "the", "this", "for", "of", "to"];
 const PADDING: [&str; 13] = [
-    "value", "input", "data", "parameter", "parameters", "param", "argument", "arguments", "arg", "field", "string", "tool", "description",
+    "value",
+    "input",
+    "data",
+    "parameter",
+    "parameters",
+    "param",
+    "argument",
+    "arguments",
+    "arg",
+    "field",
+    "string",
+    "tool",
+    "description",
 ];
 const PLACEHOLDERS: [&str; 5] = ["TODO", "TBD", "FIXME", "XXX", "Lorem"];
 
@@ -30,9 +42,23 @@ fn check(path: &[&str], field: &Field, report: &mut Report) {
 }
 
 fn is_filler(name: &str, described: &str) -> bool {
-    let (name, words) = (text::lower_words(name), text::lower_words(described));
-    let is_padding = |word: &String| PADDING.contains(&word.as_str());
-    let adds_nothing = |word: &String| name.contains(word) || ARTICLES.contains(&word.as_str()) || is_padding(word);
-    let placeholder = text::identifiers(described).next().is_some_and(|first| PLACEHOLDERS.contains(&first));
-    placeholder || words.is_empty() || words == name || (words.iter().all(adds_nothing) && words.iter().any(is_padding))
+    let (name, words) = (text::words(name), text::words(described));
+    if text::identifiers(described)
+        .next()
+        .is_some_and(|first| PLACEHOLDERS.contains(&first))
+    {
+        return true;
+    }
+    let adds_nothing = |word| text::is_among(word, name.clone().chain(ARTICLES).chain(PADDING));
+    let is_bare_name = || {
+        words
+            .clone()
+            .map(str::to_lowercase)
+            .eq(name.clone().map(str::to_lowercase))
+    };
+    // "The city." may be all that there is to say; "City" and "The city value." are not.
+    words.clone().all(adds_nothing)
+        && (words.clone().next().is_none()
+            || is_bare_name()
+            || words.clone().any(|word| text::is_among(word, PADDING)))
 }

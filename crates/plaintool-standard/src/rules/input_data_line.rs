@@ -16,16 +16,26 @@ pub const RULE: Rule = Rule(&Definition {
 pub const PARAMETER: &str = "input_data";
 
 fn check(tool: &Draft, report: &mut Report) {
-    let Some(input) = tool.parameters.iter().find(|parameter| parameter.name == PARAMETER) else {
+    let Some(input) = tool
+        .parameters
+        .iter()
+        .find(|parameter| parameter.name == PARAMETER)
+    else {
         return;
     };
     let named = |name: &str| text::identifiers(&input.description).any(|word| word == name);
     let required = input.fields.iter().filter(|field| field.required);
-    let missing: Vec<&str> = required.map(|field| field.name.as_str()).filter(|name| !named(name)).collect();
+    let missing: Vec<&str> = required
+        .map(|field| field.name.as_str())
+        .filter(|name| !named(name))
+        .collect();
     if !missing.is_empty() && !input.description.trim().is_empty() {
         report.add(
             Place::parameter(&[PARAMETER]),
-            format!("the description of `{PARAMETER}` does not name what is required: `{}`", missing.join("`, `")),
+            format!(
+                "the description of `{PARAMETER}` does not name what is required: `{}`",
+                missing.join("`, `")
+            ),
             "say what the object holds and which fields are required, \
              as in \"The extrusion to make. `sketch_name` and `depth` (mm) are required.\"",
         );

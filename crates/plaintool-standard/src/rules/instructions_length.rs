@@ -1,7 +1,7 @@
 //! A server's instructions have at most 2,048 characters.
 
 use super::{Check, Definition, Report, Rule};
-use crate::{Place};
+use crate::Place;
 
 /// `instructions-length`.
 pub const RULE: Rule = Rule(&Definition {

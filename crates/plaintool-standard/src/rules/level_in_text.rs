@@ -1,5 +1,7 @@
 //! The support level is declared, never written into the description.
 
+use std::cell::LazyCell;
+
 use super::{Check, Definition, Report, Rule};
 use crate::{Description, Draft, Level, Place, text};
 
@@ -13,14 +15,19 @@ pub const RULE: Rule = Rule(&Definition {
 });
 
 fn check(tool: &Draft, _: &Description, report: &mut Report) {
-    let sentences: Vec<usize> = text::sentence_starts(&tool.description).collect();
-    for (at, word) in text::words_at(&tool.description) {
+    let sentences = LazyCell::new(|| Vec::from_iter(text::sentence_starts(&tool.description)));
+    let is_marked = |(_, word): &(usize, &str)| word.ends_with([':', '.', ')', ']', '*']);
+    for (at, word) in text::words_at(&tool.description).filter(is_marked) {
         let bare = word.trim_matches(|c: char| !c.is_alphabetic());
-        let Some(level) = Level::NAMES.into_iter().find(|level| level.eq_ignore_ascii_case(bare)) else {
+        let Some(level) = Level::NAMES
+            .into_iter()
+            .find(|level| level.eq_ignore_ascii_case(bare))
+        else {
             continue;
         };
         let as_label = sentences.contains(&at) && word.trim_end_matches('*').ends_with([':', '.']);
-        let as_badge = word.starts_with(['(', '[']) && word.trim_end_matches(['.', ':']).ends_with([')', ']']);
+        let as_badge =
+            word.starts_with(['(', '[']) && word.trim_end_matches(['.', ':']).ends_with([')', ']']);
         if (as_label || as_badge) && !word.contains('`') {
             report.add(
                 Place::Description(at..at + word.len()),

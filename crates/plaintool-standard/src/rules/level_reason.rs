@@ -13,7 +13,11 @@ pub const RULE: Rule = Rule(&Definition {
 });
 
 fn check(tool: &Draft, report: &mut Report) {
-    let Some((level, reason)) = tool.level.as_ref().and_then(|level| Some((level, level.reason()?))) else {
+    let Some((level, reason)) = tool
+        .level
+        .as_ref()
+        .and_then(|level| Some((level, level.reason()?)))
+    else {
         return;
     };
     let name = level.name();
@@ -23,8 +27,12 @@ fn check(tool: &Draft, report: &mut Report) {
         count => format!("the reason for `{name}` has {count} sentences"),
     };
     let help = match level {
-        Level::Deprecated(_) => "name the tool that replaces it: `deprecated = \"other_tool\"`".to_owned(),
-        _ => format!("say in one sentence what falls short, as in `{name} = \"Attachments are left out.\"`"),
+        Level::Deprecated(_) => {
+            "name the tool that replaces it: `deprecated = \"other_tool\"`".to_owned()
+        }
+        _ => format!(
+            "say in one sentence what falls short, as in `{name} = \"Attachments are left out.\"`"
+        ),
     };
     report.add(Place::Attributes, message, help);
 }

@@ -14,11 +14,17 @@ pub const RULE: Rule = Rule(&Definition {
 
 fn check(tool: &Draft, report: &mut Report) {
     if tool.description.trim().is_empty() {
-        let effect = if tool.effect.is_none_or(|effect| effect == Effect::Reads) { "Read-only." } else { "Changes: <what>." };
+        let effect = if tool.effect.is_none_or(|effect| effect == Effect::Reads) {
+            "Read-only."
+        } else {
+            "Changes: <what>."
+        };
         report.add(
             Place::Description(0..0),
             "the tool has no description",
-            format!("write: <What it does>. Use it to <when>. {effect} Returns: <the main fields>."),
+            format!(
+                "write: <What it does>. Use it to <when>. {effect} Returns: <the main fields>."
+            ),
         );
     }
 }

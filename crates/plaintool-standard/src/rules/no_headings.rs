@@ -12,7 +12,16 @@ pub const RULE: Rule = Rule(&Definition {
     check: Check::Text(check),
 });
 
-const SECTIONS: [&str; 8] = ["Args:", "Arguments:", "Parameters:", "Raises:", "Example:", "Examples:", "Usage:", "Notes:"];
+const SECTIONS: [&str; 8] = [
+    "Args:",
+    "Arguments:",
+    "Parameters:",
+    "Raises:",
+    "Example:",
+    "Examples:",
+    "Usage:",
+    "Notes:",
+];
 
 fn check(tool: &Draft, _: &Description, report: &mut Report) {
     let mut start = 0;

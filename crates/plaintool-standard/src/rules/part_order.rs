@@ -15,9 +15,22 @@ pub const RULE: Rule = Rule(&Definition {
 fn check(_: &Draft, description: &Description, report: &mut Report) {
     // Other rules look after where these two stand.
     let ordered = |part: Part| part != Part::Unavailable && part != Part::Summary;
-    let parts: Vec<_> = description.parts().iter().filter(|(part, _)| ordered(*part)).collect();
-    let rank = |part: Part| if part == Part::Changes { Part::ReadOnly } else { part };
-    if let Some([(before, _), (after, range)]) = parts.windows(2).find(|pair| rank(pair[1].0) < rank(pair[0].0)) {
+    let parts: Vec<_> = description
+        .parts()
+        .iter()
+        .filter(|(part, _)| ordered(*part))
+        .collect();
+    let rank = |part: Part| {
+        if part == Part::Changes {
+            Part::ReadOnly
+        } else {
+            part
+        }
+    };
+    if let Some([(before, _), (after, range)]) = parts
+        .windows(2)
+        .find(|pair| rank(pair[1].0) < rank(pair[0].0))
+    {
         report.add(
             Place::Description(range.clone()),
             format!("{} comes after {}", after.label(), before.label()),

@@ -18,11 +18,17 @@ const WORDING: &str = "right after the first sentence, write: Not available yet:
 fn check(tool: &Draft, description: &Description, report: &mut Report) {
     let Some(level) = &tool.level else { return };
     let first = description.first_sentence();
-    match (matches!(level, Level::Planned(_)), description.range(Part::Unavailable)) {
+    match (
+        matches!(level, Level::Planned(_)),
+        description.range(Part::Unavailable),
+    ) {
         (false, None) => {}
         (false, Some(notice)) => report.add(
             Place::Description(notice),
-            format!("the description says \"Not available yet\", but the level is `{}`", level.name()),
+            format!(
+                "the description says \"Not available yet\", but the level is `{}`",
+                level.name()
+            ),
             "remove that sentence, or declare the level as `planned`",
         ),
         (true, None) => report.add(
@@ -31,10 +37,14 @@ fn check(tool: &Draft, description: &Description, report: &mut Report) {
             format!("{WORDING} Then say what it changes and returns \"once available\"."),
         ),
         (true, Some(notice)) => {
-            let follows_first = tool.description.get(first.end..notice.start).is_some_and(|gap| gap.trim().is_empty());
+            let follows_first = tool
+                .description
+                .get(first.end..notice.start)
+                .is_some_and(|gap| gap.trim().is_empty());
             let rest = text::as_sent(&tool.description[notice.start..]).to_lowercase();
             if !follows_first || !tool.description[notice.clone()].contains("not_supported") {
-                let message = "the notice must be the second sentence, and name the error `not_supported`";
+                let message =
+                    "the notice must be the second sentence, and name the error `not_supported`";
                 report.add(Place::Description(notice), message, WORDING);
             } else if !rest.contains("once available") {
                 report.add(

@@ -2,7 +2,6 @@
 
 use super::{Check, Definition, Rule};
 
-
 /// `portable-schema`.
 pub const RULE: Rule = Rule(&Definition {
     id: "portable-schema",

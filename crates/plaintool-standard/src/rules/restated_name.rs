@@ -14,17 +14,30 @@ pub const RULE: Rule = Rule(&Definition {
 
 /// Words that can surround a name without adding to it.
 const EMPTY_WORDS: [&str; 17] = [
-    "a", "an", "the", "this", "to", "for", "of", "tool", "function", "handle", "handler", "perform", "run", "execute", "do", "does", "operation",
+    "a",
+    "an",
+    "the",
+    "this",
+    "to",
+    "for",
+    "of",
+    "tool",
+    "function",
+    "handle",
+    "handler",
+    "perform",
+    "run",
+    "execute",
+    "do",
+    "does",
+    "operation",
 ];
 
 fn check(tool: &Draft, description: &Description, report: &mut Report) {
     let sentence = description.first_sentence();
-    let name = text::lower_words(&tool.name);
-    let says_nothing = |word: &String| {
-        let known = name.iter().map(String::as_str).chain(EMPTY_WORDS);
-        known.map(singular).any(|known| known == singular(word))
-    };
-    if text::lower_words(&tool.description[sentence.clone()]).iter().all(says_nothing) {
+    let known = text::words(&tool.name).chain(EMPTY_WORDS).map(singular);
+    let says_nothing = |word| text::is_among(singular(word), known.clone());
+    if text::words(&tool.description[sentence.clone()]).all(says_nothing) {
         report.add(
             Place::Description(sentence),
             format!("the first sentence only restates the name `{}`", tool.name),

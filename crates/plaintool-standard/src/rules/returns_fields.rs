@@ -28,8 +28,13 @@ pub fn claims(tool: &Draft) -> Vec<(&str, Fault)> {
     for span in text::code_spans(&tool.description[returns.clone()]).filter(|span| !span.linked) {
         // A path such as `items[].id` promises its last name; anything else is an example value.
         let mut path = span.text.split('.').map(|name| name.trim_end_matches("[]"));
-        let is_path = path.clone().all(|name| text::is_identifier(name) && !name.contains('-'));
-        let Some(name) = path.next_back().filter(|name| is_path && !ALWAYS_KNOWN.contains(name)) else {
+        let is_path = path
+            .clone()
+            .all(|name| text::is_identifier(name) && !name.contains('-'));
+        let Some(name) = path
+            .next_back()
+            .filter(|name| is_path && !ALWAYS_KNOWN.contains(name))
+        else {
             continue;
         };
         let fault = RULE.fault(
@@ -46,7 +51,9 @@ pub fn claims(tool: &Draft) -> Vec<(&str, Fault)> {
 fn check(tools: &[Draft], report: &mut Report) {
     let served: HashSet<&str> = tools.iter().map(|tool| tool.name.as_str()).collect();
     for tool in tools.iter().filter(|tool| tool.result_names.complete) {
-        let broken = claims(tool).into_iter().filter(|(name, _)| !tool.uses_name(name) && !served.contains(name));
+        let broken = claims(tool)
+            .into_iter()
+            .filter(|(name, _)| !tool.uses_name(name) && !served.contains(name));
         report.faults.extend(broken.map(|(_, fault)| fault));
     }
 }

@@ -13,7 +13,10 @@ pub const RULE: Rule = Rule(&Definition {
 });
 
 fn check(_: &Draft, description: &Description, report: &mut Report) {
-    if description.part(Part::Returns).is_none_or(|returns| returns.split_whitespace().count() == 1) {
+    if description
+        .part(Part::Returns)
+        .is_none_or(|returns| returns.split_whitespace().count() == 1)
+    {
         report.add(
             Place::Description(description.range(Part::Returns).unwrap_or_else(|| description.gap_for(Part::Returns))),
             "the description does not say what the tool returns",

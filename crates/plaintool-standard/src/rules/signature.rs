@@ -2,7 +2,6 @@
 
 use super::{Check, Definition, Rule};
 
-
 /// `signature`.
 pub const RULE: Rule = Rule(&Definition {
     id: "signature",

@@ -26,7 +26,10 @@ fn check(tool: &Draft, report: &mut Report) {
     } else if name.len() > MAX_LENGTH {
         report.add(
             Place::Name,
-            format!("the name has {} characters, and model APIs refuse more than {MAX_LENGTH}", name.len()),
+            format!(
+                "the name has {} characters, and model APIs refuse more than {MAX_LENGTH}",
+                name.len()
+            ),
             "shorten it well below that: clients put the server's name in front",
         );
     }
