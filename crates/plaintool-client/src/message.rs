@@ -62,7 +62,7 @@ impl Message {
 
 /// What a transport's threads tell the session.
 pub(crate) enum Event {
-    Message(Message),
+    Message(Box<Message>),
     /// The request with this id will get no answer.
     Failed(u64, Error),
     /// No request will get an answer.

@@ -92,7 +92,7 @@ impl Session {
         let mut since = Instant::now();
         while let Some(left) = patience.checked_sub(since.elapsed()) {
             let message = match self.events.recv_timeout(left) {
-                Ok(Event::Message(message)) => message,
+                Ok(Event::Message(message)) => *message,
                 Ok(Event::Failed(id, error)) if ids.contains(&id) => {
                     return Ok(Some((id, Err(error))));
                 }

@@ -27,7 +27,7 @@ pub(crate) fn lines(boundary: &[Curve], pattern: usize) -> Vec<Curve> {
         .max_element();
     let spacing = spacing.min(size / 4.0).max(0.3);
     // The odd offset keeps lines off the corners, where curves may not quite meet.
-    let level = |at: DVec2| along.perp_dot(at) / spacing - 0.318;
+    let level = |at: DVec2| along.perp_dot(at) / spacing - 0.327;
     let mut crossings: BTreeMap<i64, Vec<DVec2>> = BTreeMap::new();
     for ends in runs.iter().flat_map(|points| points.windows(2)) {
         let (from, to) = (level(ends[0]), level(ends[1]));

@@ -64,8 +64,8 @@ fn open_model(
     cad.adapter.open(context, &file)
 }
 
-fn changes_by_others(cad: &Cad) -> Option<String> {
-    cad.adapter.save_would_lose(None)
+fn changes_by_others(cad: &Cad) -> Result<Option<String>> {
+    Ok(cad.adapter.save_would_lose(None))
 }
 
 /// Write the active document back to the file that it already has.
@@ -92,9 +92,8 @@ impl Destination {
     }
 }
 
-fn replaced_file(cad: &Cad, input_data: &Destination) -> Option<String> {
-    cad.adapter
-        .save_would_lose(Some(&input_data.file(cad).ok()?))
+fn replaced_file(cad: &Cad, input_data: &Destination) -> Result<Option<String>> {
+    Ok(cad.adapter.save_would_lose(Some(&input_data.file(cad)?)))
 }
 
 /// Write the active document, with its editable feature tree, to a new path.
@@ -129,21 +128,21 @@ struct Closed {
     active: Option<String>,
 }
 
-fn active(cad: &Cad) -> Option<DocumentInfo> {
-    cad.adapter
-        .documents()
-        .ok()?
+fn active(cad: &Cad) -> Result<Option<DocumentInfo>> {
+    Ok(cad
+        .adapter
+        .documents()?
         .into_iter()
-        .find(|document| document.active)
+        .find(|document| document.active))
 }
 
-fn unsaved_work(cad: &Cad, input_data: &Closing) -> Option<String> {
+fn unsaved_work(cad: &Cad, input_data: &Closing) -> Result<Option<String>> {
     if input_data.save {
         return changes_by_others(cad);
     }
-    active(cad)
+    Ok(active(cad)?
         .filter(|document| document.modified)
-        .map(|document| format!("the unsaved changes to {}", document.name))
+        .map(|document| format!("the unsaved changes to {}", document.name)))
 }
 
 /// Take the active document out of the session, saving it first or dropping its changes.
@@ -164,7 +163,10 @@ fn close_model(
     let closed = cad.adapter.close()?;
     Ok(Closed {
         closed,
-        active: active(cad).map(|document| document.name),
+        // The document is closed, so a failure to name the next is no failure of the call.
+        active: active(cad)
+            .unwrap_or_default()
+            .map(|document| document.name),
     })
 }
 

@@ -193,11 +193,11 @@ struct ExportedSheet {
 }
 
 impl SheetFile {
-    fn loss(&self, cad: &Cad, format: SheetFormat) -> Option<String> {
-        cad.workspace
-            .target(&self.file_path, format.endings())
-            .ok()?
-            .loss()
+    fn loss(&self, cad: &Cad, format: SheetFormat) -> Result<Option<String>> {
+        Ok(cad
+            .workspace
+            .target(&self.file_path, format.endings())?
+            .loss())
     }
 
     fn export(&self, cad: &Cad, context: &Context, format: SheetFormat) -> Result<ExportedSheet> {
@@ -211,7 +211,7 @@ impl SheetFile {
     }
 }
 
-fn replaced_pdf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Option<String> {
+fn replaced_pdf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
     input_data.loss(cad, SheetFormat::Pdf)
 }
 
@@ -230,7 +230,7 @@ fn export_pdf(
     input_data.export(cad, context, SheetFormat::Pdf)
 }
 
-fn replaced_svg(cad: &Cad, _: &Context, input_data: &SheetFile) -> Option<String> {
+fn replaced_svg(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
     input_data.loss(cad, SheetFormat::Svg)
 }
 
@@ -249,7 +249,7 @@ fn export_svg(
     input_data.export(cad, context, SheetFormat::Svg)
 }
 
-fn replaced_dxf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Option<String> {
+fn replaced_dxf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
     input_data.loss(cad, SheetFormat::Dxf)
 }
 

@@ -205,8 +205,8 @@ fn some_of(names: &[String]) -> String {
     }
 }
 
-fn deleted_features(cad: &Cad, _: &Context, input_data: &Deletion) -> Option<String> {
-    input_data.doomed(cad).ok().map(|names| some_of(&names))
+fn deleted_features(cad: &Cad, _: &Context, input_data: &Deletion) -> Result<Option<String>> {
+    Ok(Some(some_of(&input_data.doomed(cad)?)))
 }
 
 /// Remove a feature, sketch, component, mate, view or annotation from the tree for good.
@@ -322,9 +322,9 @@ struct Steps {
     count: usize,
 }
 
-fn undone_features(cad: &Cad, _: &Context, input_data: &Steps) -> Option<String> {
-    let names = cad.adapter.undo_would_remove(input_data.count).ok()?;
-    (!names.is_empty()).then(|| some_of(&names))
+fn undone_features(cad: &Cad, _: &Context, input_data: &Steps) -> Result<Option<String>> {
+    let names = cad.adapter.undo_would_remove(input_data.count)?;
+    Ok((!names.is_empty()).then(|| some_of(&names)))
 }
 
 /// Take back the latest changes to the active document.

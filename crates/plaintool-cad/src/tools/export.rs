@@ -43,11 +43,11 @@ struct StepFile {
     file_path: String,
 }
 
-fn replaced_step(cad: &Cad, _: &Context, input_data: &StepFile) -> Option<String> {
-    cad.workspace
-        .target(&input_data.file_path, STEP_ENDINGS)
-        .ok()?
-        .loss()
+fn replaced_step(cad: &Cad, _: &Context, input_data: &StepFile) -> Result<Option<String>> {
+    Ok(cad
+        .workspace
+        .target(&input_data.file_path, STEP_ENDINGS)?
+        .loss())
 }
 
 /// Write a part's or an assembly's exact geometry as a STEP (AP214) file, in millimetres.
@@ -92,11 +92,11 @@ impl MeshFile {
     }
 }
 
-fn replaced_stl(cad: &Cad, _: &Context, input_data: &MeshFile) -> Option<String> {
-    cad.workspace
-        .target(&input_data.file_path, STL_ENDINGS)
-        .ok()?
-        .loss()
+fn replaced_stl(cad: &Cad, _: &Context, input_data: &MeshFile) -> Result<Option<String>> {
+    Ok(cad
+        .workspace
+        .target(&input_data.file_path, STL_ENDINGS)?
+        .loss())
 }
 
 /// Write the part or assembly as a watertight binary STL mesh, in millimetres.
@@ -120,11 +120,11 @@ fn export_stl(
     )
 }
 
-fn replaced_glb(cad: &Cad, _: &Context, input_data: &MeshFile) -> Option<String> {
-    cad.workspace
-        .target(&input_data.file_path, GLB_ENDINGS)
-        .ok()?
-        .loss()
+fn replaced_glb(cad: &Cad, _: &Context, input_data: &MeshFile) -> Result<Option<String>> {
+    Ok(cad
+        .workspace
+        .target(&input_data.file_path, GLB_ENDINGS)?
+        .loss())
 }
 
 /// Write a smooth-shaded binary glTF scene of the model, at true scale in metres with Y up.

@@ -281,8 +281,8 @@ struct Picture {
     file_path: Option<String>,
 }
 
-fn replaced_picture(cad: &Cad, _: &Context, input_data: &Snapshot) -> Option<String> {
-    input_data.file(cad).ok()??.loss()
+fn replaced_picture(cad: &Cad, _: &Context, input_data: &Snapshot) -> Result<Option<String>> {
+    Ok(input_data.file(cad)?.and_then(|file| file.loss()))
 }
 
 /// Look at the model in a small shaded picture from a standard view, or at a drawing's sheet.

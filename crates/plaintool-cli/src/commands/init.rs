@@ -31,10 +31,10 @@ pub fn run(args: Args) -> Result<Status> {
     let to_stdout = args.out == Path::new("-");
     let out = args.out.display().to_string();
     if !to_stdout
-        && !args
+        && args
             .out
             .extension()
-            .is_some_and(|extension| extension == "toml")
+            .is_none_or(|extension| extension != "toml")
     {
         bail!(
             Diagnostic::error(format!("`{out}` is not named like a config file"))

@@ -126,7 +126,7 @@ impl Link {
         }
         messages
             .into_iter()
-            .for_each(|message| self.tell(Event::Message(message)));
+            .for_each(|message| self.tell(Event::Message(Box::new(message))));
         Ok(())
     }
 
@@ -153,7 +153,7 @@ impl Link {
         {
             for message in Message::parse(&event.data)? {
                 let is_last = awaited.is_some() && message.answers() == awaited;
-                if self.events.send(Event::Message(message)).is_err() || is_last {
+                if self.events.send(Event::Message(Box::new(message))).is_err() || is_last {
                     return Ok(());
                 }
             }

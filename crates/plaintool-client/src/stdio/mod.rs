@@ -122,7 +122,7 @@ fn read_messages(stdout: impl Read, process: &Process, events: &Events) {
             process.record(&[b"(on stdout) ", start, b"\n"].concat());
         }
         for message in messages {
-            let _ = events.send(Event::Message(message));
+            let _ = events.send(Event::Message(Box::new(message)));
         }
     });
 }

@@ -67,9 +67,10 @@ impl Call {
     /// Stops the call for a confirmation if `loss` names something that it would destroy.
     ///
     /// A tool that [`checks_loss`](super::Builder::checks_loss) does this first, with `?`, and
-    /// runs again from the start once the user has agreed.
-    pub fn confirm_loss(&self, loss: impl FnOnce() -> Option<String>) -> Result<()> {
-        match self.unconfirmed.then(loss).flatten() {
+    /// runs again from the start once the user has agreed. If `loss` cannot tell, its error
+    /// ends the call, so nothing is destroyed unasked.
+    pub fn confirm_loss(&self, loss: impl FnOnce() -> Result<Option<String>>) -> Result<()> {
+        match self.unconfirmed.then(loss).transpose()?.flatten() {
             Some(loss) => Err(Error::not_confirmed(&loss).with_signal(Signal::WouldLose(loss))),
             None => Ok(()),
         }

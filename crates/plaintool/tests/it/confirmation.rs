@@ -23,8 +23,11 @@ fn save(
     files.0.len()
 }
 
-fn older_file(files: &Files, name: &String, _: &Option<u32>) -> Option<String> {
-    files.0.contains(name).then(|| format!("{name} exists."))
+fn older_file(files: &Files, name: &String, _: &Option<u32>) -> Result<Option<String>> {
+    if name == "locked" {
+        return Err(Error::unavailable("The disk does not answer."));
+    }
+    Ok(files.0.contains(name).then(|| format!("{name} exists.")))
 }
 
 fn files(confirm: Option<Confirm>) -> TestClient {
@@ -187,6 +190,16 @@ fn under_confirm_destructive_the_user_is_asked_only_when_something_would_be_lost
         files.call("save", json!({"name": "a"})).unwrap(),
         json!({"result": 3})
     );
+}
+
+#[test]
+fn a_tool_that_cannot_tell_what_it_would_lose_does_not_run() {
+    let files = files(Some(Confirm::Destructive));
+    failure(
+        files.call("save", json!({"name": "locked"})),
+        ErrorType::Unavailable,
+    );
+    assert_eq!(writes(&files), 0);
 }
 
 #[data]

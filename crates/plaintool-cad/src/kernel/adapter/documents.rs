@@ -73,7 +73,7 @@ impl Kernel {
         built.map_err(|setback| {
             let error = setback.explain(part, None);
             let message = format!("{:?} was not opened. {}", file.shown(), error.message());
-            Error::new(error.error_type(), message).code(error.error_code().to_owned())
+            Error::new(error.error_type(), message).code(error.error_code())
         })?;
         Ok(document)
     }

@@ -1,6 +1,7 @@
 //! The geometry of single faces and edges.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use glam::DVec3;
 
@@ -152,12 +153,12 @@ impl<'a> Corners<'a> {
         if turn.length() < SMOOTH {
             return Ok(Corner::Smooth);
         }
-        if !self.boundaries.contains_key(&edge.faces[0]) {
+        if let Entry::Vacant(slot) = self.boundaries.entry(edge.faces[0]) {
             let boundary = occt
                 .keys(first, Level::Edge)?
                 .into_iter()
                 .zip(occt.parts(first, Level::Edge)?);
-            self.boundaries.insert(edge.faces[0], boundary.collect());
+            slot.insert(boundary.collect());
         }
         // A boundary has its face on the left, seen from outside, so at an outside corner the
         // normal turns right-handedly about it.

@@ -119,8 +119,8 @@ impl From<&Sketch> for Contents {
 }
 
 /// Entities are put back by `undo`, so there is nothing to ask about.
-fn nothing(_: &Cad, _: &Context, _: &Entities) -> Option<String> {
-    None
+fn nothing(_: &Cad, _: &Context, _: &Entities) -> Result<Option<String>> {
+    Ok(None)
 }
 
 /// Erase lines, circles or other figures from the open sketch.

@@ -30,7 +30,7 @@ use crate::workspace::FilePath;
 
 /// The same error, in other words.
 fn explained(error: &Error, message: String) -> Error {
-    Error::new(error.error_type(), message).code(error.error_code().to_owned())
+    Error::new(error.error_type(), message).code(error.error_code())
 }
 
 /// The entries that cannot be built as they stand, in the order in which that was found.
