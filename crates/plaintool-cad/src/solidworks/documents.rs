@@ -365,7 +365,6 @@ impl Documents for SolidWorks {
     }
 
     fn save(&mut self, file: Option<&FilePath>) -> Result<DocumentInfo> {
-        self.check_loss_was_seen()?;
         let file = file.cloned();
         self.on_model(None, |model| model.save(file))
     }
@@ -378,7 +377,6 @@ impl Documents for SolidWorks {
     }
 
     fn close(&mut self) -> Result<String> {
-        self.check_loss_was_seen()?;
         self.on_model(None, |model| model.close())
     }
 }

@@ -151,7 +151,6 @@ impl Features for SolidWorks {
     }
 
     fn delete_feature(&mut self, context: &Context, name: &str) -> Result<Edit> {
-        self.check_loss_was_seen()?;
         let name = name.to_owned();
         self.on_model(context, move |model| {
             model.change(|change| {

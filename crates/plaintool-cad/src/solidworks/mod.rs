@@ -37,10 +37,9 @@ mod topology;
 mod tree;
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use plaintool::{Context, Error, ErrorType, Level, Result, Tool};
+use plaintool::{Context, Level, Result, Tool};
 use plaintool_com::{Apartment, Object};
 
 use crate::adapter::Adapter;
@@ -57,9 +56,6 @@ const MARGIN: Duration = Duration::from_secs(1);
 /// The adapter for a SolidWorks on this computer.
 pub struct SolidWorks {
     apartment: Apartment<Session>,
-    /// Whether a method without a deadline, such as tools use to learn what a call would lose, has
-    /// gone unanswered.
-    missed_a_look: AtomicBool,
 }
 
 impl Adapter for SolidWorks {
@@ -83,10 +79,7 @@ impl SolidWorks {
         connect: impl Fn() -> plaintool_com::Result<Object> + Send + 'static,
     ) -> io::Result<Self> {
         let apartment = Apartment::start(move || Ok(Session::new(connect()?, workspace.clone())))?;
-        Ok(Self {
-            apartment,
-            missed_a_look: false.into(),
-        })
+        Ok(Self { apartment })
     }
 
     /// Runs a job on the application.
@@ -107,26 +100,7 @@ impl SolidWorks {
             session.prepare()?;
             job(session)
         });
-        let outcome = outcome.map_err(api::explain).flatten();
-        if context.is_none()
-            && outcome
-                .as_ref()
-                .is_err_and(|error| error.error_type() == ErrorType::Timeout)
-        {
-            self.missed_a_look.store(true, Ordering::SeqCst);
-        }
-        outcome
-    }
-
-    /// Stops one call that destroys work if the user may not have been asked about it. Otherwise a
-    /// dialog that closed between the look and the call would let it through.
-    fn check_loss_was_seen(&self) -> Result<()> {
-        if self.missed_a_look.swap(false, Ordering::SeqCst) {
-            return Err(Error::timeout(
-                "SolidWorks was not answering, so what this would lose was not checked. Nothing was done. Try again.",
-            ));
-        }
-        Ok(())
+        outcome.map_err(api::explain).flatten()
     }
 
     /// Runs a job on the active document.

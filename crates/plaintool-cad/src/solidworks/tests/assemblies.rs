@@ -143,7 +143,7 @@ fn the_lumps_of_an_overlap_are_added_up() {
     let found = rig.call("check_interference", json!({}));
     assert_eq!(
         found["interferences"],
-        json!([{"components": ["block-1", "block-2"], "volume": 300., "center": null}])
+        json!([{"components": ["block-1", "block-2"], "volume": 300.}])
     );
     assert_eq!(rig.calls_to("Done").len(), 1);
 }
