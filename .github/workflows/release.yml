@@ -36,7 +36,7 @@ jobs:
         run: |
           mkdir "$ARCHIVE"
           cp "target/release/plaintool$SUFFIX" "target/release/plaintool-cad$SUFFIX" README.md LICENSE-* "$ARCHIVE"
-          cp -r docs "$ARCHIVE"
+          cp -R docs "$ARCHIVE"
           tar czf "$ARCHIVE.tar.gz" "$ARCHIVE"
       - uses: actions/upload-artifact@v4
         with:
