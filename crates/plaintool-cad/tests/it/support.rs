@@ -54,8 +54,10 @@ impl Session {
             Box::new(Kernel::start(workspace.clone(), launch)),
             workspace,
         );
-        let mut options = Options::default();
-        options.timeout = Some(timeout);
+        let options = Options {
+            timeout: Some(timeout),
+            ..Options::default()
+        };
         Self {
             client: server.test_client_with(options).live(),
             folder,

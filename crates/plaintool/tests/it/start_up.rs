@@ -6,8 +6,8 @@ use crate::support::*;
 ///
 /// Use it when the user gives a number. Without one, use [`search_customer`]. Read-only. Returns: the name.
 #[tool(reads, stable)]
-fn get_customer(names: &Vec<String>) -> usize {
-    names.len()
+fn get_customer(count: &usize) -> usize {
+    *count
 }
 
 fn plain(name: &str) -> Tool {
