@@ -27,6 +27,20 @@ def catalog(real: list[Json], size: int) -> str:
     return json.dumps(tools, separators=(",", ":"))
 
 
+def has_type_list_in_union(value: object) -> bool:
+    """Whether a branch of a union has several types, on which agent-friend crashes."""
+    if isinstance(value, list):
+        return any(map(has_type_list_in_union, value))
+    if not isinstance(value, dict):
+        return False
+    unions = (value.get(keyword) for keyword in ("anyOf", "oneOf", "allOf"))
+    branches = [each for union in unions if isinstance(union, list) for each in union]
+    return any(
+        isinstance(each, dict) and isinstance(each.get("type"), list)
+        for each in branches
+    ) or has_type_list_in_union(list(value.values()))
+
+
 def measure(command: list[str]) -> tuple[float, float]:
     """CPU and wall milliseconds of one run, which must end with a JSON report."""
     with tempfile.TemporaryFile() as output:
@@ -43,6 +57,8 @@ def measure(command: list[str]) -> tuple[float, float]:
 def main(binary: str, peers: str, folder: str) -> None:
     paths = sorted(Path(folder).glob("*.json"))
     real = [tool for path in paths for tool in json.loads(path.read_bytes())["tools"]]
+    real = [tool for tool in real if not has_type_list_in_union(tool)]
+    print(f"From {len(real):,} real tools.\n")
     print("| Tools | MB | Program | CPU ms | Wall ms |\n|---|---|---|---|---|")
     for size, rounds, with_agent_friend in SIZES:
         with tempfile.NamedTemporaryFile("w", suffix=".json") as saved:
