@@ -8,6 +8,7 @@ pub mod clients;
 mod json;
 pub mod keywords;
 pub mod reference;
+pub mod secrets;
 mod tool;
 
 pub use catalog::{Catalog, ParseError};

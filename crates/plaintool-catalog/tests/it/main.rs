@@ -3,3 +3,4 @@
 mod clients;
 mod reading;
 mod references;
+mod secrets;

@@ -8,7 +8,6 @@ pub mod choices;
 pub mod defaults;
 pub mod names;
 pub mod ranges;
-pub mod secrets;
 pub mod verbs;
 
 use std::ops::Range;

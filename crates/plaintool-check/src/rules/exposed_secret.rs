@@ -1,9 +1,10 @@
 use std::ops::Range;
 
+use plaintool_catalog::secrets;
+
 use super::{Check, Definition};
 use crate::Finding;
 use crate::model::Subject;
-use crate::prose::secrets;
 
 pub const RULE: Definition = Definition {
     id: "exposed-secret",
@@ -19,13 +20,21 @@ pub const RULE: Definition = Definition {
 
 fn check_tool(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     tool.each_string(&mut |text, pointer| {
-        findings.extend(secrets::in_text(text).map(|bytes| finding(pointer(), bytes)))
+        findings.extend(
+            secrets::in_prose(text)
+                .into_iter()
+                .map(|bytes| finding(pointer(), bytes)),
+        )
     });
     findings.extend(secret_defaults(tool).map(|(pointer, bytes)| finding(pointer, bytes)));
 }
 
 fn check_instructions(text: &str, findings: &mut Vec<Finding>) {
-    findings.extend(secrets::in_text(text).map(|bytes| finding("/instructions".to_owned(), bytes)));
+    findings.extend(
+        secrets::in_prose(text)
+            .into_iter()
+            .map(|bytes| finding("/instructions".to_owned(), bytes)),
+    );
 }
 
 /// Defaults that have no known format, but stand under a name such as `password`.
@@ -35,12 +44,7 @@ fn secret_defaults<'a>(tool: &'a Subject<'_>) -> impl Iterator<Item = (String, R
             .default()?
             .as_str()
             .filter(|_| parameter.choices().is_none())?;
-        let is_variable_name =
-            !value.contains(|each: char| !each.is_ascii_uppercase() && each != '_');
-        let is_secret = secrets::is_secret_name(parameter.name)
-            && !secrets::is_placeholder(value)
-            && !is_variable_name;
-        (is_secret && secrets::in_text(value).next().is_none())
+        (secrets::is_secret_default(parameter.name, value) && secrets::in_prose(value).is_empty())
             .then(|| (parameter.pointer_to("default"), 0..value.len()))
     })
 }

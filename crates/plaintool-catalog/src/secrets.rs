@@ -1,0 +1,192 @@
+//! Credentials, known by their shape or by the name that they stand under.
+//!
+//! A setting is presumed real, since missing a credential there leaks it. Published text is full of
+//! examples, so there a credential must also look random.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use heck::ToSnakeCase;
+use regex::Regex;
+
+/// A credential within a text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Secret<'a> {
+    /// The name that it stands under, or else `password`, `token` or `key`.
+    pub label: &'a str,
+    /// Where it is in the text.
+    pub bytes: Range<usize>,
+}
+
+/// The first credential in the value of a variable, header, argument or URL that goes by `name`.
+///
+/// A NUL stands for a reference to a variable, so a value that holds one is no credential.
+pub fn in_setting<'a>(name: &'a str, text: &'a str) -> Option<Secret<'a>> {
+    let whole = (naming(name) != Naming::Plain).then_some(Secret {
+        label: name,
+        bytes: 0..text.len(),
+    });
+    let mut candidates = by_shape(text).chain(whole).chain(by_name(text));
+    candidates.find(|secret| !is_placeholder(&text[secret.bytes.clone()]))
+}
+
+/// The bytes of each credential in a description or another text that a server publishes.
+pub fn in_prose(text: &str) -> Vec<Range<usize>> {
+    // Nearly every text ends here, without a pattern being compiled.
+    if !(has_random_run(text) || (text.contains('@') && text.contains("://"))) {
+        return Vec::new();
+    }
+    // As a JSON member or after a colon, a `key` is mostly a record's.
+    let named = by_name(text).filter(|secret| {
+        naming(secret.label) == Naming::Certain || text[..secret.bytes.start].ends_with('=')
+    });
+    let candidates = by_shape(text).chain(named).map(|secret| secret.bytes);
+    let mut found: Vec<_> = candidates
+        .filter(|bytes| looks_real(&text[bytes.clone()], &text[bytes.end..]))
+        .collect();
+    found.sort_by_key(|bytes| (bytes.start, std::cmp::Reverse(bytes.end)));
+    found.dedup_by(|later, earlier| later.start < earlier.end);
+    found
+}
+
+/// Whether a parameter's default is a credential by the parameter's name alone.
+pub fn is_secret_default(name: &str, value: &str) -> bool {
+    let names_a_variable = value
+        .bytes()
+        .all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    naming(name) == Naming::Certain && !names_a_variable && !is_example(value)
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// Credentials that show what they are, whatever they are called.
+fn by_shape(text: &str) -> impl Iterator<Item = Secret<'_>> {
+    static SHAPES: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
+        [
+            ("password", r"://[^/:@\x20\t\r\n]*:([^/\x20\t\r\n]+)@"),
+            (
+                "token",
+                r#"(?-u)(?:^|[:="]\s*)(?:[Bb]earer|Basic|[Tt]oken) +([\w.~+/=-]+)(?:$|")|Bearer ([\w.~+/=-]{19,}[\w=])"#,
+            ),
+            (
+                "key",
+                r"(?-u)\b((?:sk[-_]|[sr]k_live_|gh[opsur]_|github_pat_|glpat-|xox[abeprs]-|A[KS]IA|AIza|eyJ|hf_|npm_|ntn_)[\w.-]{15,}[\w-])|PRIVATE KEY-----\s+([0-9A-Za-z+/=\s]{60,})",
+            ),
+        ]
+        .map(|(label, source)| (label, pattern(source)))
+    });
+    SHAPES.iter().flat_map(move |(label, shape)| {
+        shape.captures_iter(text).filter_map(move |groups| {
+            let bytes = groups.iter().skip(1).flatten().next()?.range();
+            Some(Secret { label, bytes })
+        })
+    })
+}
+
+/// Settings inside a longer text: a query parameter, part of a connection string, a JSON member.
+fn by_name(text: &str) -> impl Iterator<Item = Secret<'_>> {
+    static SETTING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|": *"|: +)([^\x20\t\r\n&;"?]+)"#));
+    SETTING.captures_iter(text).filter_map(|groups| {
+        let (label, bytes) = (groups.get(1)?.as_str(), groups.get(2)?.range());
+        (naming(label) != Naming::Plain).then_some(Secret { label, bytes })
+    })
+}
+
+/// How surely a name says that it holds a credential.
+#[derive(Clone, Copy, PartialEq)]
+enum Naming {
+    Plain,
+    /// `SHOP_KEY` mostly does, and `issue_key` mostly does not.
+    Possible,
+    Certain,
+}
+
+fn naming(name: &str) -> Naming {
+    let name = name.to_snake_case();
+    let name = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_');
+    let mut words = name.rsplit('_');
+    let (last, previous) = (words.next().unwrap_or(name), words.next().unwrap_or(""));
+    if ["no_", "skip_", "use_"]
+        .iter()
+        .any(|switch| name.starts_with(switch))
+    {
+        return Naming::Plain;
+    }
+    // Variables such as PGPASSWORD run their words together.
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
+    match (previous, last) {
+        (
+            "public" | "publishable" | "project" | "space" | "sort" | "primary" | "partition",
+            "key",
+        )
+        | ("page" | "next" | "continuation" | "pagination" | "max", "token") => Naming::Plain,
+        ("sync" | "stop" | "base" | "quote" | "from" | "to", "token") => Naming::Possible,
+        (
+            "api" | "access" | "secret" | "private" | "auth" | "license" | "app" | "service"
+            | "role" | "signing" | "encryption",
+            "key",
+        )
+        | (_, "pat") => Naming::Certain,
+        _ if ends_with(&[
+            "token",
+            "secret",
+            "password",
+            "passwd",
+            "passphrase",
+            "authorization",
+        ]) || ends_with(&["apikey", "accesskey", "privatekey", "secretkey"]) =>
+        {
+            Naming::Certain
+        }
+        (_, "key" | "pass" | "pwd" | "auth" | "sig") => Naming::Possible,
+        _ if ends_with(&["credential", "credentials", "cookie"]) => Naming::Possible,
+        _ => Naming::Plain,
+    }
+}
+
+/// What people write where a credential will go, or to switch one off.
+fn is_placeholder(value: &str) -> bool {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i-u)^(<[ -~]*>|\$[ -~]*|\{\{[ -~]*|[x*.]*|[01]|true|false|none|null|oauth|bearer|basic|token|change[-_]?me|todo|op://[ -~]*|(\.{0,2}/|~/|[a-z]:\\)[ -~]*\.[a-z]+)$|(^|[ -@\[-`{-~])your[ -@\[-`{-~]|x{6}|[_-]here$",
+        )
+    });
+    value.contains('\0') || PLACEHOLDER.is_match(value)
+}
+
+/// What documentation shows in place of a credential. A person's own password may read the same.
+fn is_example(value: &str) -> bool {
+    static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i-u)^[%<{\[/~]|\$\{|your|xxx|\*\*\*|\.\.\.|example|sample|placeholder|dummy|redacted|replace|insert|123456|abcdef|^(my[-_]?)?(pass|passwd|password|pwd|secret|token|api[-_]?key|test)$",
+        )
+    });
+    value.len() < 4 || is_placeholder(value) || EXAMPLE.is_match(value)
+}
+
+/// Whether a candidate in published text is more than an example, given the text after it.
+fn looks_real(value: &str, after: &str) -> bool {
+    let is_convincing = match after.strip_prefix('@') {
+        Some(address) => !(address.split(['/', ' ']).take(1)).any(|host| host.contains("example")),
+        // Any JSON in Base64, such as a cursor, opens as a web token does.
+        None if value.starts_with("eyJ") => value.contains(".eyJ"),
+        None => value.len() >= 16 && has_random_run(value),
+    };
+    is_convincing && !is_example(value)
+}
+
+/// Whether a text has a dozen letters and digits in a row that no identifier or number would have.
+fn has_random_run(text: &str) -> bool {
+    let mut runs = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    runs.any(|run| {
+        let count = |is_kind: fn(&u8) -> bool| run.iter().filter(|byte| is_kind(byte)).count();
+        run.len() >= 12 && {
+            let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+            let is_shouted = capitals == run.len() && !run.starts_with(b"AKIA");
+            digits < run.len() && !is_shouted && (digits >= 2 || capitals * 3 >= run.len())
+        }
+    })
+}

@@ -1,0 +1,81 @@
+use plaintool_catalog::secrets::{in_prose, in_setting, is_secret_default};
+
+#[test]
+fn secrets_are_found_by_their_name_or_their_shape() {
+    for (name, text, secret) in [
+        ("SHOP_API_KEY", "hunter2", "hunter2"),
+        ("PGPASSWORD", "p w", "p w"),
+        ("--access-token", "abc123", "abc123"),
+        ("Authorization", "Bearer abc.123", "abc.123"),
+        ("DATABASE_URL", "postgres://ann:p@ss@db/shop", "p@ss"),
+        ("", "https://a.example/mcp?page=1&apiKey=abc123", "abc123"),
+        ("", "--url=https://a.example/?token=abc123", "abc123"),
+        ("", "Server=db;Password=abc123;", "abc123"),
+        ("-e", "GITHUB_TOKEN=abc123", "abc123"),
+        ("--header", "X-Api-Key: abc123", "abc123"),
+        ("HEADERS", r#"{"Authorization": "Bearer abc123"}"#, "abc123"),
+        ("ANYTHING", "sk-0123456789abcdef01", "sk-0123456789abcdef01"),
+    ] {
+        assert_eq!(
+            in_setting(name, text).map(|secret| &text[secret.bytes]),
+            Some(secret),
+            "{name} {text}"
+        );
+    }
+}
+
+#[test]
+fn settings_placeholders_and_references_are_no_secrets() {
+    for (name, text) in [
+        ("MAX_TOKENS", "4096"),
+        ("TOKEN_FILE", "/run/token"),
+        ("JIRA_PROJECT_KEY", "SHOP"),
+        ("MONKEY", "capuchin"),
+        ("GOOGLE_APPLICATION_CREDENTIALS", "/home/ann/key.json"),
+        ("API_KEY", ""),
+        ("API_KEY", "<your key>"),
+        ("API_KEY", "YOUR_API_KEY"),
+        ("--no-auth", "server.js"),
+        ("Authorization", "Bearer \0"),
+        ("--header", "Authorization: Bearer \0"),
+        ("DATABASE_URL", "postgres://ann:\0@db:5432/shop"),
+        ("DATABASE_URL", "postgres://db:5432/shop"),
+        ("-e", "GITHUB_TOKEN"),
+        ("-y", "task-master-ai-server-0123456789"),
+    ] {
+        assert_eq!(in_setting(name, text), None, "{name} {text}");
+    }
+}
+
+#[test]
+fn published_text_gives_up_only_what_looks_random() {
+    let random = "a8Kq".repeat(9);
+    for (before, secret, after) in [
+        ("Use ", format!("ghp_{random}"), "."),
+        ("Send Bearer ", random.clone(), ". Then wait."),
+        ("GET /a?key=", random.clone(), "&page=1"),
+        ("Such as token=", format!("ghp_{random}"), ""),
+        ("postgres://app:", "h7Gq2x".to_owned(), "@db/shop"),
+    ] {
+        let found = in_prose(&format!("{before}{secret}{after}"));
+        let expected = before.len()..before.len() + secret.len();
+        assert_eq!(found, [expected], "{before}");
+    }
+    for text in [
+        "Call npm_getPackageVersionInfo or hf_hub_download_snapshot.",
+        "A cursor such as eyJpZCI6MTIzLCJwYWdlIjo0fQ.",
+        r#"As in {"key": "5f2b9c7e11d04a6b8e3c"}."#,
+        "Pass page_token=Cg8KDWxpc3Q3Nzg5YWJj9",
+        "postgres://user:password@host/db",
+    ] {
+        assert!(in_prose(text).is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn a_default_is_a_secret_only_under_a_name_that_is_sure() {
+    assert!(is_secret_default("apiKey", "q7Zr-41x"));
+    assert!(!is_secret_default("issue_key", "q7Zr-41x"));
+    assert!(!is_secret_default("api_key", "SHOP_API_KEY"));
+    assert!(!is_secret_default("password", "your-password"));
+}
