@@ -14,15 +14,13 @@
 //! ```
 
 mod config;
-mod files;
-mod http;
 mod init;
 mod json;
+mod kinds;
 mod placeholders;
-mod postgres;
 mod source;
 mod sql;
-mod sqlite;
+mod text;
 
-pub use config::{Config, Fault, Faults, Loaded, Mode};
+pub use config::{Config, EnvFile, Fault, Faults, Loaded, Mode};
 pub use init::{Database, Draft, draft};

@@ -1,4 +1,4 @@
-//! What a kind of source provides, and the list of kinds.
+//! What a kind of source provides.
 
 use plaintool::{Call, Tool};
 use serde_json::{Value, json};
@@ -28,17 +28,10 @@ pub(crate) struct Kind {
     pub explores: Option<&'static str>,
     /// The keys that say where the data is.
     pub connection_keys: &'static [&'static str],
-    /// Reads a `[sources.*]` table, given its name. It opens no network connection, and returns a
+    /// Reads a `[sources.*]` table. It opens no network connection, and returns a
     /// source even after a fault, so that the source's tools are checked too.
-    pub open: fn(&str, &Table<'_>) -> Box<dyn Source>,
+    pub open: fn(&Table<'_>) -> Box<dyn Source>,
 }
-
-pub(crate) const KINDS: &[Kind] = &[
-    crate::sqlite::KIND,
-    crate::postgres::KIND,
-    crate::http::KIND,
-    crate::files::KIND,
-];
 
 /// How many bytes of rows or text the call's result can hold.
 pub(crate) fn budget(call: &Call) -> usize {

@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::variables::{self, Problem, Variable};
-use super::{Fault, Mode, Reader};
+use super::{EnvFile, Fault, Mode, Reader};
 
 pub(crate) struct Node {
     pub span: Range<usize>,
@@ -89,7 +89,24 @@ pub(super) fn parse(reader: &Reader<'_>) -> Option<Vec<Entry>> {
             });
         }
     }
-    errors.is_empty().then(|| entries(root.get_ref(), reader))
+    errors.is_empty().then(|| {
+        read_env_file(root.get_ref(), reader);
+        entries(root.get_ref(), reader)
+    })
+}
+
+fn read_env_file(root: &DeTable<'_>, reader: &Reader<'_>) {
+    let Some(Content::Text(path)) = root.get("env_file").map(|path| node(path, reader).content)
+    else {
+        return;
+    };
+    match EnvFile::read(&reader.path(&path.value)) {
+        Ok(file) => drop(reader.env_file.set((file, path.written))),
+        Err(error) => {
+            let message = format!("cannot read {}: {error}", path.written);
+            reader.report_missing(Fault::new("variable", &path.span, message));
+        }
+    }
 }
 
 /// The causes that the parser's message does not name, and that are hard to see.
@@ -147,7 +164,9 @@ fn node(value: &Spanned<DeValue<'_>>, reader: &Reader<'_>) -> Node {
 }
 
 fn text(written: &str, span: &Range<usize>, reader: &Reader<'_>) -> Text {
-    let expansion = variables::expand(written, &*reader.config.environment);
+    let expansion = variables::expand(written, &*reader.config.environment, &|name| {
+        reader.stored(name).map(String::from)
+    });
     for variable in &expansion.variables {
         if let (Some(value), true) = (&variable.value, variable.is_named_like_a_secret()) {
             Secret::new(value.clone());
@@ -155,7 +174,11 @@ fn text(written: &str, span: &Range<usize>, reader: &Reader<'_>) -> Text {
     }
     for (reference, problem) in &expansion.problems {
         if *problem == Problem::Malformed || reader.mode != Mode::List {
-            reader.report(variable_fault(problem, &reader.locate(span, reference, 0)));
+            reader.report(variable_fault(
+                problem,
+                &reader.locate(span, reference, 0),
+                reader,
+            ));
         }
     }
     Text {
@@ -167,13 +190,17 @@ fn text(written: &str, span: &Range<usize>, reader: &Reader<'_>) -> Text {
     }
 }
 
-fn variable_fault(problem: &Problem, span: &Range<usize>) -> Fault {
+fn variable_fault(problem: &Problem, span: &Range<usize>, reader: &Reader<'_>) -> Fault {
     let fault = |message: String| Fault::new("variable", span, message);
     match problem {
         Problem::Malformed => fault("this is not a well-formed variable".into())
             .help("write `${NAME}` or `${NAME:-default}`, or `$${` for a literal `${`"),
         Problem::Unset(name) => fault(format!("the variable {name} is unset or empty")).help(
-            "set it where the server starts: in your shell, or under `env` in the client's config",
+            match reader.env_file.get() {
+                Some((file, path)) if file.has_unread_lines => format!("{path} has a line that is not NAME=value; put a value with spaces in quotes"),
+                Some((_, path)) => format!("set it in {path}, or where the server starts"),
+                None => "set it in your shell, under `env` in the client's config, or in a file that `env_file` names here".into(),
+            }
         ),
         Problem::Unexpanded(name) => fault(format!(
             "the variable {name} holds a placeholder that the host left unexpanded"

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::masking::mask_connection;
 use super::{Config, Fault, Faults, Loaded, Mode, Reader, Table, ToolTable, document};
-use crate::source::{KINDS, Kind, Source};
+use crate::kinds::KINDS;
+use crate::source::{Kind, Source};
 
 /// One `[sources.NAME]` table.
 struct Declared<'a> {
@@ -41,6 +42,9 @@ fn build(root: &Table<'_>) -> (Server, Vec<String>) {
     if let Some(instructions) = root.string("instructions") {
         server = server.instructions(instructions);
     }
+
+    // It was read before the rest, whose variables it may hold.
+    root.text("env_file");
 
     let sources: Vec<_> = root
         .tables("sources")
@@ -82,7 +86,7 @@ fn build(root: &Table<'_>) -> (Server, Vec<String>) {
 fn open_source(table: Table<'_>) -> Declared<'_> {
     let kinds: Vec<_> = KINDS.iter().map(|kind| (kind.name, kind)).collect();
     let kind = table.require("kind", "\"sqlite\"").choice("kind", &kinds);
-    let opened = kind.map(|kind| (kind, (kind.open)(table.name(), &table)));
+    let opened = kind.map(|kind| (kind, (kind.open)(&table)));
     let explores = kind
         .and_then(|kind| kind.explores)
         .filter(|_| table.flag("explore"));
@@ -160,7 +164,13 @@ fn summary(source: &Declared<'_>, specs: &[ToolTable<'_>]) -> Option<Value> {
     for variable in entries.flat_map(|entry| entry.node.variables()) {
         *required.entry(&variable.name).or_insert(false) |= variable.required;
     }
-    let variable = |(name, required)| json!({"name": name, "required": required});
+    let variable = |(name, required): (&String, bool)| {
+        let mut variable = json!({"name": name, "required": required});
+        if source.table.reader.stored(name).is_some() {
+            variable["stored"] = true.into();
+        }
+        variable
+    };
     let mut keys = kind.connection_keys.iter();
     let connection = keys.find_map(|key| Some(mask_connection(&source.table.text(key)?.written)));
     Some(json!({

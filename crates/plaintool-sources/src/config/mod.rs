@@ -1,6 +1,7 @@
 //! The config file: where its text comes from, and how it becomes a server.
 
 mod document;
+mod env_file;
 mod fault;
 mod load;
 mod masking;
@@ -10,10 +11,11 @@ mod table;
 mod tool;
 mod variables;
 
-use std::io::{self, Read as _};
+use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use document::{Content, Entry, Node, Text};
+pub use env_file::EnvFile;
 pub use fault::{Fault, Faults};
 pub(crate) use parameter::{Parameter, Type};
 use plaintool::Server;
@@ -23,7 +25,7 @@ pub(crate) use tool::ToolTable;
 pub(crate) use variables::is_named_like_a_secret;
 
 /// Far above any file that a person writes or `init` drafts.
-const MAX_FILE_BYTES: u64 = 8 << 20;
+const MAX_FILE_MEBIBYTES: u64 = 8;
 
 type Environment = dyn Fn(&str) -> Option<String>;
 
@@ -70,13 +72,7 @@ impl Config {
 
     /// Reads a config file.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let file = std::fs::File::open(path)?;
-        if file.metadata()?.len() > MAX_FILE_BYTES {
-            return Err(io::Error::other("a config file may have at most 8 MiB"));
-        }
-        let mut text = String::new();
-        encoding_rs_io::DecodeReaderBytes::new(file.take(MAX_FILE_BYTES))
-            .read_to_string(&mut text)?;
+        let text = crate::text::read(path, MAX_FILE_MEBIBYTES)?;
         Ok(Self::new(&text, split(path)?.0))
     }
 

@@ -1,15 +1,20 @@
 //! The state of one reading of a config file.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::{Config, Fault, Faults, Mode, Text, masking};
+use super::{Config, EnvFile, Fault, Faults, Mode, Text, masking};
+
+/// SQLite's own limit for a database in memory.
+const MAX_SCRIPT_MEBIBYTES: u64 = 1024;
 
 pub(crate) struct Reader<'a> {
     pub(super) config: &'a Config,
     pub mode: Mode,
+    /// The config's `env_file`, and its path as written.
+    pub(super) env_file: OnceCell<(EnvFile, String)>,
     faults: RefCell<Vec<Fault>>,
     warnings: RefCell<Vec<String>>,
 }
@@ -19,6 +24,7 @@ impl<'a> Reader<'a> {
         Self {
             config,
             mode,
+            env_file: OnceCell::new(),
             faults: RefCell::default(),
             warnings: RefCell::default(),
         }
@@ -26,6 +32,11 @@ impl<'a> Reader<'a> {
 
     pub(super) fn text(&self) -> &'a str {
         &self.config.text
+    }
+
+    /// A variable's value in the config's `env_file`.
+    pub(super) fn stored(&self, name: &str) -> Option<&str> {
+        self.env_file.get()?.0.get(name)
     }
 
     pub fn report(&self, mut fault: Fault) {
@@ -56,7 +67,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn warn(&self, message: &str) {
+    pub fn warn(&self, message: &str) {
         let message = plaintool::scrub(message).into_owned();
         self.warnings.borrow_mut().push(message);
     }
@@ -83,7 +94,7 @@ impl<'a> Reader<'a> {
         let mut embedded = self.config.embedded.iter();
         match embedded.find(|(name, _)| *name == path.value) {
             Some((_, text)) => Ok((*text).into()),
-            None => std::fs::read_to_string(self.path(&path.value)),
+            None => crate::text::read(&self.path(&path.value), MAX_SCRIPT_MEBIBYTES),
         }
     }
 

@@ -50,7 +50,10 @@ pub(crate) struct Expansion {
     pub problems: Vec<(String, Problem)>,
 }
 
-pub(crate) fn expand(written: &str, lookup: &dyn Fn(&str) -> Option<String>) -> Expansion {
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// Takes each value from `lookup` or, failing that, from `stored`.
+pub(crate) fn expand(written: &str, lookup: Lookup<'_>, stored: Lookup<'_>) -> Expansion {
     let mut expansion = Expansion::default();
     let mut rest = written;
     while let Some(start) = rest.find("${") {
@@ -63,7 +66,7 @@ pub(crate) fn expand(written: &str, lookup: &dyn Fn(&str) -> Option<String>) -> 
         }
         let reference;
         (reference, rest) = from.split_at(from.find('}').map_or(2, |end| end + 1));
-        match resolve(reference, lookup, &mut expansion.variables) {
+        match resolve(reference, lookup, stored, &mut expansion.variables) {
             Ok(value) => expansion.value.push_str(&value),
             Err(problem) => {
                 expansion.value.push_str(reference);
@@ -82,7 +85,8 @@ pub(crate) fn escape(text: &str) -> String {
 
 fn resolve(
     reference: &str,
-    lookup: &dyn Fn(&str) -> Option<String>,
+    lookup: Lookup<'_>,
+    stored: Lookup<'_>,
     variables: &mut Vec<Variable>,
 ) -> Result<String, Problem> {
     let inner = reference[2..].strip_suffix('}').ok_or(Problem::Malformed)?;
@@ -97,6 +101,7 @@ fn resolve(
     }
     let given = lookup(name).filter(|value| !value.is_empty());
     let value = given.clone().filter(|value| !is_placeholder(name, value));
+    let value = value.or_else(|| stored(name));
     variables.push(Variable {
         name: name.into(),
         required: default.is_none(),
@@ -132,7 +137,11 @@ mod tests {
 
     #[test]
     fn values_and_defaults_are_filled_in_once() {
-        let expansion = expand("${HOST}:${PORT:-5432}/${EMPTY:-shop} $${HOST} $5", &lookup);
+        let expansion = expand(
+            "${HOST}:${PORT:-5432}/${EMPTY:-shop} $${HOST} $5",
+            &lookup,
+            &|_| None,
+        );
         assert_eq!(expansion.value, "db${PORT}:5432/shop ${HOST} $5");
         assert_eq!(expansion.problems, []);
     }
@@ -140,7 +149,10 @@ mod tests {
     #[test]
     fn a_malformed_reference_is_a_problem() {
         for written in ["${", "${}", "${1A}", "${A B}", "${env:A}", "${A:-${B}}"] {
-            assert_eq!(expand(written, &lookup).problems[0].1, Problem::Malformed);
+            assert_eq!(
+                expand(written, &lookup, &|_| None).problems[0].1,
+                Problem::Malformed
+            );
         }
     }
 
@@ -149,7 +161,7 @@ mod tests {
 
         #[test]
         fn escaped_text_expands_to_itself(text in "[${}Aé:-]{0,12}") {
-            prop_assert_eq!(expand(&escape(&text), &lookup).value, text);
+            prop_assert_eq!(expand(&escape(&text), &lookup, &|_| None).value, text);
         }
     }
 }

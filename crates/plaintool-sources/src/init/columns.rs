@@ -1,7 +1,8 @@
-//! Sorts columns by what they hold.
+//! Sorts columns by what they hold, and makes parameters of them.
 
 use super::names;
-use crate::sql::ColumnDetails;
+use crate::config::quote;
+use crate::sql::{ColumnDetails, is_secret_in};
 
 /// What a column holds, going by its declared type as SQLite's affinity rules do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -9,6 +10,8 @@ pub(super) enum Holds {
     Integer,
     Text,
     Binary,
+    /// One of an enum's values.
+    Choice,
     Other,
 }
 
@@ -16,7 +19,8 @@ pub(super) fn holds(column: &ColumnDetails) -> Holds {
     let declared = column.sql_type.to_lowercase();
     let has = |parts: &[&str]| parts.iter().any(|part| declared.contains(part));
     match () {
-        () if has(&["[]", " enum (", "interval", "point", "range"]) => Holds::Other,
+        () if !column.values.is_empty() => Holds::Choice,
+        () if has(&["[]", "interval", "point", "range"]) => Holds::Other,
         () if has(&["int"]) => Holds::Integer,
         () if declared.is_empty() || has(&["char", "clob", "text", "string"]) => Holds::Text,
         () if has(&["blob", "bytea", "vector"]) => Holds::Binary,
@@ -24,30 +28,32 @@ pub(super) fn holds(column: &ColumnDetails) -> Holds {
     }
 }
 
-pub(super) fn looks_secret(column: &ColumnDetails) -> bool {
-    const WORDS: &[&str] = &[
-        "apikey",
-        "cvv",
-        "otp",
-        "passphrase",
-        "passwd",
-        "password",
-        "pwd",
-        "salt",
-        "secret",
-        "ssn",
-        "token",
-        "totp",
-    ];
-    const PHRASES: &[&str] = &[
-        "access key",
-        "api key",
-        "card number",
-        "pass hash",
-        "private key",
-        "pw hash",
-    ];
-    let name = names::words(&column.name);
-    name.split(' ').any(|word| WORDS.contains(&word))
-        || PHRASES.iter().any(|phrase| name.contains(phrase))
+/// Whether a drafted tool returns the column.
+pub(super) fn is_shown(table: &str, column: &ColumnDetails) -> bool {
+    let is_flag = column.sql_type.to_lowercase().starts_with("bool");
+    holds(column) != Holds::Binary && (is_flag || !is_secret_in(table, &column.name))
+}
+
+/// A parameter that a column must equal.
+pub(super) struct Filter<'a> {
+    pub column: &'a ColumnDetails,
+    pub name: String,
+}
+
+impl Filter<'_> {
+    /// Its `params.NAME` line, with further `keys` and a description that starts with `lead`.
+    pub fn parameter(&self, lead: &str, keys: &str) -> String {
+        let kind = match holds(self.column) {
+            Holds::Integer => "\"integer\"".into(),
+            Holds::Choice => {
+                let values: Vec<_> = self.column.values.iter().map(|v| quote(v)).collect();
+                format!("\"string\", enum = [{}]", values.join(", "))
+            }
+            _ => "\"string\"".into(),
+        };
+        let aside = names::aside(self.column.comment.as_deref());
+        let description = quote(&format!("{lead}{aside}."));
+        let name = &self.name;
+        format!("params.{name} = {{ type = {kind}, {keys}description = {description} }}\n")
+    }
 }

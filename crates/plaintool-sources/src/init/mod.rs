@@ -1,6 +1,7 @@
 //! Drafts a config file from a database's tables, keys and comments.
 
 mod columns;
+mod layout;
 mod names;
 mod tools;
 
@@ -11,11 +12,35 @@ use std::time::Duration;
 use tools::Subject;
 
 use crate::config::{quote, server_name};
-use crate::postgres::Postgres;
-use crate::sql::{Catalog, Engine, Watch};
-use crate::sqlite::Sqlite;
+use crate::kinds::postgres::Postgres;
+use crate::kinds::sqlite::Sqlite;
+use crate::sql::{Catalog, Engine, TableName, Watch};
 
 const CATALOG_TIME: Duration = Duration::from_secs(120);
+
+/// Tables that frameworks keep for themselves, in lower case. They get tools only on request.
+const BOOKKEEPING: &[&str] = &[
+    "__diesel_schema_migrations",
+    "__drizzle_migrations",
+    "__efmigrationshistory",
+    "_prisma_migrations",
+    "_sqlx_migrations",
+    "alembic_version",
+    "ar_internal_metadata",
+    "databasechangelog",
+    "databasechangeloglock",
+    "django_migrations",
+    "django_session",
+    "flyway_schema_history",
+    "goose_db_version",
+    "knex_migrations",
+    "knex_migrations_lock",
+    "pg_stat_statements",
+    "pg_stat_statements_info",
+    "schema_migrations",
+    "sequelizemeta",
+    "spatial_ref_sys",
+];
 
 /// A database to draft tools for.
 pub enum Database {
@@ -32,6 +57,8 @@ pub enum Database {
         url: String,
         /// The environment variable that the config file is to take the URL from.
         variable: String,
+        /// The file that holds that variable, from the config file's own folder.
+        env_file: Option<String>,
     },
 }
 
@@ -54,7 +81,7 @@ pub fn draft(database: &Database, only: &[String]) -> Result<Draft, String> {
             server_name(path),
             format!("kind = \"sqlite\"\npath = {}", quote(written)),
         ),
-        Database::Postgres { url, variable } => {
+        Database::Postgres { url, variable, .. } => {
             let engine = Postgres::at(url)?;
             let name = server_name(Path::new(engine.database()));
             (
@@ -80,18 +107,39 @@ pub fn draft(database: &Database, only: &[String]) -> Result<Draft, String> {
         })?);
     }
 
+    let mut notes = Vec::new();
+    if only.is_empty() {
+        let is_kept = |table: &&TableName| !BOOKKEEPING.contains(&&*table.name.to_lowercase());
+        let bookkeeping: Vec<_>;
+        (chosen, bookkeeping) = all.iter().partition(is_kept);
+        let names: Vec<_> = bookkeeping.iter().map(|table| &*table.name).collect();
+        if !names.is_empty() {
+            notes.push(format!(
+                "Left out as a framework's own: {}",
+                names.join(", ")
+            ));
+        }
+    }
+
+    let env_file = match database {
+        Database::Postgres {
+            env_file: Some(path),
+            ..
+        } => format!("env_file = {}\n", quote(path)),
+        _ => String::new(),
+    };
     let mut draft = Draft {
         text: format!(
-            "name = {}\n\n[sources.db]\n{source}\n\
-             # This adds list_tables, describe_table and run_query, which can read every column.\n# explore = true\n",
+            "name = {}\n{env_file}\n[sources.db]\n{source}\n\
+             # This adds list_tables, describe_table and run_query, which can read every table.\n# explore = true\n",
             quote(&name)
         ),
         tools: Vec::new(),
-        notes: Vec::new(),
+        notes,
     };
     for table in all
         .iter()
-        .filter(|table| only.is_empty() || chosen.iter().any(|one| std::ptr::eq(*one, *table)))
+        .filter(|table| chosen.iter().any(|one| std::ptr::eq(*one, *table)))
     {
         // A view over a dropped table, or a virtual table whose module is absent, cannot be read.
         match catalog.details(table, &watch) {

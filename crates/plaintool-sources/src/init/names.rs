@@ -3,7 +3,7 @@
 use plaintool::standard::title_from_name;
 
 /// Leaves room in a tool's 64 characters for a verb and for the client's prefix.
-const MAX_NAME_LENGTH: usize = 22;
+const MAX_NAME_LENGTH: usize = 28;
 /// With these, a description of the longest names and comments stays within the standard's limit.
 const MAX_WORDS_CHARACTERS: usize = 30;
 const MAX_COMMENT_CHARACTERS: usize = 120;
@@ -27,7 +27,14 @@ pub(super) fn identifier(words: &str, fallback: &str) -> String {
     if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
         name = format!("{fallback}_{name}");
     }
-    name.truncate(MAX_NAME_LENGTH);
+    if name.len() > MAX_NAME_LENGTH {
+        let last_gap = name[..=MAX_NAME_LENGTH].rfind('_');
+        name.truncate(
+            last_gap
+                .filter(|&at| at > MAX_NAME_LENGTH / 2)
+                .unwrap_or(MAX_NAME_LENGTH),
+        );
+    }
     name.trim_end_matches('_').into()
 }
 
@@ -69,11 +76,20 @@ pub(super) fn singular(words: &str) -> String {
         .unwrap_or_else(|| words.into())
 }
 
+/// A comment in brackets, to follow what it is about.
+pub(super) fn aside(comment: Option<&str>) -> String {
+    let clause = comment.and_then(clause);
+    clause
+        .map(|clause| format!(" (\"{clause}\")"))
+        .unwrap_or_default()
+}
+
 /// A comment as part of one sentence, so that nothing in it reads as a part of the description.
-pub(super) fn clause(comment: &str) -> Option<String> {
+fn clause(comment: &str) -> Option<String> {
     let plain = comment
-        .replace(['`', '(', ')', '[', ']', '#', '*', '\\'], "")
-        .replace('"', "'");
+        .replace(['`', '(', ')', '[', ']', '#', '*', '\\', '"'], "")
+        .replace("e.g.", "such as")
+        .replace("i.e.", "that is");
     let words: Vec<_> = plain
         .split(|c: char| c.is_whitespace() || c.is_control())
         .filter(|word| !word.is_empty())
@@ -135,6 +151,22 @@ mod tests {
             "s",
         ];
         assert_eq!(plurals.map(singular), singulars);
+    }
+
+    #[test]
+    fn names_and_comments_stay_readable() {
+        assert_eq!(
+            identifier("billing revenue by month", ""),
+            "billing_revenue_by_month"
+        );
+        assert_eq!(
+            identifier("billing revenue by calendar month", ""),
+            "billing_revenue_by_calendar"
+        );
+        assert_eq!(
+            clause("A currency, e.g. \"EUR\".").unwrap(),
+            "A currency, such as EUR"
+        );
     }
 
     #[test]

@@ -1,22 +1,18 @@
 //! Writes the get tool and the search tool of one table.
 
-use super::columns::{Holds, holds, looks_secret};
+use super::columns::{Filter, Holds, holds, is_shown};
+use super::layout::{block, paragraph};
+use super::names::aside;
 use super::{Draft, names};
 use crate::config::quote;
 use crate::sql::{ColumnDetails, Dialect, TableDetails, quote_identifier};
 
 const MAX_SEARCHED_COLUMNS: usize = 8;
-const MAX_FILTERS: usize = 4;
+const MAX_FILTERS: usize = 6;
+const MAX_NAMED_KEYS: usize = 4;
 const MAX_NAMED_FIELDS: usize = 6;
-const LINE_WIDTH: usize = 110;
 /// The library's own arguments, and the search text.
 const TAKEN_PARAMETERS: [&str; 4] = ["query", "limit", "cursor", "confirmation"];
-
-/// A parameter that a column must equal.
-struct Filter<'a> {
-    column: &'a ColumnDetails,
-    name: String,
-}
 
 pub(super) struct Subject<'a> {
     details: &'a TableDetails,
@@ -38,7 +34,7 @@ impl<'a> Subject<'a> {
             details,
             dialect,
             shown: columns
-                .filter(|column| !looks_secret(column) && holds(column) != Holds::Binary)
+                .filter(|column| is_shown(&table.name, column))
                 .collect(),
             singular: names::singular(&plural),
             plural,
@@ -129,7 +125,7 @@ impl<'a> Subject<'a> {
             .iter()
             .map(|filter| names::words(&filter.column.name))
             .collect();
-        let key_words = names::list(&key_words, "and", MAX_FILTERS);
+        let key_words = names::list(&key_words, "and", MAX_NAMED_KEYS);
         let description = format!(
             "Fetch one {singular} record by its {key_words}, from {}. Use it when you already know the {key_words}. \
              To find records by anything else, use [`{search}`]. Read-only. Returns: `item`{}.",
@@ -151,7 +147,7 @@ impl<'a> Subject<'a> {
                 "The {} of the {singular} record to fetch",
                 names::words(&filter.column.name)
             );
-            text += &parameter(filter, &lead, "");
+            text += &filter.parameter(&lead, "");
         }
         text
     }
@@ -164,19 +160,23 @@ impl<'a> Subject<'a> {
             .foreign_keys
             .iter()
             .flat_map(|key| &key.columns);
-        let mut filters = self.filters(references);
+        let choices = self.shown.iter().filter(|c| holds(c) == Holds::Choice);
+        let mut filters = self.filters(references.chain(choices.map(|column| &column.name)));
         filters.truncate(MAX_FILTERS);
-        let words = |columns: &mut dyn Iterator<Item = &ColumnDetails>| {
+        let words = |columns: &mut dyn Iterator<Item = &ColumnDetails>, most| {
             names::list(
                 &columns
                     .map(|column| names::words(&column.name))
                     .collect::<Vec<_>>(),
                 "or",
-                MAX_NAMED_FIELDS,
+                most,
             )
         };
-        let searched_words = words(&mut searched.iter().copied());
-        let filter_words = words(&mut filters.iter().map(|filter| filter.column));
+        let searched_words = words(&mut searched.iter().copied(), MAX_NAMED_FIELDS);
+        let filter_words = words(
+            &mut filters.iter().map(|filter| filter.column),
+            MAX_NAMED_KEYS,
+        );
 
         let summary = match searched.is_empty() {
             true => format!("List the rows of {}, a page at a time", self.place()),
@@ -224,7 +224,7 @@ impl<'a> Subject<'a> {
                 "Keep only records with this {}",
                 names::words(&filter.column.name)
             );
-            parameters += &parameter(filter, &lead, "required = false, ");
+            parameters += &filter.parameter(&lead, "required = false, ");
         }
         let mut sql = self.select();
         if !conditions.is_empty() {
@@ -246,7 +246,7 @@ impl<'a> Subject<'a> {
         let family = names::identifier(&self.plural, "table");
         format!(
             "\n[tools.{name}]\nsource = \"db\"\neffect = \"reads\"\nlevel = \"stable\"\nfamily = \"{family}\"\ndescription = {}\n",
-            block(&wrap(description))
+            paragraph(description)
         )
     }
 
@@ -302,49 +302,10 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn aside(comment: Option<&str>) -> String {
-    let clause = comment.and_then(names::clause);
-    clause
-        .map(|clause| format!(" (\"{clause}\")"))
-        .unwrap_or_default()
-}
-
 fn column_list(columns: &[&ColumnDetails]) -> String {
     columns
         .iter()
         .map(|column| quote_identifier(&column.name))
         .collect::<Vec<_>>()
         .join(", ")
-}
-
-fn parameter(filter: &Filter<'_>, lead: &str, keys: &str) -> String {
-    let kind = if holds(filter.column) == Holds::Integer {
-        "integer"
-    } else {
-        "string"
-    };
-    let description = quote(&format!(
-        "{lead}{}.",
-        aside(filter.column.comment.as_deref())
-    ));
-    format!(
-        "params.{} = {{ type = \"{kind}\", {keys}description = {description} }}\n",
-        filter.name
-    )
-}
-
-/// A string that starts on a line of its own, in TOML's multi-line form.
-fn block(text: &str) -> String {
-    quote(&format!("{text}\n"))
-}
-
-fn wrap(text: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < LINE_WIDTH => *line = format!("{line} {word}"),
-            _ => lines.push(word.into()),
-        }
-    }
-    lines.join("\n")
 }

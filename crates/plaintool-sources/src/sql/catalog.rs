@@ -14,7 +14,8 @@ use crate::config::Type;
 pub(crate) struct Queries {
     /// Gives `schema`, `name`, `kind` and `comment`.
     pub tables: &'static str,
-    /// Gives `name`, `type`, `nullable` (0 or 1), `default`, `comment` and `key_position` (or 0).
+    /// Gives `name`, `type`, `nullable` (0 or 1), `default`, `comment`, `key_position` (or 0) and,
+    /// for an enum, the list `values`.
     pub columns: &'static str,
     /// Gives `key`, `column`, `table` and `target`: a row per column of each key.
     pub foreign_keys: &'static str,
@@ -59,6 +60,9 @@ pub(crate) struct ColumnDetails {
     /// Its declared SQL type.
     #[serde(rename = "type")]
     pub sql_type: String,
+    /// The values of an enum.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
     /// Whether it may hold NULL.
     pub nullable: bool,
     /// The expression that fills it when no value is given.
@@ -95,6 +99,8 @@ pub(crate) struct Index {
 struct ColumnRow {
     name: String,
     r#type: String,
+    #[serde(default)]
+    values: Vec<String>,
     nullable: u8,
     default: Option<String>,
     comment: Option<String>,
@@ -186,6 +192,7 @@ impl Catalog {
         let column = |row: ColumnRow| ColumnDetails {
             name: row.name,
             sql_type: row.r#type,
+            values: row.values,
             nullable: row.nullable == 1,
             default: row.default,
             comment: row.comment,
@@ -211,11 +218,8 @@ impl Catalog {
         arguments: &Arguments,
         watch: &Watch,
     ) -> Result<Vec<T>> {
-        let mut rows = Rows::new(0, usize::MAX, usize::MAX);
+        let mut rows = Rows::all();
         self.engine.read(statement, arguments, &mut rows, watch)?;
-        let items = rows.items.iter();
-        items
-            .map(|row| Ok(serde_json::from_str(row.get())?))
-            .collect()
+        rows.parse()
     }
 }

@@ -7,6 +7,7 @@ use plaintool::{Call, Error, Page, Param, Result, Tool};
 use serde_json::json;
 
 use super::catalog::TableName;
+use super::rows::WITHHELD;
 use super::{Catalog, Purpose, SqlSource, Statement, TableDetails, Watch, rejected, results};
 
 const TABLES_PER_PAGE: u32 = 100;
@@ -61,12 +62,17 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
     });
 
     let engine = Arc::clone(&source.engine);
+    let withholds = !source.shows_secrets;
+    let secrets = match withholds {
+        true => format!(" Passwords, tokens and the like read as \"{WITHHELD}\"."),
+        false => String::new(),
+    };
     let querying = builder(
         &query,
         format!(
             "Run one SQL query on {database} and page through its rows. Use it to look up, filter, join or total \
              data when no other tool answers the question. For column names, use [`{describe}`] first. Read-only. \
-             Returns: `items`, one object per row, and `next_cursor` while more remain."
+             Returns: `items`, one object per row, and `next_cursor` while more remain.{secrets}"
         ),
     )
     .param(Param::new(
@@ -79,7 +85,7 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
     .run_blocking(move |call: Call| {
         let statement = free_form(call.arg("sql")?)?;
         let advice = "Leave that column out, or select a part of it with substr(). ";
-        results::page(&*engine, &statement, &call, advice)
+        results::page(&*engine, &statement, &call, advice, withholds)
     });
 
     vec![listing, describing, querying]

@@ -6,6 +6,7 @@ mod explore;
 mod pool;
 mod results;
 mod rows;
+mod secrets;
 mod statements;
 mod template;
 mod tool;
@@ -13,7 +14,7 @@ mod tool;
 use std::cell::Cell as Flag;
 use std::sync::Arc;
 
-pub(crate) use catalog::{Catalog, ColumnDetails, Queries, TableDetails};
+pub(crate) use catalog::{Catalog, ColumnDetails, Queries, TableDetails, TableName};
 pub(crate) use engine::{
     Arguments, Column, Engine, Purpose, Rejection, Statement, Watch, has_placeholder, not_a_query,
     rejected, stopped, violation,
@@ -22,9 +23,10 @@ use plaintool::Tool;
 pub(crate) use pool::{Lease, Pool};
 pub(crate) use results::base64_schema;
 pub(crate) use rows::{Cell, Rows};
+pub(crate) use secrets::is_secret_in;
 pub(crate) use template::{Dialect, Filling, Template, quote_identifier, through, word};
 
-use crate::config::ToolTable;
+use crate::config::{Mode, Table, ToolTable};
 use crate::source::{Source, ToolBuilder};
 
 pub(crate) struct SqlSource {
@@ -32,14 +34,24 @@ pub(crate) struct SqlSource {
     engine: Arc<dyn Engine>,
     /// Whether to ask the engine about statements. The first failure to reach it turns this off.
     answers: Flag<bool>,
+    /// Whether `run_query` returns columns that are named like credentials.
+    shows_secrets: bool,
 }
 
 impl SqlSource {
-    pub fn new(name: &str, engine: Arc<dyn Engine>, answers: bool) -> Self {
+    pub fn new(table: &Table<'_>, engine: Arc<dyn Engine>, answers: bool) -> Self {
+        let name = table.name();
+        if !answers && table.reader.mode == Mode::List {
+            table.reader.warn(&format!(
+                "source `{name}` was not reached, so its statements are unchecked and its tools are listed without \
+                 their columns; `plaintool serve --check` says why"
+            ));
+        }
         Self {
             name: name.into(),
             engine,
             answers: Flag::new(answers),
+            shows_secrets: table.flag("show_secrets"),
         }
     }
 }

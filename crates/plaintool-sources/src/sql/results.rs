@@ -31,10 +31,12 @@ pub(super) fn page(
     statement: &Statement,
     call: &Call,
     advice: &str,
+    withholds: bool,
 ) -> Result<Page<Row>> {
     let paging = call.paging()?;
     let skip = paging.offset()?;
     let mut rows = Rows::new(skip, paging.limit(), budget(call));
+    rows.withholds = withholds;
     let watch = Watch::Call(call.context().clone());
     engine.read(statement, call.arguments(), &mut rows, &watch)?;
 

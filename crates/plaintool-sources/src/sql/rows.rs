@@ -3,10 +3,15 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use plaintool::Error;
+use plaintool::{Error, Result};
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use super::secrets::is_secret_column;
 use crate::json;
+
+/// What stands in for a credential.
+pub(super) const WITHHELD: &str = "[withheld]";
 
 /// One value of a row.
 pub(crate) enum Cell<'a> {
@@ -18,6 +23,8 @@ pub(crate) enum Cell<'a> {
     Bytes(Cow<'a, [u8]>),
     /// Valid JSON.
     Document(&'a str),
+    /// JSON that was put together from other cells.
+    Written(Vec<u8>),
 }
 
 impl Cell<'_> {
@@ -30,7 +37,7 @@ impl Cell<'_> {
         }
     }
 
-    fn write(&self, out: &mut Vec<u8>) {
+    pub fn write(&self, out: &mut Vec<u8>) {
         match self {
             Self::Null => out.extend_from_slice(b"null"),
             Self::Boolean(value) => json::write(out, value),
@@ -39,6 +46,7 @@ impl Cell<'_> {
             Self::Text(text) => json::write(out, text),
             Self::Bytes(bytes) => json::write_bytes(out, bytes),
             Self::Document(text) => json::write_document(out, text),
+            Self::Written(json) => out.extend_from_slice(json),
         }
     }
 }
@@ -48,6 +56,10 @@ pub(crate) struct Rows {
     pub skip: u64,
     /// The most rows to keep.
     pub limit: usize,
+    /// Whether to withhold the text of columns that are named like credentials.
+    pub withholds: bool,
+    /// The places of those columns.
+    withheld: Vec<usize>,
     budget: usize,
     /// Each column's name as a JSON string.
     keys: Vec<Vec<u8>>,
@@ -65,6 +77,8 @@ impl Rows {
         Self {
             skip,
             limit,
+            withholds: false,
+            withheld: Vec::new(),
             budget,
             keys: Vec::new(),
             scratch: Vec::with_capacity(256),
@@ -75,11 +89,25 @@ impl Rows {
         }
     }
 
+    /// Keeps every row, for a query of our own.
+    pub fn all() -> Self {
+        Self::new(0, usize::MAX, usize::MAX)
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let items = self.items.iter();
+        items
+            .map(|row| Ok(serde_json::from_str(row.get())?))
+            .collect()
+    }
+
     /// Starts on a statement's result, forgetting any earlier one.
     pub fn begin<'a>(&mut self, columns: impl IntoIterator<Item = &'a str>) {
         let names = distinct_names(columns.into_iter().collect());
         let key = |name| serde_json::to_vec(name).expect("a string always serialises");
         self.keys = names.iter().map(key).collect();
+        let secret = (0..names.len()).filter(|&at| self.withholds && is_secret_column(&names[at]));
+        self.withheld = secret.collect();
         self.items.clear();
         (self.used, self.more, self.oversized) = (0, false, None);
     }
@@ -100,6 +128,12 @@ impl Rows {
         row.push(b'{');
         let mut largest = (0, 0);
         for (index, (key, cell)) in self.keys.iter().zip(cells).enumerate() {
+            let cell = match cell {
+                // A number under such a name is mostly a count or a length.
+                Cell::Null | Cell::Boolean(_) | Cell::Integer(_) | Cell::Real(_) => cell,
+                _ if self.withheld.contains(&index) => Cell::Text(WITHHELD),
+                _ => cell,
+            };
             if cell.size() > self.budget {
                 return self.end_at_column(index, cell.size());
             }

@@ -133,7 +133,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::{postgres, sqlite};
+    use crate::kinds::{postgres, sqlite};
 
     fn fill(sql: &str, dialect: &Dialect) -> String {
         let template = Template::parse(sql, dialect).unwrap();

@@ -70,7 +70,13 @@ fn build_query(source: &SqlSource, spec: &ToolTable<'_>, builder: ToolBuilder) -
     builder
         .output_schema(results::page_schema(columns.as_deref()))
         .run_blocking(move |call: Call| {
-            results::page(&*engine, &statements.select(call.arguments())[0], &call, "")
+            results::page(
+                &*engine,
+                &statements.select(call.arguments())[0],
+                &call,
+                "",
+                false,
+            )
         })
 }
 

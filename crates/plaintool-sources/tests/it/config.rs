@@ -236,3 +236,29 @@ fn two_explored_databases_get_their_own_tools() {
     let tools = project().load(&config, Mode::Serve).unwrap().tools;
     assert_eq!([&tools[0], &tools[5]], ["list_tables_s", "run_query_crm"]);
 }
+
+#[test]
+fn an_env_file_holds_what_the_environment_does_not() {
+    let config = "name = 'x'\nenv_file = 'my vars.env'\ninstructions = '${GREETING}'\n\
+                  [sources.s]\nkind = 'sqlite'\npath = '${FILE}'\nexplore = true";
+    let project = Project::new()
+        .with("FILE", "é b.db")
+        .with("GREETING", "${GREETING}");
+    project.sqlite("é b.db", "CREATE TABLE t (v)");
+    let help = || project.faults(config).faults.remove(0).help.unwrap();
+    assert!(help().contains("GREETING"));
+    project.write(
+        "my vars.env",
+        "\u{feff}# Mine\r\nAPP=two words\r\n\r\nexport GREETING='A shop.'\r\nFILE=other.db\r\n",
+    );
+    let tables = project.client(config).call("list_tables", json!({}));
+    assert_eq!(tables.unwrap()["items"][0]["name"], "t");
+    let unset = project.faults(&config.replace("GREETING", "APP"));
+    assert!(
+        unset.faults[0]
+            .help
+            .as_ref()
+            .unwrap()
+            .contains("my vars.env has a line")
+    );
+}

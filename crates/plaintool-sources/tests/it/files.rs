@@ -302,3 +302,65 @@ fn a_folder_that_goes_away_is_unavailable_until_it_is_back() {
     project.write("notes/a.txt", "new");
     assert_eq!(read(&client, "a.txt").unwrap()["text"], "new");
 }
+
+#[test]
+fn accents_match_however_they_are_encoded() {
+    let project = folder(&[
+        ("cafe\u{301}.md", "A cafe\u{301}\u{a0}noir (1)."),
+        ("prive\u{301}/a.md", "A café noir (1)."),
+        (".gitignore", "privé/"),
+    ]);
+    let client = serve(&project, "notes");
+    let found = paths(
+        &client,
+        "search_files",
+        json!({"query": "CAFÉ noir (1)", "glob": "*.md"}),
+    );
+    assert_eq!(found, ["cafe\u{301}.md"]);
+    assert_eq!(
+        paths(&client, "list_files", json!({"glob": "café*"})),
+        found
+    );
+    assert!(read(&client, "café.md").is_ok());
+    fails(read(&client, "privé/a.md"), NotFound, "hidden");
+}
+
+#[test]
+fn the_ignore_files_of_the_repository_around_the_folder_count() {
+    let project = folder(&[("a.md", ""), ("a.local", ""), ("drafts/b.md", "")]);
+    project.write(".gitignore", "*.local\n/notes/drafts\n/a.md\n");
+    let list = || paths(&serve(&project, "notes"), "list_files", json!({}));
+    project.write(".git/HEAD", "");
+    assert_eq!(list(), ["a.md"]);
+    fails(
+        read(&serve(&project, "notes"), "drafts/b.md"),
+        NotFound,
+        "hidden",
+    );
+    project.write("notes/.git/HEAD", "");
+    assert_eq!(list(), ["a.local", "a.md", "drafts", "drafts/b.md"]);
+}
+
+#[test]
+fn a_private_key_is_hidden_under_any_name() {
+    let (header, body) = ("-----BEGIN PRIVATE KEY-----", "MIIE".repeat(16));
+    let project = folder(&[
+        ("deploy", &format!("{header}\r\n{body}\r\n")),
+        (
+            "project-1.json",
+            &json!({"private_key": format!("{header}\n{body}")}).to_string(),
+        ),
+        (
+            "guide.md",
+            &format!("It starts with {header} and then MIIE."),
+        ),
+    ]);
+    let client = serve(&project, "notes");
+    assert_eq!(
+        paths(&client, "search_files", json!({"query": "MIIE"})),
+        ["guide.md"]
+    );
+    for path in ["deploy", "project-1.json"] {
+        fails(read(&client, path), Forbidden, "private key");
+    }
+}

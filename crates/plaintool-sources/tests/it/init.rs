@@ -9,7 +9,8 @@ use crate::support::{Database, Engine, Project, column, fails, listed};
 
 on_both_engines!(
     awkward_tables_give_working_tools,
-    comments_reach_the_descriptions_as_text
+    comments_reach_the_descriptions_as_text,
+    no_drafted_tool_gives_a_credential
 );
 
 fn draft_of(database: &Database, only: &[String]) -> Result<Draft, String> {
@@ -21,6 +22,7 @@ fn draft_of(database: &Database, only: &[String]) -> Result<Draft, String> {
         Engine::Postgres => plaintool_sources::Database::Postgres {
             url: database.url(),
             variable: "DATABASE_URL".into(),
+            env_file: None,
         },
     };
     draft(&source, only)
@@ -210,4 +212,42 @@ fn the_longest_names_and_comments_still_meet_the_standard() {
         .project
         .client(&draft_of(&database, &[]).unwrap().text);
     assert_eq!(client.tools().len(), 2);
+}
+
+fn no_drafted_tool_gives_a_credential(engine: Engine) {
+    let database = Database::new(
+        engine,
+        r#"CREATE TABLE api_keys (label text, key text, "hashedKey" text, password_changed_at text);
+           CREATE TABLE django_session (session_key text PRIMARY KEY, expire_date text);
+           INSERT INTO api_keys VALUES ('CI', 'k', 'h', 'May');"#,
+    );
+    let draft = draft_of(&database, &[]).unwrap();
+    assert_eq!(draft.tools, ["search_api_keys"]);
+    let found = database
+        .project
+        .client(&draft.text)
+        .call("search_api_keys", json!({}));
+    assert_eq!(
+        found.unwrap()["items"],
+        json!([{"label": "CI", "password_changed_at": "May"}])
+    );
+    let asked_for = draft_of(&database, &["django_session".into()]).unwrap();
+    assert!(asked_for.text.contains("expire_date") && !asked_for.text.contains("session_key"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_enum_becomes_a_filter_with_its_values() {
+    let database = Database::new(
+        Engine::Postgres,
+        "CREATE TYPE stage AS ENUM ('open', 'on hold'); CREATE TABLE orders (id int PRIMARY KEY, status stage);
+         INSERT INTO orders VALUES (1, 'open'), (2, 'on hold')",
+    );
+    let client = database
+        .project
+        .client(&draft_of(&database, &[]).unwrap().text);
+    let status = &listed(&client, "list_orders")["inputSchema"]["properties"]["status"];
+    assert_eq!(status["enum"], json!(["open", "on hold"]));
+    let held = client.call("list_orders", json!({"status": "on hold"}));
+    assert_eq!(column(&[held.unwrap()], "id"), [2]);
 }

@@ -47,7 +47,7 @@ fn every_type_arrives_exact_whatever_the_roles_defaults() {
         ("'calm'::mood", json!("calm")),
         ("2024::year", json!(2024)),
         ("interval '1 day 2 hours'", json!("1 day 02:00:00")),
-        ("ARRAY[1, NULL]", json!("{1,NULL}")),
+        ("ARRAY[1, NULL]", json!([1, null])),
         ("ROW(1, 'a b')", json!("(1,\"a b\")")),
         ("int4range(1, 5)", json!("[1,5)")),
         ("'NaN'::float8", json!("NaN")),
@@ -55,6 +55,19 @@ fn every_type_arrives_exact_whatever_the_roles_defaults() {
         ("0.1::float8 + 0.2::float8", json!(0.300_000_000_000_000_04)),
         ("true", json!(true)),
         ("NULL::int", json!(null)),
+        (
+            r#"ARRAY['NULL', NULL, '', 'a "b", {c}\', 'é']"#,
+            json!(["NULL", null, "", "a \"b\", {c}\\", "é"]),
+        ),
+        ("ARRAY[[1.50], [2]]", json!([["1.50"], ["2"]])),
+        ("'[0:1]={t,f}'::bool[]", json!([true, false])),
+        ("'{}'::uuid[]", json!([])),
+        ("ARRAY['calm'::mood]", json!(["calm"])),
+        ("ARRAY[2024::year]", json!([2024])),
+        (r#"ARRAY['{"a": [1]}'::jsonb]"#, json!([{"a": [1]}])),
+        (r"ARRAY['\x00ff'::bytea]", json!([{"base64": "AP8="}])),
+        ("ARRAY[box '(1,1),(0,0)']", json!("{(1,1),(0,0)}")),
+        ("'1 2'::int2vector", json!("1 2")),
     ];
     let columns: Vec<_> = cases
         .iter()
@@ -235,4 +248,38 @@ fn a_row_too_large_to_hold_is_passed_over() {
             .unwrap()["items"][0]["n"],
         1
     );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_applications_url_works_as_it_is() {
+    let database =
+        database(r#"CREATE SCHEMA "My App"; CREATE TABLE "My App"."Note" AS SELECT 7 AS n"#);
+    let url = database.url().replace("postgres:", "postgresql+psycopg:");
+    let project = Project::new().with(
+        "DATABASE_URL",
+        &format!("{url}?schema=My%20App&connection_limit=5"),
+    );
+    let client = project.client(&database.config(""));
+    let query = |sql| client.call("run_query", json!({ "sql": sql }));
+    assert_eq!(
+        query(r#"SELECT n FROM "Note""#).unwrap()["items"],
+        json!([{"n": 7}])
+    );
+    fails(query("SELECT n FROM Note"), InvalidInput, "double quotes");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn statements_are_freed_and_prepared_again_when_they_are_gone() {
+    let database = database(
+        "CREATE FUNCTION lose() RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'DEALLOCATE ALL'; RETURN 1; END $$",
+    );
+    let client = database.client("");
+    let query = |sql| client.call("run_query", json!({ "sql": sql })).unwrap();
+    let count = || query("SELECT count(*) FROM pg_prepared_statements");
+    let first = count();
+    assert_eq!(count(), first);
+    query("SELECT lose()");
+    assert_eq!(count(), first);
 }

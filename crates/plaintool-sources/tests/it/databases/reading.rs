@@ -19,6 +19,7 @@ on_both_engines!(
     mistakes_in_sql_are_explained,
     a_query_that_runs_out_of_time_is_stopped,
     tables_with_odd_names_are_described,
+    credentials_are_withheld_unless_the_source_shows_them,
 );
 
 const COUNT_FOR_EVER: &str = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
@@ -229,4 +230,21 @@ fn tables_with_odd_names_are_described(engine: Engine) {
         NotFound,
         "Did you mean \"items\"?",
     );
+}
+
+fn credentials_are_withheld_unless_the_source_shows_them(engine: Engine) {
+    let database = Database::new(
+        engine,
+        "CREATE TABLE users (name text, password_hash text, reset_token text, token_type text);
+         INSERT INTO users VALUES ('Ada', 'h', NULL, 'bearer')",
+    );
+    let row = |keys| {
+        let everything = json!({"sql": "SELECT * FROM users"});
+        database.client(keys).call("run_query", everything).unwrap()["items"][0].take()
+    };
+    assert_eq!(
+        row(""),
+        json!({"name": "Ada", "password_hash": "[withheld]", "reset_token": null, "token_type": "bearer"})
+    );
+    assert_eq!(row("show_secrets = true")["password_hash"], "h");
 }

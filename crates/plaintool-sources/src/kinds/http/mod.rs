@@ -1,6 +1,7 @@
 //! The `http` source: tools that each make one kind of request to a JSON API.
 
 mod client;
+mod document;
 mod paging;
 mod reply;
 mod request;
@@ -33,7 +34,7 @@ impl Source for HttpSource {
     }
 }
 
-fn open(_name: &str, table: &Table<'_>) -> Box<dyn Source> {
+fn open(table: &Table<'_>) -> Box<dyn Source> {
     let base = read_base_url(table);
     for entry in table
         .entries_of("headers")

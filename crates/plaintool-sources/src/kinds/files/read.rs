@@ -76,6 +76,11 @@ fn read(folder: &Folder, call: &Call) -> Result<Excerpt> {
             "\"{path}\" is a folder, not a file."
         )));
     }
+    if root.holds_a_key(&found.path) {
+        return Err(Error::forbidden(format!(
+            "\"{path}\" holds a private key, so it is not shown."
+        )));
+    }
     let file = root
         .handle
         .open(&found.path)

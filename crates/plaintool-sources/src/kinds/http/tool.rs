@@ -27,7 +27,10 @@ struct Endpoint {
 
 /// One of the API's pages.
 struct Fetched {
+    /// The items that were wanted.
     items: Vec<Value>,
+    /// How many it has in all.
+    count: usize,
     hash: u32,
     next: Option<Position>,
 }
@@ -77,10 +80,9 @@ impl Endpoint {
         let reply = self
             .api
             .send(&request, self.idempotent, call.context())
-            .await?
-            .value()?;
-        let result = match self.selection.part(&reply) {
-            Some(part) => self.selection.narrow(part),
+            .await?;
+        let result = match self.selection.part(&reply)? {
+            Some(part) => self.selection.narrow(&part),
             None if self.reads => return Err(self.selection.mismatch("value")),
             // The write has happened, and an error would invite a second one.
             None => Value::Null,
@@ -104,8 +106,10 @@ impl Endpoint {
             let Some(position) = next.take_if(|_| !is_full) else {
                 break;
             };
-            let fetched = self.fetch(call, &position).await?;
-            let count = fetched.items.len();
+            let fetched = self
+                .fetch(call, &position, skip, limit + 1 - items.len())
+                .await?;
+            let count = fetched.count;
             if count > 0 && fetched.hash == previous {
                 return Err(same_page());
             }
@@ -113,9 +117,7 @@ impl Endpoint {
             let wanted = fetched
                 .items
                 .into_iter()
-                .zip(1..)
-                .skip(skip)
-                .take(limit + 1 - items.len());
+                .zip(skip.saturating_add(1)..usize::MAX);
             items.extend(wanted.map(|(item, given)| match &next {
                 Some(next) if given == count => (item, (next.clone(), 0, fetched.hash)),
                 _ => (item, (position.clone(), given, previous)),
@@ -132,7 +134,14 @@ impl Endpoint {
         paging.page_with(items, more)
     }
 
-    async fn fetch(&self, call: &Call, position: &Position) -> Result<Fetched> {
+    /// Gets one of the API's pages, and reads at most `most` items after the first `skip`.
+    async fn fetch(
+        &self,
+        call: &Call,
+        position: &Position,
+        skip: usize,
+        most: usize,
+    ) -> Result<Fetched> {
         let mut request = self.recipe.request(call.arguments())?;
         if let Some(upstream) = &self.upstream {
             upstream.apply(position, &self.recipe, &mut request);
@@ -141,25 +150,23 @@ impl Endpoint {
             .api
             .send(&request, self.idempotent, call.context())
             .await?;
-        let value = reply.value()?;
-        let items = match self.selection.part(&value) {
-            Some(Value::Array(items)) => &items[..],
-            Some(Value::Null) => &[],
-            _ => return Err(self.selection.mismatch("list")),
-        };
+        let mismatch = || self.selection.mismatch("list");
+        let document = reply.document().ok_or_else(mismatch)?;
+        let items = self.selection.items(document).ok_or_else(mismatch)?;
         let next = match &self.upstream {
             Some(upstream) => {
-                upstream.following(position, items, (&value, &reply.headers), &self.recipe)?
+                upstream.following(position, &items, (document, &reply.headers), &self.recipe)?
             }
             None => None,
         };
         let mut hasher = DefaultHasher::new();
-        items.hash(&mut hasher);
+        items.iter().for_each(|item| item.text().hash(&mut hasher));
+        let wanted = items.iter().skip(skip).take(most);
         Ok(Fetched {
-            items: items
-                .iter()
-                .map(|item| self.selection.narrow(item))
-                .collect(),
+            items: wanted
+                .map(|item| Ok(self.selection.narrow(&item.value()?)))
+                .collect::<Result<_>>()?,
+            count: items.len(),
             hash: hasher.finish() as u32,
             next,
         })

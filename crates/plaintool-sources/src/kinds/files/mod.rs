@@ -30,7 +30,7 @@ struct FilesSource {
     folder: Arc<Folder>,
 }
 
-fn open(name: &str, table: &Table<'_>) -> Box<dyn Source> {
+fn open(table: &Table<'_>) -> Box<dyn Source> {
     let text = table
         .require("path", "\"notes\"")
         .text("path")
@@ -49,7 +49,7 @@ fn open(name: &str, table: &Table<'_>) -> Box<dyn Source> {
         table.reader.report_missing(fault);
     }
     Box::new(FilesSource {
-        name: name.into(),
+        name: table.name().into(),
         folder: Arc::new(folder),
     })
 }

@@ -220,5 +220,6 @@ fn casefold(text: &[u8]) -> String {
     }
     // Going through upper case joins the forms that lower case keeps apart: ß and ss, ς and σ.
     let upper = text.chars().flat_map(char::to_uppercase);
-    upper.flat_map(char::to_lowercase).collect()
+    let lower: String = upper.flat_map(char::to_lowercase).collect();
+    crate::text::composed(&lower).into()
 }

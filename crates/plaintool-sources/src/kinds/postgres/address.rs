@@ -8,6 +8,8 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 use plaintool::Secret;
 
+use crate::sql::quote_identifier;
+
 const DEFAULT_PORT: u16 = 5432;
 
 /// libpq's `sslmode`.
@@ -61,7 +63,7 @@ impl Address {
         let (_, rest) = url
             .trim()
             .split_once("://")
-            .filter(|(scheme, _)| matches!(&*scheme.to_lowercase(), "postgres" | "postgresql"))
+            .filter(|(scheme, _)| is_postgres(scheme))
             .ok_or("it does not start with postgres:// or postgresql://")?;
         let (credentials, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
         if credentials.contains(['/', '?']) {
@@ -104,7 +106,19 @@ impl Address {
             "user" => self.user = value,
             "password" => self.password = Some(value).filter(|value| !value.is_empty()),
             "dbname" => self.database = value,
-            "options" => self.options = Some(value),
+            "options" => self.add_option(&value),
+            // Prisma's, which are in many applications' DATABASE_URL.
+            "schema" => {
+                let quoted = quote_identifier(&value).replace('\\', "\\\\");
+                self.add_option(&format!("-c search_path={}", quoted.replace(' ', "\\ ")));
+            }
+            "connection_limit" | "pool_timeout" => {}
+            "pgbouncer" => {
+                return Err(
+                    "`pgbouncer` marks a pooler in transaction mode; use the database's direct URL"
+                        .into(),
+                );
+            }
             "application_name" => self.application_name = Some(value),
             "connect_timeout" => {
                 let seconds = value
@@ -142,6 +156,10 @@ impl Address {
         Ok(())
     }
 
+    fn add_option(&mut self, option: &str) {
+        *self.options.get_or_insert_default() += &format!(" {option}");
+    }
+
     /// Has the password scrubbed from results and logs. One that only repeats the user's or the
     /// database's name is no secret, and scrubbing such a word would corrupt ordinary rows.
     pub fn guard_password(&self) {
@@ -169,6 +187,12 @@ impl Address {
             None => SslMode::VerifyFull,
         }
     }
+}
+
+/// SQLAlchemy adds its driver, as in `postgresql+psycopg`.
+fn is_postgres(scheme: &str) -> bool {
+    let scheme = scheme.to_lowercase();
+    matches!(scheme.split('+').next(), Some("postgres" | "postgresql"))
 }
 
 fn decode(part: &str) -> Result<String, String> {

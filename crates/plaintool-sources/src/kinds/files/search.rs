@@ -13,6 +13,7 @@ use plaintool::{Call, Param, Tool};
 use super::folder::Folder;
 use super::walk::Walk;
 use super::{Names, glob_parameter};
+use crate::text::{composed, decomposed};
 
 const MATCHES_PER_PAGE: u32 = 20;
 /// A longer line is shown only around its match.
@@ -85,12 +86,11 @@ fn search(folder: &Folder, call: &Call) -> Result<Page<Match>> {
     let root = folder.root()?;
     let start = root.find(&call.arg::<String>("path")?)?;
     let matcher = RegexMatcherBuilder::new()
-        .fixed_strings(!call.arg::<bool>("regex")?)
         .case_insensitive(!call.arg::<bool>("case_sensitive")?)
         .multi_line(true)
         .crlf(true)
         .line_terminator(Some(b'\n'))
-        .build(&call.arg::<String>("query")?)
+        .build_many(&patterns(call.arg("query")?, call.arg("regex")?))
         .map_err(|error| {
             Error::invalid_input(format!("`query` cannot be searched for: {error}"))
         })?;
@@ -109,6 +109,7 @@ fn search(folder: &Folder, call: &Call) -> Result<Page<Match>> {
             .as_ref()
             .filter(|_| from == Some(path))
             .map_or(0, |(_, line)| *line);
+        let earlier = matches.len();
         let sink = sinks::Bytes(|line, bytes| {
             if line > given {
                 matches.push(excerpt(path, line, bytes, &matcher));
@@ -122,6 +123,9 @@ fn search(folder: &Folder, call: &Call) -> Result<Page<Match>> {
                     "\"{path}\" cannot be searched ({error}). Leave it out with `path` or `glob`."
                 ))
             })?;
+        if matches.len() > earlier && root.holds_a_key(path) {
+            matches.truncate(earlier);
+        }
         Ok(if matches.len() > paging.limit() {
             ControlFlow::Break(())
         } else {
@@ -129,6 +133,17 @@ fn search(folder: &Folder, call: &Call) -> Result<Page<Match>> {
         })
     })?;
     paging.page_by_key(matches, |found| (found.path.clone(), found.line))
+}
+
+/// A phrase is found however its accents are encoded, and with no-break spaces for its spaces.
+fn patterns(query: String, is_regex: bool) -> Vec<String> {
+    if is_regex {
+        return vec![query];
+    }
+    let mut forms = vec![composed(&query), (&query).into(), decomposed(&query)];
+    forms.dedup();
+    let pattern = |form| regex::escape(form).replace(' ', r"[ \u{A0}\u{202F}]");
+    forms.iter().map(|form| pattern(form)).collect()
 }
 
 fn excerpt(path: &str, line: u64, bytes: &[u8], matcher: &RegexMatcher) -> Match {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use plaintool::{Error, ErrorType, Result};
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::document::Document;
 use crate::config::Table;
 use crate::json;
 
@@ -21,19 +21,33 @@ pub(super) struct Reply {
 }
 
 impl Reply {
+    fn text(&self) -> Option<&str> {
+        Some(
+            str::from_utf8(&self.body)
+                .ok()?
+                .trim_start_matches('\u{feff}'),
+        )
+    }
+
+    /// The body, if it is JSON. No body is null.
+    pub fn document(&self) -> Option<Document<'_>> {
+        Document::parse(
+            self.text()
+                .map(|text| if text.is_empty() { "null" } else { text })?,
+        )
+    }
+
     /// JSON as it is, other text as a string, bytes as base64, and nothing as null.
     pub fn value(&self) -> Result<Value> {
-        let mut exact = Vec::new();
-        let text = str::from_utf8(&self.body).map(|text| text.trim_start_matches('\u{feff}'));
-        match text {
-            Ok("") => return Ok(Value::Null),
-            Ok(text) if serde_json::from_str::<IgnoredAny>(text).is_ok() => {
-                json::write_document(&mut exact, text)
-            }
-            Ok(text) => return Ok(text.into()),
-            Err(_) => json::write_bytes(&mut exact, &self.body),
+        if let Some(document) = self.document() {
+            return document.value();
         }
-        Ok(serde_json::from_slice(&exact)?)
+        if let Some(text) = self.text() {
+            return Ok(text.into());
+        }
+        let mut encoded = Vec::new();
+        json::write_bytes(&mut encoded, &self.body);
+        Ok(serde_json::from_slice(&encoded)?)
     }
 
     /// `wait` is how long the API asked to be left alone.
@@ -78,7 +92,7 @@ impl Reply {
         let text = match self.value() {
             Ok(Value::String(text)) => text,
             Ok(Value::Null) | Err(_) => return String::new(),
-            Ok(_) if str::from_utf8(&self.body).is_err() => return String::new(),
+            Ok(_) if self.text().is_none() => return String::new(),
             Ok(value) => value.to_string(),
         };
         // Scrubbed before it is cut, since half of a secret would not be recognised.
@@ -108,8 +122,17 @@ impl Selection {
     }
 
     /// The chosen part of a reply, if it has one.
-    pub fn part<'a>(&self, reply: &'a Value) -> Option<&'a Value> {
-        reply.pointer(&self.pointer)
+    pub fn part(&self, reply: &Reply) -> Result<Option<Value>> {
+        if self.pointer.is_empty() {
+            return reply.value().map(Some);
+        }
+        let part = reply.document().and_then(|whole| whole.at(&self.pointer));
+        part.map(Document::value).transpose()
+    }
+
+    /// The items of the chosen part, which has to be a list.
+    pub fn items<'a>(&self, reply: Document<'a>) -> Option<Vec<Document<'a>>> {
+        reply.at(&self.pointer)?.items()
     }
 
     /// The error for a reply that lacks the chosen part.

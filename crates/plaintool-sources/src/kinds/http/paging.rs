@@ -4,6 +4,7 @@ use plaintool::{Error, Result};
 use reqwest::header::{HeaderMap, LINK};
 use serde_json::{Map, Value};
 
+use super::document::Document;
 use super::reply::read_pointer;
 use super::request::{Place, Recipe, Request, Style};
 use crate::config::Table;
@@ -112,25 +113,26 @@ impl Upstream {
     pub fn following(
         &self,
         current: &Position,
-        items: &[Value],
-        (reply, headers): (&Value, &HeaderMap),
+        items: &[Document<'_>],
+        (reply, headers): (Document<'_>, &HeaderMap),
         recipe: &Recipe,
     ) -> Result<Option<Position>> {
         let has_more = self
             .has_more
             .as_deref()
-            .and_then(|pointer| reply.pointer(pointer));
-        if has_more == Some(&Value::Bool(false)) {
+            .and_then(|pointer| reply.at(pointer));
+        if has_more.map(Document::text) == Some("false") {
             return Ok(None);
         }
         let holder = if self.scheme == Scheme::Last {
-            items.last()
+            items.last().copied()
         } else {
             Some(reply)
         };
         let token = holder
             .zip(self.next.as_deref())
-            .and_then(|(holder, pointer)| holder.pointer(pointer));
+            .and_then(|(holder, pointer)| holder.at(pointer));
+        let token = token.map(Document::value).transpose()?;
         let token = token.filter(|token| {
             token.is_number() || token.as_str().is_some_and(|text| !text.is_empty())
         });
@@ -140,8 +142,9 @@ impl Upstream {
             .unwrap_or(self.first);
         let only = |value: Value| Position::from_iter([(self.parameter.clone(), value)]);
         let next = match self.scheme {
-            Scheme::Cursor | Scheme::Last => token.cloned().map(only),
+            Scheme::Cursor | Scheme::Last => token.map(only),
             Scheme::Link if self.next.is_some() => token
+                .as_ref()
                 .and_then(Value::as_str)
                 .map(|url| from_link(url, recipe)),
             Scheme::Link => next_link(headers).map(|url| from_link(url, recipe)),

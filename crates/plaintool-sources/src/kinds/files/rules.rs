@@ -1,14 +1,18 @@
 //! Which files a folder's tools may see.
 
-use std::io::Read as _;
+use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use regex::bytes::Regex;
 
 use crate::config::{Fault, Table};
+use crate::text::composed;
 
 /// Names under which keys and credentials are usually saved.
 const KEY_FILES: &[&str] = &[
@@ -49,6 +53,15 @@ const KEY_FILES: &[&str] = &[
     "secrets.yml",
 ];
 
+/// A key in PEM or PuTTY's format, or a cloud account's in JSON. Prose that quotes a header has no
+/// line of base64 after it.
+static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let pem =
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\[rn])+([A-Za-z0-9+/]{40}|Proc-Type:)";
+    Regex::new(&format!("(?-u){pem}|^PuTTY-User-Key-File-")).expect("the pattern is valid")
+});
+const KEY_SEARCH_BYTES: u64 = 8 << 10;
+
 /// In rising order of precedence, as in ripgrep.
 const IGNORE_FILES: [&str; 3] = [".git/info/exclude", ".gitignore", ".ignore"];
 const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
@@ -57,13 +70,22 @@ const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
 pub(super) struct Rules {
     show_hidden: bool,
     show_ignored: bool,
+    show_keys: bool,
     keys: Gitignore,
     excluded: Gitignore,
 }
 
 /// The ignore files of a folder and of the folders above it, innermost first.
 #[derive(Clone, Default)]
-pub(super) struct Ignores(Option<Rc<(Gitignore, Ignores)>>);
+pub(super) struct Ignores(Option<Rc<Layer>>);
+
+/// The ignore files of one folder.
+struct Layer {
+    patterns: Gitignore,
+    /// For a folder above the served one, the way down from it, ending in `/`.
+    way_down: String,
+    above: Ignores,
+}
 
 impl Rules {
     pub fn read(table: &Table<'_>) -> Self {
@@ -78,7 +100,7 @@ impl Rules {
         }
         let mut excluded = any_case();
         for pattern in table.texts("exclude").unwrap_or_default() {
-            if let Err(error) = excluded.add_line(None, &pattern.value) {
+            if let Err(error) = excluded.add_line(None, &composed(&pattern.value)) {
                 table
                     .reader
                     .report(Fault::new("value", &pattern.span, error.to_string()));
@@ -86,6 +108,7 @@ impl Rules {
         }
         Self {
             show_hidden: table.flag("show_hidden"),
+            show_keys: table.flag("show_keys"),
             show_ignored: table.flag("show_ignored"),
             keys: keys.build().expect("the built-in patterns are valid"),
             excluded: excluded.build().unwrap_or_else(|error| {
@@ -101,6 +124,7 @@ impl Rules {
 
     /// Whether an entry is hidden, given that the folder that holds it is not.
     pub fn hides(&self, path: &str, is_folder: bool, ignores: &Ignores) -> bool {
+        let path = &*composed(path);
         let name = path.rsplit('/').next().unwrap_or(path);
         (name.starts_with('.') && !self.show_hidden)
             || self.keys.matched(path, is_folder).is_ignore()
@@ -108,8 +132,39 @@ impl Rules {
             || ignores.hides(path, is_folder)
     }
 
+    /// Whether a file that starts like this is a private key, whatever it is called.
+    pub fn hides_contents(&self, file: impl Read) -> bool {
+        let mut start = Vec::new();
+        let _ = super::folder::decode(file)
+            .take(KEY_SEARCH_BYTES)
+            .read_to_end(&mut start);
+        !self.show_keys && PRIVATE_KEY.is_match(&start)
+    }
+
+    /// The ignore files above the served folder, up to the top of the repository that it is in.
+    pub fn around(&self, served: &Path) -> Ignores {
+        let served = served.canonicalize().unwrap_or_default();
+        let folders: Vec<_> = served.ancestors().collect();
+        let top = folders
+            .iter()
+            .position(|folder| folder.join(".git").exists());
+        let mut ignores = Ignores::default();
+        for path in folders.iter().skip(1).take(top.unwrap_or(0)).rev() {
+            let parts = served.iter().skip(path.iter().count());
+            let way_down: String = parts.map(|part| part.to_string_lossy() + "/").collect();
+            if let Ok(folder) = Dir::open_ambient_dir(path, ambient_authority()) {
+                ignores = self.layer(&folder, "", &way_down, &ignores);
+            }
+        }
+        ignores
+    }
+
     /// Adds the ignore files of the folder at `path` to those of the folders above it.
     pub fn enter(&self, folder: &Dir, path: &str, above: &Ignores) -> Ignores {
+        self.layer(folder, path, "", above)
+    }
+
+    fn layer(&self, folder: &Dir, path: &str, way_down: &str, above: &Ignores) -> Ignores {
         if self.show_ignored {
             return Ignores::default();
         }
@@ -117,7 +172,7 @@ impl Rules {
         let mut builder = GitignoreBuilder::new(if path.is_empty() {
             ".".into()
         } else {
-            format!("{path}/")
+            format!("{}/", composed(path))
         });
         // Git does the same on these systems.
         let _ = builder.case_insensitive(cfg!(any(windows, target_os = "macos")));
@@ -129,11 +184,15 @@ impl Rules {
             found = true;
             for line in text.lines() {
                 // Git also passes over a pattern that it cannot read.
-                let _ = builder.add_line(None, line);
+                let _ = builder.add_line(None, &composed(line));
             }
         }
         match found.then(|| builder.build()) {
-            Some(Ok(patterns)) => Ignores(Some(Rc::new((patterns, above.clone())))),
+            Some(Ok(patterns)) => Ignores(Some(Rc::new(Layer {
+                patterns,
+                way_down: composed(way_down).into(),
+                above: above.clone(),
+            }))),
             _ => above.clone(),
         }
     }
@@ -141,10 +200,15 @@ impl Rules {
 
 impl Ignores {
     fn hides(&self, path: &str, is_folder: bool) -> bool {
-        let Some((patterns, above)) = self.0.as_deref() else {
+        let Some(Layer {
+            patterns,
+            way_down,
+            above,
+        }) = self.0.as_deref()
+        else {
             return false;
         };
-        match patterns.matched(Path::new(path), is_folder) {
+        match patterns.matched([way_down, path].concat(), is_folder) {
             Match::None => above.hides(path, is_folder),
             verdict => verdict.is_ignore(),
         }

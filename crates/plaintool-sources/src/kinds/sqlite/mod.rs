@@ -32,14 +32,14 @@ pub(crate) const KIND: Kind = Kind {
 /// How many queries run at once. SQLite allows one writer.
 const READERS: usize = 8;
 
-fn open(name: &str, table: &Table<'_>) -> Box<dyn Source> {
+fn open(table: &Table<'_>) -> Box<dyn Source> {
     let location = match table.text("script") {
         Some(script) => from_script(table, script),
         None => from_file(table),
     };
     let is_ready = location.is_some();
     let engine = Sqlite::at(location.unwrap_or(Location::File(PathBuf::new())));
-    Box::new(SqlSource::new(name, Arc::new(engine), is_ready))
+    Box::new(SqlSource::new(table, Arc::new(engine), is_ready))
 }
 
 fn from_file(table: &Table<'_>) -> Option<Location> {

@@ -5,9 +5,11 @@
 //! step of a transaction. Here every value comes as text, and a read takes one round trip.
 
 mod address;
+mod arrays;
 mod dialect;
 mod errors;
 mod login;
+mod prepare;
 mod session;
 mod tls;
 mod transactions;
@@ -37,10 +39,10 @@ pub(crate) const KIND: Kind = Kind {
 };
 
 const DEFAULT_CONNECTIONS: usize = 8;
-/// The SQLSTATE that a prepared statement gives once its table's columns have changed.
-const PLAN_OUTDATED: &str = "0A000";
+/// The SQLSTATEs of a prepared statement whose table's columns have changed, and of one that is gone.
+const OUTDATED: [&str; 2] = ["0A000", "26000"];
 
-fn open(name: &str, table: &Table<'_>) -> Box<dyn Source> {
+fn open(table: &Table<'_>) -> Box<dyn Source> {
     let url = table.require("url", "\"${DATABASE_URL}\"").text("url");
     let address = url.filter(|url| url.complete).and_then(|url| {
         let parsed = Address::parse(&url.value).inspect_err(|cause| {
@@ -81,7 +83,7 @@ fn open(name: &str, table: &Table<'_>) -> Box<dyn Source> {
             .report_down(Fault::new("source", &table.span_of("url"), error.message()));
         answers = false;
     }
-    Box::new(SqlSource::new(name, Arc::new(engine), answers))
+    Box::new(SqlSource::new(table, Arc::new(engine), answers))
 }
 
 pub(crate) struct Postgres {
@@ -141,14 +143,16 @@ impl Postgres {
                     self.pool.close_idle();
                     continue;
                 }
-                Failure::Connection(_) | Failure::CommitUnknown => session.discard(),
+                Failure::Connection(_) | Failure::Login(_) | Failure::CommitUnknown => {
+                    session.discard()
+                }
                 Failure::Server(_) | Failure::Refused(_) => {
                     if transactions::end(&mut session, watch).is_err() {
                         session.discard();
-                    } else if failure.has_code(PLAN_OUTDATED)
+                    } else if OUTDATED.iter().any(|code| failure.has_code(code))
                         && std::mem::take(&mut may_prepare_again)
                     {
-                        session.forget_statements();
+                        session.cache.forget_statements();
                         continue;
                     }
                 }
@@ -164,8 +168,16 @@ impl Engine for Postgres {
     }
 
     fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection> {
-        let prepared = self.with_session(watch, |session| session.prepare(statement, watch));
-        let prepared = prepared.map_err(|failure| {
+        let described = self.with_session(watch, |session| {
+            let prepared = session.prepare(statement, watch)?;
+            let column = |(name, oid): &(String, _)| Column {
+                name: name.clone(),
+                schema: values::schema(session.cache.column_type(*oid)),
+            };
+            let columns = prepared.columns.iter().flatten().map(column).collect();
+            Ok((columns, prepared.cursor.is_some()))
+        });
+        let (columns, is_cursor) = described.map_err(|failure| {
             let position = match &failure {
                 Failure::Server(error) => {
                     error.position.and_then(|position| position.checked_sub(1))
@@ -179,17 +191,13 @@ impl Engine for Postgres {
             }
         })?;
         // What cannot be a cursor is SHOW, EXPLAIN or a write, and only running it tells which.
-        if statement.purpose != Purpose::Write && prepared.cursor.is_none() {
+        if statement.purpose != Purpose::Write && !is_cursor {
             let trial = self.read(statement, &Arguments::new(), &mut Rows::new(0, 0, 0), watch);
             if trial.is_err_and(|error| error.error_code() == sql::not_a_query().error_code()) {
                 return Err(sql::not_a_query().into());
             }
         }
-        let column = |(name, source): &(String, _)| Column {
-            name: name.clone(),
-            schema: values::schema(*source),
-        };
-        Ok(prepared.columns.iter().flatten().map(column).collect())
+        Ok(columns)
     }
 
     fn read(

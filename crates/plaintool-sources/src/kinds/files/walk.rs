@@ -8,6 +8,7 @@ use plaintool::{Call, Context, Error, Result};
 
 use super::folder::{Found, Root, join, or_dot};
 use super::rules::{Ignores, any_case};
+use crate::text::composed;
 
 /// Deeper than any real tree; a limit keeps the recursion within its stack.
 const MAX_DEPTH: usize = 128;
@@ -36,7 +37,7 @@ impl<'a> Walk<'a> {
             .filter(|pattern| !pattern.is_empty())
             .map(|pattern| {
                 let built = any_case()
-                    .add_line(None, pattern.trim_start_matches("./"))
+                    .add_line(None, &composed(pattern.trim_start_matches("./")))
                     .and_then(|builder| builder.build());
                 built.map_err(|error| {
                     Error::invalid_input(format!("`glob` is not a valid pattern: {error}"))
@@ -94,7 +95,12 @@ impl<'a> Walk<'a> {
                 from.strip_prefix(&path)
                     .is_some_and(|rest| rest.starts_with('/'))
             });
-            if !(is_due || holds_from) || self.root.rules.hides(&path, kind.is_dir(), &ignores) {
+            // The glob is one pattern, and passes over most files sooner than the rules would.
+            let is_wanted = self.matches(&path, kind.is_dir());
+            if !(is_due || holds_from)
+                || !(is_wanted || kind.is_dir())
+                || self.root.rules.hides(&path, kind.is_dir(), &ignores)
+            {
                 continue;
             }
             // Links to folders are not entered: what they lead to is either outside or visited anyway.
@@ -102,7 +108,7 @@ impl<'a> Walk<'a> {
                 || (kind.is_symlink() && self.root.find(&path).is_ok_and(|found| !found.is_folder));
             if is_due
                 && (is_file || kind.is_dir())
-                && self.matches(&path, kind.is_dir())
+                && is_wanted
                 && visit(&path, kind.is_dir())?.is_break()
             {
                 return Ok(ControlFlow::Break(()));
@@ -117,7 +123,10 @@ impl<'a> Walk<'a> {
 
     fn matches(&self, path: &str, is_folder: bool) -> bool {
         self.glob.as_ref().is_none_or(|glob| {
-            !is_folder && glob.matched_path_or_any_parents(path, false).is_ignore()
+            !is_folder
+                && glob
+                    .matched_path_or_any_parents(&*composed(path), false)
+                    .is_ignore()
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The transactions that tools run: one that cannot write, and one that counts what it changed.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use plaintool::Error;
@@ -13,9 +14,13 @@ use crate::sql::{self, Arguments, Purpose, Rows, Statement, Watch};
 /// A commit is waited for even after a cancellation, so that its outcome is known.
 const COMMIT_TIME: Duration = Duration::from_secs(30);
 
+/// Frees the locks that outlast a rollback.
+const UNLOCK: &str = "SELECT pg_catalog.pg_advisory_unlock_all()";
+
 /// Finds a role that the login is or can become, and that has powers which a read-only
 /// transaction does not take away.
-const PRIVILEGE: &str = "
+static PRIVILEGE: LazyLock<Statement> = LazyLock::new(|| {
+    own("
     SELECT r.rolname AS role, power.name AS power
     FROM pg_catalog.pg_roles r, LATERAL (
         SELECT 'is a superuser' WHERE r.rolsuper
@@ -30,12 +35,20 @@ const PRIVILEGE: &str = "
     ) power (name)
     WHERE pg_catalog.pg_has_role(session_user, r.oid, 'MEMBER')
     ORDER BY r.rolname <> session_user, NOT r.rolsuper, power.name
-    LIMIT 1";
+    LIMIT 1")
+});
 
 /// A running total that, unlike a statement's tag, includes cascades, triggers and WITH clauses.
-const CHANGES: &str = "
+static CHANGES: LazyLock<Statement> = LazyLock::new(|| {
+    own("
     SELECT coalesce(sum(n_tup_ins + n_tup_upd + n_tup_del), 0)::bigint AS total
-    FROM pg_catalog.pg_stat_xact_user_tables";
+    FROM pg_catalog.pg_stat_xact_user_tables")
+});
+
+/// A query of ours that is prepared, since planning it costs more than running it.
+fn own(sql: &str) -> Statement {
+    Statement::new(sql.into(), Vec::new(), Purpose::Fetch)
+}
 
 /// Runs a query in a fresh read-only transaction, which is always rolled back.
 pub(super) fn read(
@@ -64,12 +77,15 @@ pub(super) fn read(
         i32::try_from(rows.limit.saturating_add(1)).unwrap_or(0),
     )?;
     session.command("ROLLBACK")?;
+    let is_free_form = statement.purpose == Purpose::FreeForm;
+    if is_free_form {
+        session.command(UNLOCK)?;
+    }
     let outcome = session.run(Some(rows), watch).map(drop);
-    if statement.purpose == Purpose::FreeForm && matches!(outcome, Ok(()) | Err(Failure::Server(_)))
-    {
+    // After an error, the server passed over the rest of the batch.
+    if is_free_form && matches!(outcome, Err(Failure::Server(_))) {
         end(session, watch)?;
-        // These locks outlast a rollback.
-        session.command("SELECT pg_catalog.pg_advisory_unlock_all()")?;
+        session.command(UNLOCK)?;
         session.run(None, watch)?;
     }
     outcome
@@ -86,17 +102,16 @@ pub(super) fn end(session: &mut Session, watch: &Watch) -> Result<(), Failure> {
 
 fn first_row<T: DeserializeOwned>(
     session: &mut Session,
-    sql: &str,
+    statement: &Statement,
     watch: &Watch,
 ) -> Result<Option<T>, Failure> {
-    let mut rows = Rows::new(0, 1, usize::MAX);
-    session.query(sql)?;
+    let prepared = session.prepare(statement, watch)?;
+    let mut rows = Rows::all();
+    session.open_page(&prepared, statement, &Arguments::new())?;
+    session.collect(PAGE, 0)?;
+    session.close_page()?;
     session.run(Some(&mut rows), watch)?;
-    let row = rows
-        .items
-        .first()
-        .map(|row| serde_json::from_str(row.get()));
-    Ok(row.transpose().map_err(Error::from)?)
+    Ok(rows.parse()?.pop())
 }
 
 /// Asked before every free-form query, since a role can be granted more at any time.
@@ -106,7 +121,7 @@ fn refuse_privileged_role(session: &mut Session, watch: &Watch) -> Result<(), Fa
         role: String,
         power: String,
     }
-    let Some(Privilege { role, power }) = first_row(session, PRIVILEGE, watch)? else {
+    let Some(Privilege { role, power }) = first_row(session, &PRIVILEGE, watch)? else {
         return Ok(());
     };
     let revoke = match power.contains("dblink") {
@@ -136,7 +151,7 @@ pub(super) fn write(
         total: u64,
     }
     let changes = |session: &mut Session| {
-        let row = first_row::<Changes>(session, CHANGES, watch)?;
+        let row = first_row::<Changes>(session, &CHANGES, watch)?;
         Ok::<_, Failure>(row.map_or(0, |row| row.total))
     };
 
@@ -145,6 +160,7 @@ pub(super) fn write(
         .iter()
         .map(|statement| session.prepare(statement, watch));
     let prepared = prepared.collect::<Result<Vec<_>, _>>()?;
+    session.prepare(&CHANGES, watch)?;
     session.command("BEGIN")?;
     let before = changes(session)?;
     let mut tagged = 0;

@@ -13,6 +13,8 @@ use crate::sql;
 pub(super) enum Failure {
     /// The connection could not be made, or is gone.
     Connection(String),
+    /// The server would not let us in, and waiting will not change that.
+    Login(String),
     /// The call was cancelled or ran out of time while the server was working.
     Stopped,
     /// The connection was lost after a commit was sent.
@@ -54,10 +56,21 @@ impl Failure {
                 _ => {}
             }
         }
-        if ends_session {
+        // A bad role or password, or no such database.
+        if ends_session && (error.code.starts_with("28") || error.code == "3D000") {
+            Self::Login(error.message)
+        } else if ends_session {
             Self::Connection(error.message)
         } else {
             Self::Server(error)
+        }
+    }
+
+    /// Says whether the server accepted a batch that it is free to refuse.
+    pub fn allow_refusal<T>(outcome: Result<T, Self>) -> Result<bool, Self> {
+        match outcome {
+            Err(Self::Server(_)) => Ok(false),
+            outcome => outcome.map(|_| true),
         }
     }
 
@@ -70,6 +83,7 @@ impl Failure {
             Self::Connection(cause) => {
                 Error::unavailable(format!("The database cannot be reached ({cause}). Try again later."))
             }
+            Self::Login(cause) => Error::unavailable(format!("The database refused the login ({cause}). The source's URL needs correcting.")),
             Self::CommitUnknown => Error::unavailable(
                 "The database stopped answering during the commit. The change may have been made: check before repeating it.",
             )
@@ -106,6 +120,12 @@ impl ServerError {
                 Error::forbidden(format!("The database's role may not do this: {message}"))
             }
             (_, "57014") => sql::stopped(),
+            (_, "42P01") => sql::rejected(&format!(
+                "{message}. A name with capital letters needs double quotes, and a table outside the search path needs its schema."
+            )),
+            (_, "26000") => Error::unavailable(
+                "The connection loses its prepared statements, as behind a pooler in transaction mode. Connect directly, or in session mode.",
+            ),
             ("23" | "44" | "P0", _) => sql::violation(&message),
             ("22", _) => Error::invalid_input(format!("The database rejected a value: {message}")),
             ("54", _) => Error::too_large(format!(

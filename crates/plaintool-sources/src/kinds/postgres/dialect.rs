@@ -12,21 +12,23 @@ pub(crate) const DIALECT: Dialect = Dialect {
         tables: r#"
             SELECT n.nspname AS "schema", c.relname AS name,
                    CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind,
-                   obj_description(c.oid, 'pg_class') AS comment
+                   d.description AS comment
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
             WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND NOT c.relispartition
               AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
               AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
             ORDER BY NOT pg_table_is_visible(c.oid), n.nspname, c.relname"#,
         columns: r#"
-            SELECT a.attname AS name, format_type(a.atttypid, a.atttypmod) || coalesce(
-                       (SELECT ' enum (' || string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) || ')'
-                        FROM pg_enum WHERE enumtypid = a.atttypid), '') AS type,
+            SELECT a.attname AS name, format_type(a.atttypid, a.atttypmod) AS type,
+                   ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = a.atttypid ORDER BY enumsortorder) AS "values",
                    (NOT a.attnotnull)::int AS nullable, pg_get_expr(d.adbin, d.adrelid) AS "default",
-                   col_description(a.attrelid, a.attnum) AS comment,
+                   c.description AS comment,
                    coalesce(array_position(k.conkey, a.attnum), 0) AS key_position
             FROM pg_attribute a
             LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+            LEFT JOIN pg_description c
+              ON c.objoid = a.attrelid AND c.classoid = 'pg_class'::regclass AND c.objsubid = a.attnum
             LEFT JOIN pg_constraint k ON k.conrelid = a.attrelid AND k.contype = 'p'
             WHERE a.attrelid = format('%I.%I', :schema::text, :name::text)::regclass
               AND a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')

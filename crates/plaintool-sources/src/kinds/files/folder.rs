@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use plaintool::{Error, Result};
 
 use super::rules::{Ignores, Rules};
+use crate::text::composed;
 
 pub(super) struct Folder {
     /// `None` when the file has a fault, or is only being listed.
@@ -20,6 +21,8 @@ pub(super) struct Folder {
 pub(super) struct Root<'a> {
     pub handle: Dir,
     pub rules: &'a Rules,
+    /// The ignore files above it.
+    around: Ignores,
 }
 
 /// A file or folder that the tools may see.
@@ -41,6 +44,7 @@ impl Folder {
         Ok(Root {
             handle: Dir::open_ambient_dir(path, ambient_authority())?,
             rules: &self.rules,
+            around: self.rules.around(path),
         })
     }
 
@@ -79,23 +83,27 @@ impl Root<'_> {
         Ok(found)
     }
 
+    /// Whether a file that its name leaves visible is hidden for what it holds.
+    pub fn holds_a_key(&self, path: &str) -> bool {
+        self.handle
+            .open(path)
+            .is_ok_and(|file| self.rules.hides_contents(file))
+    }
+
     fn check(&self, parts: &[&str], asked: &str) -> Result<Found> {
         let mut found = Found {
             path: String::new(),
             is_folder: true,
-            ignores: Ignores::default(),
+            ignores: self.around.clone(),
         };
         for part in parts {
             let explain = |error| explain(&error, asked);
             let folder = self.handle.open_dir(or_dot(&found.path)).map_err(explain)?;
             // A file system may know a file by other spellings than the one that the rules match:
             // another letter case, a short name, a trailing dot.
-            let mut names = folder.entries().map_err(explain)?.flatten();
-            if !names.any(|entry| entry.file_name() == *part) {
-                return Err(missing(asked));
-            }
+            let name = spelling(&folder, part).map_err(explain)?;
             found.ignores = self.rules.enter(&folder, &found.path, &found.ignores);
-            found.path = join(&found.path, part);
+            found.path = join(&found.path, &name);
             let metadata = self.handle.metadata(&found.path).map_err(explain)?;
             found.is_folder = metadata.is_dir();
             if !(metadata.is_file() || found.is_folder)
@@ -108,6 +116,21 @@ impl Root<'_> {
         }
         Ok(found)
     }
+}
+
+/// The entry of exactly this name or, failing that, the one that encodes its accents otherwise.
+fn spelling(folder: &Dir, wanted: &str) -> io::Result<String> {
+    let (mut alike, same) = (None, composed(wanted));
+    let names = folder.entries()?.flatten();
+    for name in names.filter_map(|entry| entry.file_name().into_string().ok()) {
+        if name == wanted {
+            return Ok(name);
+        }
+        if composed(&name) == same {
+            alike = Some(name);
+        }
+    }
+    alike.ok_or(ErrorKind::NotFound.into())
 }
 
 pub(super) fn or_dot(path: &str) -> &str {

@@ -3,6 +3,7 @@
 use postgres_protocol::Oid;
 use serde_json::{Value, json};
 
+use super::arrays;
 use crate::config::Type;
 use crate::placeholders::plain_text;
 use crate::sql::{self, Cell};
@@ -11,6 +12,7 @@ use crate::sql::{self, Cell};
 pub(super) const INFERRED: Oid = 0;
 const BOOL: Oid = 16;
 const BYTEA: Oid = 17;
+const NAME: Oid = 19;
 const INT8: Oid = 20;
 const INT2: Oid = 21;
 const INT4: Oid = 23;
@@ -19,6 +21,7 @@ const OID: Oid = 26;
 const JSON: Oid = 114;
 const FLOAT4: Oid = 700;
 const FLOAT8: Oid = 701;
+const VARCHAR: Oid = 1043;
 const NUMERIC: Oid = 1700;
 const JSONB: Oid = 3802;
 
@@ -53,27 +56,41 @@ pub(super) const TYPINGS: [fn(Type) -> Oid; 3] = [
 pub(super) fn to_text(value: &Value, target: Oid) -> Option<String> {
     match value {
         Value::Null => None,
-        Value::Array(items) if !matches!(target, JSON | JSONB | TEXT) => Some(array_text(items)),
+        Value::Array(items) if !matches!(target, JSON | JSONB | TEXT) => {
+            Some(arrays::to_text(items))
+        }
         other => Some(plain_text(other)),
     }
 }
 
-fn array_text(items: &[Value]) -> String {
-    let element = |item: &Value| match item {
-        Value::Null => "NULL".into(),
-        Value::Array(inner) => array_text(inner),
-        other => format!(
-            "\"{}\"",
-            plain_text(other).replace('\\', "\\\\").replace('"', "\\\"")
-        ),
-    };
-    format!(
-        "{{{}}}",
-        items.iter().map(element).collect::<Vec<_>>().join(",")
+/// How to read a column's text.
+#[derive(Clone, Copy)]
+pub(super) enum ColumnType {
+    Scalar(Oid),
+    /// An array of this type.
+    Array(Oid),
+}
+
+/// Whether a type is known, without asking the server, not to be an array.
+pub(super) fn is_common(oid: Oid) -> bool {
+    matches!(
+        oid,
+        BOOL | NAME | INT8 | INT2 | INT4 | TEXT | OID | FLOAT8 | VARCHAR | NUMERIC | JSONB
     )
 }
 
-pub(super) fn to_cell(bytes: Option<&[u8]>, source: Oid) -> Cell<'_> {
+pub(super) fn to_cell(bytes: Option<&[u8]>, source: ColumnType) -> Cell<'_> {
+    match source {
+        ColumnType::Scalar(source) => scalar(bytes, source),
+        ColumnType::Array(element) => {
+            let list =
+                bytes.and_then(|bytes| arrays::to_json(str::from_utf8(bytes).ok()?, element));
+            list.map_or_else(|| scalar(bytes, TEXT), Cell::Written)
+        }
+    }
+}
+
+pub(super) fn scalar(bytes: Option<&[u8]>, source: Oid) -> Cell<'_> {
     let Some(bytes) = bytes else {
         return Cell::Null;
     };
@@ -100,7 +117,12 @@ fn decode_hex(text: &str) -> Option<Vec<u8>> {
 }
 
 /// The schema of what [`to_cell`] makes of a type. Any column can be NULL after an outer join.
-pub(super) fn schema(source: Oid) -> Value {
+pub(super) fn schema(source: ColumnType) -> Value {
+    let ColumnType::Scalar(source) = source else {
+        // A column of arrays may have any number of dimensions, whatever it declares.
+        let items = json!({"description": "An element, or a list of them."});
+        return json!({"type": ["array", "null"], "items": items});
+    };
     match source {
         BOOL => json!({"type": ["boolean", "null"]}),
         INT2 | INT4 | OID => json!({"type": ["integer", "null"]}),

@@ -1,7 +1,4 @@
-//! One logged-in connection: its prepared statements, and batches of work sent in one round trip.
-
-use std::collections::HashMap;
-use std::sync::Arc;
+//! One logged-in connection: batches of work, each sent in one round trip.
 
 use bytes::BufMut;
 use fallible_iterator::FallibleIterator;
@@ -12,9 +9,10 @@ use postgres_protocol::{IsNull, Oid};
 use super::address::Address;
 use super::errors::Failure;
 use super::login::{self, Backend};
-use super::values::{self, TYPINGS};
+use super::prepare::{Cache, Prepared};
+use super::values::{self, ColumnType};
 use super::wire::{Incoming, Wire};
-use crate::sql::{self, Arguments, Purpose, Rows, Statement, Watch};
+use crate::sql::{Arguments, Purpose, Rows, Statement, Watch};
 
 /// What a role's or a database's own defaults must not change.
 const SETTINGS: &[&str] = &[
@@ -35,29 +33,19 @@ const OPTIONAL_SETTING: &str = "SET client_connection_check_interval = 1000";
 /// The portal that a page is fetched from.
 pub(super) const PAGE: &str = "page";
 
-pub(super) struct Prepared {
-    name: String,
-    parameter_types: Vec<Oid>,
-    /// Names and types, or `None` if it is not of a kind that returns rows.
-    pub columns: Option<Vec<(String, Oid)>>,
-    /// The same query as a cursor, which the planner optimises for its first rows. Statements
-    /// such as EXPLAIN cannot be one.
-    pub cursor: Option<String>,
-}
-
 /// What a batch reported, apart from rows.
 #[derive(Default)]
 pub(super) struct Report {
     /// The last statement's tag, such as "UPDATE 3".
     pub tag: String,
-    parameter_types: Vec<Oid>,
-    columns: Option<Vec<(String, Oid)>>,
+    pub parameter_types: Vec<Oid>,
+    pub columns: Option<Vec<(String, Oid)>>,
 }
 
 pub(super) struct Session {
     wire: Wire,
     pub backend: Backend,
-    prepared: HashMap<u64, Arc<Prepared>>,
+    pub cache: Cache,
     pub in_transaction: bool,
 }
 
@@ -67,15 +55,16 @@ impl Session {
         let mut session = Self {
             wire,
             backend,
-            prepared: HashMap::new(),
+            cache: Cache::default(),
             in_transaction: false,
         };
         for setting in SETTINGS {
             session.command(setting)?;
         }
-        session.run(None, watch)?;
+        session.end_batch();
         session.command(OPTIONAL_SETTING)?;
-        session.attempt(watch)?;
+        session.run(None, watch)?;
+        Failure::allow_refusal(session.receive(None, watch))?;
         Ok(session)
     }
 
@@ -153,14 +142,28 @@ impl Session {
         })
     }
 
-    /// Sends the batch and reads every reply to it.
-    pub fn run(&mut self, mut rows: Option<&mut Rows>, watch: &Watch) -> Result<Report, Failure> {
+    /// Starts another batch, which runs even if this one fails and needs its own [`Self::receive`].
+    pub fn end_batch(&mut self) {
         frontend::sync(&mut self.wire.output);
+    }
+
+    /// Sends what was added, and reads the replies to the first batch.
+    pub fn run(&mut self, rows: Option<&mut Rows>, watch: &Watch) -> Result<Report, Failure> {
+        self.end_batch();
         self.wire.send()?;
+        self.receive(rows, watch)
+    }
+
+    /// Reads every reply to one batch.
+    pub fn receive(
+        &mut self,
+        mut rows: Option<&mut Rows>,
+        watch: &Watch,
+    ) -> Result<Report, Failure> {
         let mut report = Report::default();
         let mut refusal = None;
         // The types of the rows now arriving, if they are to be collected.
-        let mut types: Option<Vec<Oid>> = None;
+        let mut types: Option<Vec<ColumnType>> = None;
         loop {
             let collector = rows.as_deref_mut();
             let message = match self.wire.receive(watch)? {
@@ -183,7 +186,8 @@ impl Session {
                     if let Some(rows) = collector {
                         rows.begin(columns.iter().map(|(name, _)| name.as_str()));
                     }
-                    types = Some(columns.iter().map(|(_, oid)| *oid).collect());
+                    let oids = columns.iter().map(|(_, oid)| *oid);
+                    types = Some(oids.map(|oid| self.cache.column_type(oid)).collect());
                     report.columns = Some(columns);
                 }
                 Message::ParameterDescription(description) => {
@@ -209,98 +213,23 @@ impl Session {
         }
     }
 
-    /// Runs a batch that the server may refuse, and says whether it was accepted.
-    fn attempt(&mut self, watch: &Watch) -> Result<bool, Failure> {
-        match self.run(None, watch) {
-            Ok(_) => Ok(true),
-            Err(Failure::Server(_)) => Ok(false),
-            Err(failure) => Err(failure),
-        }
-    }
-
-    /// Prepares a statement, once per connection. The server refuses text with several.
-    pub fn prepare(
-        &mut self,
-        statement: &Statement,
-        watch: &Watch,
-    ) -> Result<Arc<Prepared>, Failure> {
-        if let Some(prepared) = self.prepared.get(&statement.id) {
-            return Ok(Arc::clone(prepared));
-        }
-        let name = match statement.purpose {
-            Purpose::FreeForm => "free".into(),
-            _ => format!("s{}", statement.id),
-        };
-        let Report {
-            parameter_types,
-            columns,
-            ..
-        } = self.parse_typed(&name, statement, watch)?;
-        if parameter_types.len() != statement.parameters.len() {
-            return Err(sql::has_placeholder().into());
-        }
-
-        let mut cursor = None;
-        if statement.purpose != Purpose::Write && columns.is_some() {
-            let name = format!("{name}_cursor");
-            let declaration = format!("DECLARE {PAGE} NO SCROLL CURSOR FOR {}", statement.sql);
-            self.parse(&name, &declaration, parameter_types.iter().copied())?;
-            cursor = self.attempt(watch)?.then_some(name);
-        }
-        let prepared = Arc::new(Prepared {
-            name,
-            parameter_types,
-            columns,
-            cursor,
-        });
-        if statement.purpose != Purpose::FreeForm {
-            self.prepared.insert(statement.id, Arc::clone(&prepared));
-        }
-        Ok(prepared)
-    }
-
-    fn parse_typed(
-        &mut self,
-        name: &str,
-        statement: &Statement,
-        watch: &Watch,
-    ) -> Result<Report, Failure> {
-        let mut first_refusal = None;
-        let attempts = if statement.parameters.is_empty() {
-            1
-        } else {
-            TYPINGS.len()
-        };
-        for typing in &TYPINGS[..attempts] {
-            self.parse(
-                name,
-                &statement.sql,
-                statement.parameters.iter().map(|(_, kind)| typing(*kind)),
-            )?;
-            frontend::describe(b'S', name, &mut self.wire.output)?;
-            match self.run(None, watch) {
-                Err(refusal @ Failure::Server(_)) => {
-                    first_refusal = first_refusal.or(Some(refusal))
-                }
-                outcome => return outcome,
-            }
-        }
-        Err(first_refusal.expect("there is at least one attempt"))
-    }
-
-    fn parse(
+    /// Adds preparing a statement, in place of any that has its name.
+    pub fn parse(
         &mut self,
         name: &str,
         sql: &str,
         types: impl Iterator<Item = Oid>,
     ) -> Result<(), Failure> {
-        frontend::close(b'S', name, &mut self.wire.output)?;
+        self.close_statement(name)?;
         Ok(frontend::parse(name, sql, types, &mut self.wire.output)?)
     }
 
-    /// Forgets the prepared statements, so that each is prepared afresh.
-    pub fn forget_statements(&mut self) {
-        self.prepared.clear();
+    pub fn describe_statement(&mut self, name: &str) -> Result<(), Failure> {
+        Ok(frontend::describe(b'S', name, &mut self.wire.output)?)
+    }
+
+    pub fn close_statement(&mut self, name: &str) -> Result<(), Failure> {
+        Ok(frontend::close(b'S', name, &mut self.wire.output)?)
     }
 }
 
@@ -320,7 +249,7 @@ fn columns(description: &RowDescriptionBody) -> Result<Vec<(String, Oid)>, Failu
         .collect()?)
 }
 
-fn push(rows: &mut Rows, row: &DataRowBody, types: &[Oid]) -> Result<(), Failure> {
+fn push(rows: &mut Rows, row: &DataRowBody, types: &[ColumnType]) -> Result<(), Failure> {
     let ranges: Vec<_> = row.ranges().collect()?;
     let cell = |(range, &source): (Option<_>, _)| {
         values::to_cell(range.map(|range| &row.buffer()[range]), source)

@@ -123,8 +123,7 @@ fn authenticate(wire: &mut Wire, address: &Address, watch: &Watch) -> Result<(),
 
 fn password(address: &Address) -> Result<&[u8], Failure> {
     let password = address.password.as_deref().map(str::as_bytes);
-    password
-        .ok_or_else(|| Failure::connection("the server asks for a password, and the URL has none"))
+    password.ok_or_else(|| Failure::Login("it asks for a password, and the URL has none".into()))
 }
 
 fn no_channel_binding() -> Failure {

@@ -1,0 +1,49 @@
+//! A JSON reply that is parsed only as far as it is looked into.
+
+use std::collections::HashMap;
+
+use plaintool::Result;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::json;
+
+/// A part of a reply. Building a tree of a long list would cost far more than its page does.
+#[derive(Clone, Copy)]
+pub(super) struct Document<'a>(&'a RawValue);
+
+impl<'a> Document<'a> {
+    /// `None` if the text is not JSON.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        serde_json::from_str(text).ok().map(Self)
+    }
+
+    pub fn text(self) -> &'a str {
+        self.0.get()
+    }
+
+    /// The part that a JSON pointer names.
+    pub fn at(self, pointer: &str) -> Option<Self> {
+        pointer.split('/').skip(1).try_fold(self, |part, token| {
+            if part.text().starts_with('[') {
+                return part.items()?.get(token.parse::<usize>().ok()?).copied();
+            }
+            let members: HashMap<String, &RawValue> = serde_json::from_str(part.text()).ok()?;
+            let key = token.replace("~1", "/").replace("~0", "~");
+            members.get(&key).copied().map(Self)
+        })
+    }
+
+    /// The items of a list. Some APIs send null for an empty one.
+    pub fn items(self) -> Option<Vec<Self>> {
+        let items: Option<Vec<&RawValue>> = serde_json::from_str(self.text()).ok()?;
+        Some(items.into_iter().flatten().map(Self).collect())
+    }
+
+    /// As a value that every client reads back unchanged.
+    pub fn value(self) -> Result<Value> {
+        let mut exact = Vec::new();
+        json::write_document(&mut exact, self.text());
+        Ok(serde_json::from_slice(&exact)?)
+    }
+}
