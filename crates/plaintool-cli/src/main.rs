@@ -5,6 +5,7 @@ mod describe;
 mod failure;
 mod interrupt;
 mod output;
+mod replace;
 mod target;
 
 use std::process::ExitCode;

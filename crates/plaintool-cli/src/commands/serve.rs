@@ -1,21 +1,21 @@
 //! `plaintool serve`.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use plaintool_report::{Diagnostic, Excerpt, Severity, Style, count, escape};
-use plaintool_sources::{Config, Faults, Loaded, Mode};
+use anyhow::Result;
+use plaintool_report::{Diagnostic, Severity, Style, count, escape};
+use plaintool_sources::{Loaded, Mode};
 
-use crate::failure::Rendered;
+use crate::target::{self, DEFAULT_CONFIG, Served, WARNINGS_KEY};
 use crate::{Status, output};
 
 /// Serve a config file, a SQLite file, a folder or the demo as MCP tools
 #[derive(clap::Args)]
 pub struct Args {
     /// `demo`, a .toml config file, a SQLite file or a folder
-    #[arg(default_value = "plaintool.toml")]
-    target: PathBuf,
+    #[arg(default_value = DEFAULT_CONFIG, value_hint = clap::ValueHint::AnyPath)]
+    target: String,
     /// Check the file and every statement in it against its database, then exit
     #[arg(long)]
     check: bool,
@@ -32,12 +32,15 @@ pub fn run(args: Args) -> Result<Status> {
         (_, true) => Mode::List,
         _ => Mode::Serve,
     };
-    let target = args.target.to_string_lossy();
+    let target = args.target;
     let Loaded {
-        server,
+        mut server,
         tools,
         warnings,
-    } = load(&args.target, mode)?;
+    } = served(&target)?.load(mode)?;
+    if args.list_only && !warnings.is_empty() {
+        server = server.meta(WARNINGS_KEY, warnings.clone().into());
+    }
     for warning in warnings {
         output::eprint(&Diagnostic::new(Severity::Warning, warning).render(Style::stderr()));
     }
@@ -55,62 +58,14 @@ pub fn run(args: Args) -> Result<Status> {
     Ok(Status::Exit(server.run_with(args.options)))
 }
 
-/// Loads a target. The error holds every fault, laid out at its line.
-fn load(target: &Path, mode: Mode) -> Result<Loaded> {
-    let name = target.to_string_lossy();
-    let is_config = target
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    if name != "demo" && !target.exists() {
-        bail!(
-            Diagnostic::error(format!("there is no file or folder `{name}`"))
-                .help("serve `demo`, a SQLite file, a folder, or a config file, which `plaintool init` can draft")
-        );
-    }
-    let (config, is_file) = match target {
-        _ if name == "demo" => (Ok(Config::demo()), false),
-        folder if folder.is_dir() => (Config::for_folder(folder), false),
-        file if is_config => (Config::open(file), true),
-        file => (Config::for_sqlite(file), false),
-    };
-    let config = config.with_context(|| format!("cannot read {name}"))?;
-    let mode = if is_file { mode } else { Mode::Serve };
-    config
-        .load(mode)
-        .map_err(|faults| Rendered(render(&faults, is_file.then_some(&name))).into())
-}
-
-/// Lays out each fault, quoting its line if the user has a file at `path` to look in.
-fn render(faults: &Faults, path: Option<&str>) -> String {
-    let style = Style {
-        color: false,
-        ..Style::stderr()
-    };
-    let Some(path) = path else {
-        let errors = faults
-            .faults
-            .iter()
-            .map(|fault| Diagnostic::error(&fault.message).render(style));
-        return errors.collect();
-    };
-    let mut text = String::new();
-    for fault in &faults.faults {
-        let excerpt = Excerpt::file(path, &faults.text).mark(fault.span.clone(), "");
-        let diagnostic = Diagnostic::error(&fault.message)
-            .code(fault.rule)
-            .excerpt(excerpt);
-        text += &fault
-            .help
-            .iter()
-            .fold(diagnostic, Diagnostic::help)
-            .render(style);
-        text += "\n";
-    }
-    text + &Diagnostic::error(format!(
-        "{path} has {}",
-        count(faults.faults.len(), "fault")
-    ))
-    .render(style)
+fn served(word: &str) -> Result<Served> {
+    Served::of(word)?.ok_or_else(|| {
+        let error = match Path::new(word).exists() {
+            true => Diagnostic::error(format!("`{word}` is not a database, a folder or a .toml file")),
+            false => target::missing(word),
+        };
+        error.help("serve `demo`, a SQLite file, a folder, or a config file, which `plaintool init` can draft").into()
+    })
 }
 
 /// What a person who starts the server by hand needs to know.

@@ -2,9 +2,11 @@
 
 mod portable;
 mod resolved;
+mod served;
 mod word;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -14,6 +16,8 @@ use plaintool_report::{Diagnostic, escape};
 
 pub use self::portable::DataSource;
 pub use self::resolved::{Kind, Resolved};
+pub use self::served::{DEFAULT_CONFIG, Form, Served, WARNINGS_KEY};
+pub use self::word::missing;
 use crate::output;
 
 const HEADING: &str = "Reaching the server";
@@ -24,7 +28,7 @@ const KINDS: &str = "a target is `demo`, a plaintool.toml, a SQLite file, a fold
 #[derive(Clone, clap::Args)]
 pub struct Target {
     /// `demo`, a plaintool.toml, a SQLite file, a folder, a saved tool list, a client's config file
-    /// or a URL
+    /// or a URL [default: plaintool.toml]
     #[arg(value_name = "TARGET", value_hint = clap::ValueHint::AnyPath)]
     pub word: Option<String>,
     #[command(flatten)]
@@ -84,6 +88,9 @@ impl TargetOptions {
             (Some(word), None) => self.resolve_word(word),
             (None, Some((program, args))) => {
                 Ok(self.resolved(Kind::Command(Launch::new(program, args))))
+            }
+            (None, None) if Path::new(DEFAULT_CONFIG).is_file() => {
+                self.resolve_word(DEFAULT_CONFIG)
             }
             (None, None) => bail!(Diagnostic::error("no target was given").help(KINDS)),
             (Some(word), Some(_)) => bail!(

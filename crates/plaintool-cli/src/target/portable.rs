@@ -24,6 +24,9 @@ pub struct DataSource {
 pub struct Variable {
     pub name: String,
     pub required: bool,
+    /// Whether the server has its value in a file of its own.
+    #[serde(default)]
+    pub stored: bool,
 }
 
 impl DataSource {
@@ -61,9 +64,9 @@ impl Resolved {
     /// How a client would start or reach the target, with paths as they were typed.
     pub fn server(&self) -> Result<Server> {
         Ok(match &self.kind {
-            Kind::Served(word) => Server::stdio(
+            Kind::Served(served) => Server::stdio(
                 Template::literal("plaintool"),
-                ["serve", word].map(Template::literal),
+                ["serve", &served.word].map(Template::literal),
             ),
             Kind::Saved { path, .. } => bail!(no_server(path)),
             Kind::Config { file, chosen } => chosen_server(file, chosen.as_deref())?.clone(),

@@ -6,15 +6,17 @@ use anyhow::{Context, Result, bail};
 use plaintool_catalog::Catalog;
 use plaintool_client::hosts::{ConfigFile, Server};
 use plaintool_client::{Client, Endpoint, Era, Error, Launch, Settings};
-use plaintool_report::Diagnostic;
+use plaintool_report::{Diagnostic, Severity, Style};
+use serde_json::Value;
 
+use super::{Served, WARNINGS_KEY};
 use crate::failure::Rendered;
-use crate::interrupt;
+use crate::{interrupt, output};
 
 /// What a target turned out to be.
 pub enum Kind {
-    /// The demo, a config file, a SQLite file or a folder: the argument for `plaintool serve`.
-    Served(String),
+    /// The demo, a config file, a SQLite file or a folder.
+    Served(Served),
     /// A saved tool list.
     Saved { path: PathBuf, catalog: Catalog },
     /// A client's config file, and the server in it that `--server` named.
@@ -63,7 +65,11 @@ impl Resolved {
     pub fn fetch_catalog(&self) -> Result<Catalog> {
         match &self.kind {
             Kind::Saved { catalog, .. } => Ok(catalog.clone()),
-            Kind::Served(word) => Ok(self.serve(&["--list-only", "--", word])?.1),
+            Kind::Served(served) => {
+                let (_, mut catalog) = self.serve(&["--list-only", "--", &served.word])?;
+                show_warnings(&mut catalog);
+                Ok(catalog)
+            }
             _ => Ok(self.connect()?.1),
         }
     }
@@ -76,7 +82,7 @@ impl Resolved {
     /// A live connection, and the tools to call on it.
     pub fn connect(&self) -> Result<(Client, Catalog)> {
         match &self.kind {
-            Kind::Served(word) => self.serve(&["--", word]),
+            Kind::Served(served) => self.serve(&["--", &served.word]),
             Kind::Saved { path, .. } => bail!(no_server(path)),
             Kind::Config { file, chosen } => {
                 self.connect_to(chosen_server(file, chosen.as_deref())?)
@@ -114,6 +120,16 @@ impl Resolved {
             Some(Error::Exited { log, .. }) if !log.is_empty() => Rendered(log.clone()).into(),
             _ => error,
         })
+    }
+}
+
+/// A list made without its database differs from the real one, which the user has to know.
+fn show_warnings(catalog: &mut Catalog) {
+    let meta = catalog.meta.as_mut().and_then(Value::as_object_mut);
+    if let Some(Value::Array(warnings)) = meta.and_then(|meta| meta.shift_remove(WARNINGS_KEY)) {
+        for warning in warnings.iter().filter_map(Value::as_str) {
+            output::eprint(&Diagnostic::new(Severity::Warning, warning).render(Style::stderr()));
+        }
     }
 }
 

@@ -5,55 +5,70 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use encoding_rs_io::DecodeReaderBytes;
 use plaintool_catalog::{Catalog, ParseError};
-use plaintool_client::hosts::{ConfigFile, Connection, Server, Template};
+use plaintool_client::hosts::{ConfigFile, Connection, Host, Server, Template};
 use plaintool_report::Diagnostic;
 
-use super::{KINDS, Kind, TargetOptions};
+use super::{Form, KINDS, Kind, Served, TargetOptions};
 use crate::failure::suggest;
 
-const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 pub fn classify(word: &str, options: &TargetOptions) -> Result<Kind> {
-    let path = Path::new(word);
-    if word == "demo" || path.is_dir() {
-        return Ok(Kind::Served(word.to_owned()));
+    match Served::of(word)? {
+        Some(served) if served.form == Form::Config => match codex_config(word)? {
+            Some(config) => with_server(config, word, options),
+            None => Ok(Kind::Served(served)),
+        },
+        Some(served) => Ok(Kind::Served(served)),
+        None => match word.split_once("://") {
+            Some((scheme, _)) => remote(scheme, word, &options.headers),
+            None => json_file(word, options),
+        },
     }
-    if let Some((scheme, _)) = word.split_once("://") {
-        return remote(scheme, word, &options.headers);
+}
+
+/// The error for a word that names nothing. An address is not quoted, since it may hold a password.
+pub fn missing(word: &str) -> Diagnostic {
+    Diagnostic::error(match word.split_once("://") {
+        Some((scheme, _)) => format!("a `{scheme}://` address is not a target"),
+        None => format!("there is no file or folder `{word}`"),
+    })
+}
+
+/// Tells Codex's TOML from plaintool's own. `serve` would quote a faulty line of it, which may
+/// hold a secret.
+fn codex_config(word: &str) -> Result<Option<ConfigFile>> {
+    let (path, text) = (Path::new(word), read(word)?);
+    if !text.contains("mcp_servers") && Host::of_path(&std::path::absolute(path)?).is_none() {
+        return Ok(None);
     }
-    let Some(text) = read_unless_database(word)? else {
-        return Ok(Kind::Served(word.to_owned()));
-    };
+    ConfigFile::parse(path, &text).with_context(|| format!("cannot read {word}"))
+}
 
-    let config = if word.to_ascii_lowercase().ends_with(".toml") {
-        match ConfigFile::parse(path, &text) {
-            Ok(Some(config)) => config,
-            // `serve` would quote the faulty line, and a line of Codex's file may hold a secret.
-            Err(error) if text.contains("mcp_servers") => bail!("cannot read {word}: {error}"),
-            _ => return Ok(Kind::Served(word.to_owned())),
+/// A saved tool list, or a client's config file.
+fn json_file(word: &str, options: &TargetOptions) -> Result<Kind> {
+    let (path, text) = (Path::new(word), read(word)?);
+    let fault = match Catalog::parse(&text) {
+        Ok(catalog) => {
+            let path = path.to_owned();
+            return Ok(Kind::Saved { path, catalog });
         }
-    } else {
-        let fault = match Catalog::parse(&text) {
-            Ok(catalog) => {
-                return Ok(Kind::Saved {
-                    path: path.to_owned(),
-                    catalog,
-                });
-            }
-            Err(fault) => fault,
-        };
-        match (ConfigFile::parse(path, &text), fault) {
-            (Ok(Some(config)), _) => config,
-            (Err(error), _) if text.contains("ervers\"") => bail!("cannot read {word}: {error}"),
-            (_, fault @ (ParseError::Json(_) | ParseError::NoTools)) => {
-                bail!(Diagnostic::error(format!("cannot read {word}: {fault}")).help(KINDS))
-            }
-            (_, fault) => bail!("cannot read {word}: {fault}"),
-        }
+        Err(fault) => fault,
     };
+    match (ConfigFile::parse(path, &text), fault) {
+        (Ok(Some(config)), _) => with_server(config, word, options),
+        _ if text.trim().is_empty() => bail!("cannot read {word}: it is empty"),
+        (Err(error), _) if text.contains("ervers\"") => bail!("cannot read {word}: {error}"),
+        (_, fault @ (ParseError::Json(_) | ParseError::NoTools)) => {
+            bail!(Diagnostic::error(format!("cannot read {word}: {fault}")).help(KINDS))
+        }
+        (_, fault) => bail!("cannot read {word}: {fault}"),
+    }
+}
 
+fn with_server(config: ConfigFile, word: &str, options: &TargetOptions) -> Result<Kind> {
     if let Some(name) = options
         .server
         .as_deref()
@@ -75,7 +90,7 @@ pub fn classify(word: &str, options: &TargetOptions) -> Result<Kind> {
 fn remote(scheme: &str, url: &str, headers: &[String]) -> Result<Kind> {
     if !["http", "https"].contains(&scheme.to_ascii_lowercase().as_str()) {
         bail!(
-            Diagnostic::error(format!("a `{scheme}://` address is not a target"))
+            missing(url)
                 .help("a server's URL starts with http:// or https://; for a database, draft a config file with `plaintool init`")
         );
     }
@@ -94,39 +109,25 @@ fn remote(scheme: &str, url: &str, headers: &[String]) -> Result<Kind> {
     Ok(Kind::Url(server))
 }
 
-/// Reads in one pass, so that a pipe works too, and no further than the header of a database.
-fn read_unless_database(word: &str) -> Result<Option<String>> {
-    let mut input: Box<dyn Read> = match File::open(word) {
+/// Reads UTF-8, or UTF-16 with a byte-order mark, which PowerShell's `>` writes.
+fn read(word: &str) -> Result<String> {
+    let input: Box<dyn Read> = match File::open(word) {
         _ if word == "-" => Box::new(std::io::stdin()),
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            bail!(Diagnostic::error(format!("there is no file or folder `{word}`")).help(KINDS))
-        }
+        Err(error) if error.kind() == ErrorKind::NotFound => bail!(missing(word).help(KINDS)),
         file => Box::new(file.with_context(|| format!("cannot read {word}"))?),
     };
-    let unreadable = || format!("cannot read {word}");
-    let mut bytes = Vec::new();
-    input
-        .by_ref()
-        .take(SQLITE_HEADER.len() as u64)
-        .read_to_end(&mut bytes)
-        .with_context(unreadable)?;
-    if bytes == SQLITE_HEADER {
-        return Ok(None);
-    }
-    input
-        .take(MAX_FILE_BYTES)
-        .read_to_end(&mut bytes)
-        .with_context(unreadable)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        bail!("{word} is larger than {} GiB", MAX_FILE_BYTES >> 30);
-    }
-    match String::from_utf8(bytes) {
-        Ok(text) => Ok(Some(text)),
-        Err(_) => bail!(
+    let mut input = DecodeReaderBytes::new(input).take(MAX_FILE_BYTES + 1);
+    let mut text = String::new();
+    match input.read_to_string(&mut text) {
+        _ if input.limit() == 0 => bail!("{word} is larger than {} GiB", MAX_FILE_BYTES >> 30),
+        Err(error) if error.kind() == ErrorKind::InvalidData => bail!(
             Diagnostic::error(format!(
                 "{word} is neither UTF-8 text nor a SQLite database"
             ))
             .help(KINDS)
         ),
+        read => read
+            .map(|_| text)
+            .with_context(|| format!("cannot read {word}")),
     }
 }

@@ -2,15 +2,14 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, Run};
-
-const SHOP: &str = include_str!("../../../plaintool-sources/demo/shop.sql");
+use crate::support::{Folder, Run, workspace};
 
 pub fn folder_with_shop() -> Folder {
     let folder = Folder::new();
+    let shop = std::fs::read_to_string(workspace("crates/plaintool-sources/demo/shop.sql"));
     rusqlite::Connection::open(folder.path("shop.db"))
         .unwrap()
-        .execute_batch(SHOP)
+        .execute_batch(&shop.unwrap())
         .unwrap();
     folder
 }
@@ -87,7 +86,13 @@ fn a_variable_is_needed_to_serve_but_not_to_list() {
         .run(["serve", "a.toml"])
         .exits(2)
         .says("the variable SHOP_FILE is unset");
-    folder.run(["serve", "--list-only", "a.toml"]).exits(0);
+    let listed = folder.run(["list", "a.toml", "--format", "json"]).exits(0);
+    assert!(
+        !listed
+            .says("`db` was not reached")
+            .stdout
+            .contains("warnings")
+    );
 
     let with_variable =
         |args: &[&str]| Run::of(folder.command(args).env("SHOP_FILE", "shop.db")).exits(0);
@@ -100,4 +105,43 @@ fn a_variable_is_needed_to_serve_but_not_to_list() {
     }]);
     let listed = with_variable(&["list", "a.toml", "--format", "json"]).json();
     assert_eq!(listed["_meta"]["plaintool/sources"], published);
+}
+
+#[test]
+fn a_database_url_is_refused_without_being_quoted() {
+    for command in ["serve", "list"] {
+        let run = Folder::new().run([command, "postgres://ann:canary@localhost/shop"]);
+        assert!(
+            !run.exits(2)
+                .says("plaintool init")
+                .stderr
+                .contains("canary")
+        );
+    }
+}
+
+#[test]
+fn a_file_that_powershell_redirected_is_a_target() {
+    let folder = folder_with_shop();
+    let save = |name, args: &[&str]| {
+        let text = format!(
+            "\u{feff}{}",
+            folder.run(args).exits(0).stdout.replace('\n', "\r\n")
+        );
+        folder.write(
+            name,
+            Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        );
+    };
+    save("plaintool.toml", &["init", "shop.db", "--out", "-"]);
+    save("mes outils é.json", &["list", "--format", "json"]);
+    folder
+        .run(["list", "mes outils é.json"])
+        .exits(0)
+        .prints("get_customer");
+    folder.write("empty.json", "\n");
+    folder
+        .run(["list", "empty.json"])
+        .exits(2)
+        .says("it is empty");
 }

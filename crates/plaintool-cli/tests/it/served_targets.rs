@@ -143,3 +143,20 @@ fn an_installed_config_file_starts_from_any_folder_with_its_variables() {
         .exits(0)
         .prints("get_order");
 }
+
+#[test]
+fn a_target_can_be_installed_without_its_writes() {
+    let folder = Folder::new();
+    folder
+        .run(["install", "demo", "--client", "claude-code", "--read-only"])
+        .exits(0);
+    let listed = folder
+        .run(["list", ".mcp.json", "--server", "demo"])
+        .exits(0);
+    assert!(
+        !listed
+            .prints("get_customer")
+            .stdout
+            .contains("delete_customer")
+    );
+}

@@ -100,7 +100,7 @@ impl Host {
     }
 
     /// The host that a file's name or folder gives away.
-    pub(super) fn of_path(path: &Path) -> Option<Self> {
+    pub fn of_path(path: &Path) -> Option<Self> {
         let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
         match (folder.to_str()?, path.file_name()?.to_str()?) {
             (_, ".mcp.json" | ".claude.json") => Some(Self::ClaudeCode),

@@ -1,11 +1,14 @@
 //! `plaintool init`.
 
+mod source;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
-use plaintool_report::{Diagnostic, count, escape};
-use plaintool_sources::Database;
+use anyhow::{Result, anyhow, bail};
+use plaintool_report::{Diagnostic, count};
 
+use self::source::Source;
+use crate::target::DEFAULT_CONFIG;
 use crate::{Status, output};
 
 /// Clients allow a few dozen tools at most, and models choose worse long before that.
@@ -15,9 +18,10 @@ const MANY_TOOLS: usize = 40;
 #[derive(clap::Args)]
 pub struct Args {
     /// A SQLite file, a postgres:// URL, or '${NAME}' for the URL in that variable
-    source: String,
+    /// [default: DATABASE_URL, from the environment or from .env]
+    source: Option<String>,
     /// The file to write, or - for stdout
-    #[arg(long, short, default_value = "plaintool.toml")]
+    #[arg(long, short, default_value = DEFAULT_CONFIG)]
     out: PathBuf,
     /// Draft tools for only these tables
     #[arg(long, value_delimiter = ',', value_name = "TABLE,…")]
@@ -47,19 +51,15 @@ pub fn run(args: Args) -> Result<Status> {
                 .help("name another file with --out, or replace it with --force")
         );
     }
-    let database = database(&args.source, &args.out)?;
+    let source = Source::find(args.source.as_deref(), (!to_stdout).then_some(&args.out))?;
     let draft =
-        plaintool_sources::draft(&database, &args.tables).map_err(|cause| anyhow!(cause))?;
+        plaintool_sources::draft(&source.database, &args.tables).map_err(|cause| anyhow!(cause))?;
 
     let mut report = draft.notes;
     if draft.tools.len() > MANY_TOOLS {
         report.push(format!("Models choose poorly among more than {MANY_TOOLS} tools: keep the ones you need, or use --tables."));
     }
-    if let Database::Postgres { variable, .. } = &database {
-        report.push(format!(
-            "The file takes the URL from {variable}: set it where the server starts."
-        ));
-    }
+    report.extend(source.settle()?);
     if to_stdout {
         output::print(&draft.text)?;
     } else {
@@ -74,47 +74,7 @@ pub fn run(args: Args) -> Result<Status> {
         report.push(format!("Next: plaintool list {out}"));
     }
     for line in report {
-        output::eprint(&format!("{}\n", escape::terminal(&line)));
+        output::remark(&line);
     }
     Ok(Status::Fine)
-}
-
-fn database(source: &str, out: &Path) -> Result<Database> {
-    if let Some(variable) = source
-        .strip_prefix("${")
-        .and_then(|rest| rest.strip_suffix('}'))
-    {
-        let url = std::env::var(variable)
-            .with_context(|| format!("cannot read the variable {variable}"))?;
-        return Ok(Database::Postgres {
-            url,
-            variable: variable.into(),
-        });
-    }
-    let path = PathBuf::from(source);
-    // Anything like a connection string may hold a password, so it must not be quoted as a path.
-    if !path.exists() && (source.contains("://") || source.contains(['@', '='])) {
-        return Ok(Database::Postgres {
-            url: source.into(),
-            variable: "DATABASE_URL".into(),
-        });
-    }
-    let absolute = path
-        .canonicalize()
-        .with_context(|| format!("cannot open {source}"))?;
-    let folder = std::path::absolute(out)?
-        .parent()
-        .and_then(|folder| folder.canonicalize().ok());
-    let written = match folder
-        .as_ref()
-        .and_then(|folder| absolute.strip_prefix(folder).ok())
-    {
-        Some(relative) => relative.to_owned(),
-        None => std::path::absolute(&path)?,
-    };
-    let written = written
-        .to_str()
-        .context("the database's path is not valid Unicode")?;
-    let written = written.replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(Database::Sqlite { path, written })
 }

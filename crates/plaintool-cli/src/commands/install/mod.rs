@@ -1,7 +1,6 @@
 //! `plaintool install`
 
 mod paths;
-mod replace;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -14,7 +13,8 @@ use plaintool_client::hosts::{
 use plaintool_report::{Diagnostic, escape};
 
 use crate::failure::{self, Rendered};
-use crate::target::{DataSource, Kind, Resolved, Target};
+use crate::replace::replace_file;
+use crate::target::{DataSource, Form, Kind, Resolved, Target};
 use crate::{Status, describe, output};
 
 /// Add a server to a client's config file
@@ -35,6 +35,9 @@ pub struct Args {
     /// A variable for the server: NAME passes it on from the environment, NAME=VALUE sets it
     #[arg(long, short, value_name = "NAME[=VALUE]")]
     env: Vec<String>,
+    /// Hide every tool that changes anything; for a target that plaintool serves
+    #[arg(long)]
+    read_only: bool,
     /// Replace a different entry of the same name
     #[arg(long)]
     force: bool,
@@ -96,11 +99,11 @@ pub fn run(args: Args) -> Result<Status> {
             Change::Replaced => format!("Replaced `{name}` in {shown_path}."),
             Change::Added => format!("Added `{name}` to {shown_path}."),
         };
-        replace::replace_file(&path, &original, &merged.text)
+        replace_file(&path, &original, &merged.text)
             .with_context(|| format!("cannot write {shown_path}"))?;
         output::print(&(escape::terminal(&outcome) + "\n"))?;
     }
-    advise(&entry, &server, &secrets);
+    advise(&entry, &server, &secrets, &target.kind);
     Ok(Status::Fine)
 }
 
@@ -108,6 +111,15 @@ fn describe_server(args: &Args, target: &Resolved) -> Result<Server> {
     let mut server = target.server()?;
     if !args.env.is_empty() && matches!(server.connection, Connection::Http { .. }) {
         bail!("--env is for a server that the client starts; a URL takes --header");
+    }
+    match (&target.kind, &mut server.connection) {
+        _ if !args.read_only => {}
+        (Kind::Served(_), Connection::Stdio { args, .. }) => {
+            args.push(Template::literal("--read-only"))
+        }
+        _ => bail!(
+            "--read-only is for a target that plaintool serves; give another server its own flag"
+        ),
     }
     for variable in &args.env {
         let (name, value) = match variable.split_once('=') {
@@ -133,7 +145,11 @@ fn describe_server(args: &Args, target: &Resolved) -> Result<Server> {
         _ => Some(target.catalog_of(&server)),
     };
     if let Some(catalog) = catalog.transpose().map_err(suggest_no_check)? {
-        DataSource::pass_variables(&DataSource::all_in(&catalog), &mut server);
+        let mut sources = DataSource::all_in(&catalog);
+        for source in &mut sources {
+            source.variables.retain(|variable| !variable.stored);
+        }
+        DataSource::pass_variables(&sources, &mut server);
         server.name = catalog.name.unwrap_or_default();
     }
     server.name = args
@@ -168,7 +184,7 @@ fn config_path(args: &Args) -> Result<PathBuf> {
 }
 
 /// Says what is left for the user to do.
-fn advise(entry: &Entry, server: &Server, secrets: &[WrittenSecret]) {
+fn advise(entry: &Entry, server: &Server, secrets: &[WrittenSecret], kind: &Kind) {
     let client = entry.host.title();
     for WrittenSecret {
         place, variable, ..
@@ -197,4 +213,9 @@ fn advise(entry: &Entry, server: &Server, secrets: &[WrittenSecret]) {
     } else {
         format!("Set {names} in the environment that {client} starts in.")
     });
+    if matches!(kind, Kind::Served(served) if served.form == Form::Config) {
+        output::remark(
+            "Or keep the values in a file that the config names, as in: env_file = \".env\"",
+        );
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::{Context, Result};
 use plaintool_client::hosts::{Connection, Host, Server, Template};
 
-use crate::target::Kind;
+use crate::target::{Form, Kind};
 
 pub fn make_absolute(server: &mut Server, kind: &Kind, host: Host) -> Result<()> {
     let Connection::Stdio {
@@ -17,10 +17,10 @@ pub fn make_absolute(server: &mut Server, kind: &Kind, host: Host) -> Result<()>
     else {
         return Ok(());
     };
-    if let Kind::Served(word) = kind {
+    if let Kind::Served(served) = kind {
         *command = template(&std::env::current_exe().context("cannot find plaintool's own path")?)?;
-        if word != "demo" {
-            *args = vec![Template::literal("serve"), template(Path::new(word))?];
+        if served.form != Form::Demo {
+            args[1] = template(Path::new(&served.word))?;
         }
         return Ok(());
     }
