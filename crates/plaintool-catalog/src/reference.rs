@@ -1,7 +1,7 @@
 //! JSON pointers and `$ref`. Only references within a schema are followed; nothing is fetched.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Map, Value};
 
@@ -68,6 +68,23 @@ pub fn inline(root: &Value) -> Result<Value, InlineError> {
         written: 0,
     };
     inliner.schema(root, 0)
+}
+
+/// Whether a schema's references multiply, so that a validator would be busy with it for ever.
+pub fn multiplies(root: &Value) -> bool {
+    has_references(root) && inline(root) == Err(InlineError::TooLarge)
+}
+
+/// Whether a reference of any kind occurs anywhere in a schema.
+pub fn has_references(schema: &Value) -> bool {
+    match schema {
+        Value::Array(items) => items.iter().any(has_references),
+        Value::Object(members) => members.iter().any(|(key, value)| {
+            matches!(key.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef")
+                || has_references(value)
+        }),
+        _ => false,
+    }
 }
 
 struct Inliner<'a> {
@@ -164,4 +181,18 @@ pub fn unused_definitions(root: &Json) -> Vec<(String, &Json)> {
         });
     }
     unused.into_iter().collect()
+}
+
+/// Removes the [`unused_definitions`], and a table of definitions that is then empty.
+pub fn remove_unused_definitions(root: &mut Json) {
+    let unused = unused_definitions(root).into_iter();
+    let unused: HashSet<String> = unused.map(|(pointer, _)| pointer).collect();
+    for table in ["$defs", "definitions"] {
+        if let Some(definitions) = root.get_mut(table) {
+            definitions.retain(|name| !unused.contains(&format!("/{table}/{}", escape(name))));
+            if definitions.members().is_empty() {
+                root.retain(|keyword| keyword != table);
+            }
+        }
+    }
 }

@@ -22,7 +22,7 @@ pub struct Secret<'a> {
 ///
 /// A NUL stands for a reference to a variable, so a value that holds one is no credential.
 pub fn in_setting<'a>(name: &'a str, text: &'a str) -> Option<Secret<'a>> {
-    let whole = (naming(name) != Naming::Plain).then_some(Secret {
+    let whole = is_secret_name(name).then_some(Secret {
         label: name,
         bytes: 0..text.len(),
     });
@@ -47,6 +47,11 @@ pub fn in_prose(text: &str) -> Vec<Range<usize>> {
     found.sort_by_key(|bytes| (bytes.start, std::cmp::Reverse(bytes.end)));
     found.dedup_by(|later, earlier| later.start < earlier.end);
     found
+}
+
+/// Whether a variable, header or flag of this name may hold a credential.
+pub fn is_secret_name(name: &str) -> bool {
+    naming(name) != Naming::Plain
 }
 
 /// Whether a parameter's default is a credential by the parameter's name alone.
@@ -91,7 +96,7 @@ fn by_name(text: &str) -> impl Iterator<Item = Secret<'_>> {
         LazyLock::new(|| pattern(r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|": *"|: +)([^\x20\t\r\n&;"?]+)"#));
     SETTING.captures_iter(text).filter_map(|groups| {
         let (label, bytes) = (groups.get(1)?.as_str(), groups.get(2)?.range());
-        (naming(label) != Naming::Plain).then_some(Secret { label, bytes })
+        is_secret_name(label).then_some(Secret { label, bytes })
     })
 }
 

@@ -2,32 +2,10 @@
 
 use std::ops::Range;
 
+use plaintool_report::Severity;
 use serde::Serialize;
 
 use crate::model::{Passage, Subject};
-
-/// How much a finding matters. The worst sorts first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// A call or a client fails.
-    Error,
-    /// An agent is likely to choose or call wrongly.
-    Warning,
-    /// It may be meant, and is worth a look.
-    Note,
-}
-
-impl Severity {
-    /// The word for it: `error`, `warning` or `note`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Note => "note",
-        }
-    }
-}
 
 /// One occurrence of one rule's defect.
 #[derive(Debug, Clone, Serialize)]

@@ -81,8 +81,10 @@ that client's renaming, cutting and stripping.
 | tool dropped | At least one tool is left out, or cannot be called. |
 | server dropped | The list is discarded, or every request is refused. |
 
-No limit was tested against a live client. Each comes from the vendor's specification, source or documentation, or from
-users' reports. An unconfirmed one is listed, but decides no verdict, changes no view and is never an error. The date is
+Only llama.cpp's limits were tried on the program itself. Each limit comes from the vendor's specification, source or
+documentation, or from users' reports.
+
+An unconfirmed one is listed, but decides no verdict, changes no view and is never an error. The date is
 the source's or, where it has none, the month in which it was read.
 
 A limit on the server's and the tool's names together uses the server's key in a client's config file, and otherwise the

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use regex::Regex;
+use wildmatch::WildMatch;
 
 use crate::{Finding, Rule, Severity, UnknownRule};
 
@@ -11,7 +11,7 @@ use crate::{Finding, Rule, Severity, UnknownRule};
 #[derive(Debug, Clone)]
 pub struct Selector {
     rule: &'static str,
-    tools: Option<Regex>,
+    tools: Option<WildMatch>,
 }
 
 impl FromStr for Selector {
@@ -21,11 +21,9 @@ impl FromStr for Selector {
         let (rule, tools) = text
             .split_once(':')
             .map_or((text, None), |(rule, tools)| (rule, Some(tools)));
-        let glob =
-            |glob: &str| Regex::new(&format!("^{}$", regex::escape(glob).replace(r"\*", ".*")));
         Ok(Selector {
             rule: Rule::named(rule.trim())?.id(),
-            tools: tools.map(|tools| glob(tools).expect("an escaped name is a valid pattern")),
+            tools: tools.map(WildMatch::new),
         })
     }
 }
@@ -36,7 +34,7 @@ impl Selector {
         match (&self.tools, &finding.tool) {
             _ if self.rule != finding.rule => 0,
             (None, _) => 1,
-            (Some(tools), Some(tool)) if tools.is_match(tool) => 2,
+            (Some(tools), Some(tool)) if tools.matches(tool) => 2,
             _ => 0,
         }
     }

@@ -5,7 +5,9 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 use plaintool_catalog::Tool;
 use plaintool_catalog::reference::inline;
-use plaintool_standard::rules::{duplicate_tool, missing_description};
+use plaintool_standard::rules::{
+    duplicate_tool, missing_description, missing_effect, missing_level,
+};
 use plaintool_standard::{
     Draft, Effect, Fault, Field, Hints, Level, Place, check_server, check_tool,
 };
@@ -242,10 +244,27 @@ fn locate(tool: &Subject<'_>, faults: Vec<Fault>) -> Vec<Finding> {
 
 fn finding(fault: Fault, pointer: String) -> Finding {
     let rule = fault.rule.id();
+    let help = help_in_any_language(&fault);
     Finding {
         rule,
         ..Finding::error(pointer, fault.message)
-            .help(fault.help)
+            .help(help)
             .cause(rule)
+    }
+}
+
+/// The standard's help speaks of `#[tool]` and rustdoc. A checked server has only what it sends.
+fn help_in_any_language(fault: &Fault) -> String {
+    if fault.rule == missing_effect::RULE {
+        "in `annotations`, set `readOnlyHint`; if it is false, also `destructiveHint` and `idempotentHint`".to_owned()
+    } else if fault.rule == missing_level::RULE {
+        r#"in `_meta`, add "plaintool/tags": ["level:stable"], or a FastMCP tag of that name; for level:beta or level:experimental, open the description with "Beta: " or "Experimental: " and the reason"#.to_owned()
+    } else {
+        (fault.help.replace("[`", "`").replace("`]", "`"))
+            .replace(
+                "declare the effect as `reads`",
+                "set `readOnlyHint` to true",
+            )
+            .replace("; an indented `Returns:` section is not sent", "")
     }
 }

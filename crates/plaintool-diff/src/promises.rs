@@ -25,7 +25,7 @@ const PROMISES: [Promise; 4] = [
         made_by: true,
         is_about_writes: false,
         withdrawn: "the tool was read-only, and may now write",
-        made: "the tool is now read-only",
+        made: "the tool is now marked read-only",
     },
     Promise {
         key: "destructiveHint",
@@ -33,7 +33,7 @@ const PROMISES: [Promise; 4] = [
         made_by: false,
         is_about_writes: true,
         withdrawn: "the tool may now be destructive",
-        made: "the tool is no longer destructive",
+        made: "the tool is now marked as not destructive",
     },
     Promise {
         key: "idempotentHint",
@@ -41,7 +41,7 @@ const PROMISES: [Promise; 4] = [
         made_by: true,
         is_about_writes: true,
         withdrawn: "the tool is no longer idempotent, so a repeated call may act twice",
-        made: "the tool is now idempotent",
+        made: "the tool is now marked idempotent",
     },
     Promise {
         key: "openWorldHint",
@@ -49,7 +49,7 @@ const PROMISES: [Promise; 4] = [
         made_by: false,
         is_about_writes: false,
         withdrawn: "the tool may now reach the outside world",
-        made: "the tool no longer reaches the outside world",
+        made: "the tool is now marked as not reaching the outside world",
     },
 ];
 

@@ -1,8 +1,7 @@
 //! The changes as text for a terminal, or as Markdown for a pull request.
 
-use std::collections::HashMap;
-
-use plaintool_report::{Diagnostic, Excerpt, Severity, Style, Tone, count, escape};
+use foldhash::HashMap;
+use plaintool_report::{Diagnostic, Excerpt, Severity, Style, Tone, count, escape, some_of};
 
 use crate::{Change, Class};
 
@@ -68,7 +67,7 @@ pub fn markdown(changes: &[Change]) -> String {
         if section.replace(group.first.class) != Some(group.first.class) {
             out += &format!("\n### {}\n\n", group.first.class);
         }
-        let message = escape::markdown(&group.first.message.replace('`', "'"));
+        let message = escape::markdown_prose(&group.first.message);
         out += &format!("- {}: {message}\n", group.named(escape::markdown_code));
         if let Some(call) = group.call() {
             out += &format!(
@@ -103,7 +102,7 @@ fn summary(changes: &[Change]) -> String {
 }
 
 fn groups(changes: &[Change]) -> Vec<Group<'_>> {
-    let mut places = HashMap::new();
+    let mut places = HashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     for change in changes {
         let cause = (
@@ -127,13 +126,10 @@ fn groups(changes: &[Change]) -> Vec<Group<'_>> {
 
 impl Group<'_> {
     fn named(&self, write: impl Fn(&str) -> String) -> String {
-        let shown = self.tools.iter().take(MOST_TOOLS).map(|name| write(name));
-        let shown = shown.collect::<Vec<_>>().join(", ");
-        match self.tools.len() {
-            0 => "the server".to_owned(),
-            1..=MOST_TOOLS => shown,
-            all => format!("{shown} and {} more", all - MOST_TOOLS),
+        if self.tools.is_empty() {
+            return "the server".to_owned();
         }
+        some_of(self.tools.iter().map(|name| write(name)), MOST_TOOLS)
     }
 
     fn call(&self) -> Option<String> {

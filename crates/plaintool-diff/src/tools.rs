@@ -1,17 +1,20 @@
 //! Pairs the tools of two catalogs, and compares each pair member by member.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
-use plaintool_catalog::{Catalog, Json, Tool, reference};
-use serde_json::{Value, json};
+use foldhash::{HashMap, HashSet};
+use plaintool_catalog::{Catalog, Json, Redactor, Tool, reference};
 
 use crate::change::{quote, transition};
 use crate::schema::{self, Role};
 use crate::{Change, Class, promises};
 
 /// Every change from `old` to `new`: the most serious first, and then in the order of the tools.
+///
+/// A credential in either version is replaced by `[credential N]`, since diffs get posted.
 pub fn diff(old: &Catalog, new: &Catalog) -> Vec<Change> {
-    let mut changes = server_changes(old, new);
+    let mut redactor = Redactor::default();
+    let mut changes = server_changes(old, new, &mut redactor);
     let mut record = |tool: &Tool, found: Vec<Change>| {
         changes.extend(found.into_iter().map(|change| Change {
             tool: Some(tool.name().to_owned()),
@@ -20,14 +23,18 @@ pub fn diff(old: &Catalog, new: &Catalog) -> Vec<Change> {
     };
 
     // A list, because a faulty server may use one name twice.
-    let mut unpaired: HashMap<&str, VecDeque<usize>> = HashMap::new();
+    let mut unpaired: HashMap<&str, VecDeque<usize>> = HashMap::default();
     for (at, tool) in new.tools.iter().enumerate() {
         unpaired.entry(tool.name()).or_default().push_back(at);
     }
     let mut removed = Vec::new();
     for tool in &old.tools {
         match unpaired.get_mut(tool.name()).and_then(VecDeque::pop_front) {
-            Some(at) => record(tool, tool_changes(tool, &new.tools[at])),
+            Some(at) if *tool == new.tools[at] => {}
+            Some(at) => {
+                let [before, after] = [tool, &new.tools[at]].map(|own| redactor.tool(own));
+                record(tool, tool_changes(&before, &after));
+            }
             None => removed.push(tool),
         }
     }
@@ -62,7 +69,7 @@ pub fn diff(old: &Catalog, new: &Catalog) -> Vec<Change> {
     changes
 }
 
-fn server_changes(old: &Catalog, new: &Catalog) -> Vec<Change> {
+fn server_changes(old: &Catalog, new: &Catalog, redactor: &mut Redactor) -> Vec<Change> {
     let mut changes = Vec::new();
     if let (Some(old), Some(new)) = (&old.name, &new.name) {
         let what = "the server's name";
@@ -77,21 +84,19 @@ fn server_changes(old: &Catalog, new: &Catalog) -> Vec<Change> {
     let tells = |catalog: &Catalog| catalog.name.is_some() || catalog.instructions.is_some();
     if tells(old) && tells(new) {
         let texts = [old, new].map(|catalog| catalog.instructions.as_deref().unwrap_or_default());
+        let [before, after] = texts.map(|text| redactor.text(text));
         let what = "the server's instruction text";
         changes.extend(Change::reworded(
             Class::Routing,
             "/instructions",
             what,
-            texts,
+            [&before, &after],
         ));
     }
     changes
 }
 
 fn tool_changes(old: &Tool, new: &Tool) -> Vec<Change> {
-    if old == new {
-        return Vec::new();
-    }
     let tools = [old, new];
     let mut changes = promises::changes(old, new);
     let descriptions = tools.map(Tool::description);
@@ -113,24 +118,21 @@ fn tool_changes(old: &Tool, new: &Tool) -> Vec<Change> {
     for role in [Role::Input, Role::Output] {
         let schemas = member(trees, role.key());
         if schemas[0] != schemas[1] {
-            changes.extend(schema_changes(
-                role,
-                schemas.map(|own| own.map(Json::to_value)),
-            ));
+            changes.extend(schema_changes(role, schemas));
         }
     }
     other_members("", trees, &mut changes);
     changes
 }
 
-fn schema_changes(role: Role, schemas: [Option<Value>; 2]) -> Vec<Change> {
+fn schema_changes(role: Role, schemas: [Option<&Json>; 2]) -> Vec<Change> {
     let change = |class, message| vec![Change::new(class, "/outputSchema", message)];
     match (role, schemas) {
         (Role::Output, [Some(_), None]) => change(Class::Breaking, "the output schema is gone"),
         (Role::Output, [None, Some(_)]) => change(Class::Additive, "there is now an output schema"),
         (_, schemas) => {
-            let [old, new] = schemas.map(|schema| schema.unwrap_or_else(|| json!({})));
-            schema::changes(role, &old, &new)
+            let anything = Json::Object(Vec::new());
+            schema::changes(role, schemas.map(|schema| schema.unwrap_or(&anything)))
         }
     }
 }

@@ -143,9 +143,8 @@ impl Entry {
     pub fn validator(&self) -> Result<&Validator, &str> {
         let built = self.validator.get_or_init(|| {
             let schema = self.tool.input_schema();
-            // References that multiply would keep the validator busy for ever.
-            if let Err(error @ reference::InlineError::TooLarge) = reference::inline(schema) {
-                return Err(error.to_string());
+            if reference::multiplies(schema) {
+                return Err(reference::InlineError::TooLarge.to_string());
             }
             jsonschema::validator_for(schema).map_err(|error| error.to_string())
         });

@@ -5,13 +5,16 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{Style, escape};
+use serde::Serialize;
+
+use crate::{Style, Tone, escape};
 
 /// The width that long quotations are trimmed to when the output is not a terminal.
 const DEFAULT_WIDTH: usize = 120;
 
 /// How bad a [`Diagnostic`] is. The worst sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// It must be fixed.
     Error,
@@ -19,6 +22,26 @@ pub enum Severity {
     Warning,
     /// It is worth knowing.
     Note,
+}
+
+impl Severity {
+    /// The word for it: `error`, `warning` or `note`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+
+    /// The tone that it is shown in.
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Error => Tone::Bad,
+            Self::Warning => Tone::Warning,
+            Self::Note => Tone::Faint,
+        }
+    }
 }
 
 /// One message. All of its text may be untrusted.

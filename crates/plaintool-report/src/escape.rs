@@ -91,6 +91,28 @@ pub fn markdown(text: &str) -> String {
     out
 }
 
+/// Like [`markdown`], but the `code` in the text stays code.
+pub fn markdown_prose(text: &str) -> String {
+    let text = one_line(text);
+    let pieces: Vec<&str> = text.split('`').collect();
+    if pieces.len().is_multiple_of(2) || text.contains("``") || text.contains('|') {
+        return markdown(&text);
+    }
+    let mut out = String::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        if index % 2 == 1 {
+            out += &markdown_code(piece);
+            continue;
+        }
+        // Escaping trims, and the spaces beside code must stay.
+        let space = |is_there| if is_there { " " } else { "" };
+        out += space(piece.starts_with(' '));
+        out += &markdown(piece);
+        out += space(piece.len() > 1 && piece.ends_with(' '));
+    }
+    out
+}
+
 /// Text as an inline code span, delimiters included, for use outside a table.
 pub fn markdown_code(text: &str) -> String {
     let text = terminal(text);
@@ -197,5 +219,16 @@ mod tests {
     fn code_cannot_close_its_own_fence() {
         assert_eq!(markdown_cell_code("`a|b"), r"`` `a\|b ``");
         assert_eq!(markdown_block("text", "```\n"), "````text\n```\n````\n");
+    }
+
+    #[test]
+    fn code_is_kept_and_cannot_be_used_to_smuggle_markup() {
+        assert_eq!(
+            markdown_prose("Use `a_b` `<c>` or <i>."),
+            r"Use `a_b` `<c>` or \<i\>."
+        );
+        assert_eq!(markdown_prose(r"\`<b>`"), r"\\`<b>`");
+        assert_eq!(markdown_prose("`a`` <b>`"), r"\`a\`\` \<b\>\`");
+        assert_eq!(markdown_prose(r"`a\|<b>`"), r"\`a\\\|\<b\>\`");
     }
 }

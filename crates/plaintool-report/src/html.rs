@@ -73,6 +73,63 @@ pub fn bar(tone: Tone, fraction: f64) -> String {
     )
 }
 
+/// A table whose cells are HTML. The columns in `numbers` are aligned right. It is empty when there
+/// are no rows.
+pub fn table(
+    headings: &[&str],
+    numbers: std::ops::Range<usize>,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let row = |tag: &str, cells: &[&str]| {
+        let cells = cells.iter().enumerate().map(|(column, cell)| {
+            let class = if numbers.contains(&column) {
+                "number"
+            } else {
+                "plain"
+            };
+            format!(r#"<{tag} class="{class}">{cell}</{tag}>"#)
+        });
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    };
+    let rows: String = (rows.into_iter())
+        .map(|cells| row("td", &Vec::from_iter(cells.iter().map(String::as_str))))
+        .collect();
+    if rows.is_empty() {
+        return rows;
+    }
+    let head = row("th", headings);
+    format!(r#"<div class="scroll"><table>{head}{rows}</table></div>"#)
+}
+
+/// A box around some HTML, with an edge in the tone.
+pub fn card(tone: Tone, html: &str) -> String {
+    format!("<div class=\"card {}\">{html}</div>\n", class(tone))
+}
+
+/// A paragraph of text.
+pub fn paragraph(tone: Tone, text: &str) -> String {
+    format!(r#"<p class="{}">{}</p>"#, class(tone), escape(text))
+}
+
+/// Text set as code.
+pub fn code(text: &str) -> String {
+    format!("<code>{}</code>", escape(text))
+}
+
+/// Text, with what stands between backticks set as code.
+pub fn prose(text: &str) -> String {
+    let parts = text.split('`').map(escape).enumerate();
+    parts
+        .map(|(index, part)| {
+            if index % 2 == 1 {
+                format!("<code>{part}</code>")
+            } else {
+                part.into_owned()
+            }
+        })
+        .collect()
+}
+
 /// The style sheet's class for a tone.
 pub fn class(tone: Tone) -> &'static str {
     match tone {

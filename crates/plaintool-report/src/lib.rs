@@ -28,3 +28,23 @@ pub fn shorten(text: &str, most_characters: usize) -> Cow<'_, str> {
         None => text.into(),
     }
 }
+
+/// A number with commas between its thousands.
+pub fn thousands(number: usize) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
+}
+
+/// Items with commas between them or, of a long list, the first `most` and a count of the rest.
+pub fn some_of(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(most).map(|item| item.to_string());
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}

@@ -1,10 +1,8 @@
 //! What Codex does to an input schema: keeps a few keywords, then strips it until it fits.
 
-use std::collections::HashSet;
-
 use crate::Json;
 use crate::keywords::{Holds, has_type, holds, rewrite};
-use crate::reference::{escape, unused_definitions};
+use crate::reference::remove_unused_definitions;
 
 const KEPT_KEYWORDS: [&str; 14] = [
     "type",
@@ -52,17 +50,8 @@ pub(super) fn view(schema: &Json, most: usize) -> Json {
 }
 
 fn lower(schema: &Json) -> Json {
-    let unused = unused_definitions(schema).into_iter();
-    let unused: HashSet<String> = unused.map(|(pointer, _)| pointer).collect();
     let mut schema = schema.clone();
-    for table in ["$defs", "definitions"] {
-        if let Some(definitions) = schema.get_mut(table) {
-            definitions.retain(|name| !unused.contains(&format!("/{table}/{}", escape(name))));
-            if definitions.members().is_empty() {
-                schema.retain(|keyword| keyword != table);
-            }
-        }
-    }
+    remove_unused_definitions(&mut schema);
     rewrite(&mut schema, 0, &mut |node, _| lower_node(node));
     schema
 }

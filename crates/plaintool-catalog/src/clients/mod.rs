@@ -3,6 +3,7 @@
 mod codex;
 mod hits;
 mod limit;
+mod llama;
 mod shapes;
 mod table;
 mod view;
@@ -43,11 +44,13 @@ pub enum Client {
     Bedrock,
     /// The Gemini API, given the tools as they are.
     GeminiApi,
+    /// llama.cpp's server, which compiles the input schemas into a grammar.
+    LlamaCpp,
 }
 
 impl Client {
     /// Every client, programs before APIs.
-    pub const ALL: [Client; 11] = [
+    pub const ALL: [Client; 12] = [
         Client::ClaudeCode,
         Client::ClaudeDesktop,
         Client::Cursor,
@@ -59,6 +62,7 @@ impl Client {
         Client::AzureOpenAi,
         Client::Bedrock,
         Client::GeminiApi,
+        Client::LlamaCpp,
     ];
 
     fn names(self) -> (&'static str, &'static str) {
@@ -74,6 +78,7 @@ impl Client {
             Client::AzureOpenAi => ("azure-openai", "Azure OpenAI"),
             Client::Bedrock => ("bedrock", "Bedrock"),
             Client::GeminiApi => ("gemini-api", "Gemini API"),
+            Client::LlamaCpp => ("llama-cpp", "llama.cpp"),
         }
     }
 

@@ -43,6 +43,10 @@ pub enum Shape {
     UnstatedKeyword,
     /// JSON Schema that OpenAPI 3.0's subset lacks.
     BeyondOpenApi,
+    /// A `pattern` that does not start with `^` and end with `$`.
+    UnanchoredPattern,
+    /// A `pattern` with an escape that llama.cpp's grammars lack.
+    PatternEscape,
 }
 
 impl Shape {
@@ -64,6 +68,8 @@ impl Shape {
             Shape::LongParameterText => "a parameter description over 1024 characters",
             Shape::UnstatedKeyword => "a default or bound that the description does not repeat",
             Shape::BeyondOpenApi => "`$schema`, `$ref`, `additionalProperties` or a list of types",
+            Shape::UnanchoredPattern => "a `pattern` without both `^` and `$`",
+            Shape::PatternEscape => r"a `pattern` with an escape such as `\d`, `\s`, `\w` or `\/`",
         }
     }
 
@@ -194,6 +200,7 @@ impl Finder {
             "default" | "minimum" | "maximum" if !self.common.contains(&Shape::UnstatedKeyword) => {
                 is_unstated(keyword, value, node).then_some(Shape::UnstatedKeyword)
             }
+            "pattern" => super::llama::pattern_shape(text, node, path),
             "x-mcp-header" => (!self.is_valid_header(text, node, path)).then_some(Shape::BadHeader),
             _ => None,
         }

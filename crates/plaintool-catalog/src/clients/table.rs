@@ -2,7 +2,7 @@
 
 use super::Client::{
     AnthropicApi, AzureOpenAi, Bedrock, ClaudeCode, ClaudeDesktop, Codex, Cursor, GeminiApi,
-    GeminiCli, OpenAiApi, VsCode,
+    GeminiCli, LlamaCpp, OpenAiApi, VsCode,
 };
 use super::Verdict::{Degraded, ServerDropped, ToolDropped};
 use super::limit::Evidence::{Report, Unconfirmed, Vendor};
@@ -17,7 +17,7 @@ const BEDROCK_SDK: &str = "`ToolSpecification` in botocore 1.45.11";
 const GEMINI_SDK: &str = "`FunctionDeclaration` in the @google/genai 2.32.0 package";
 const GEMINI_CLI_SOURCE: &str = "https://github.com/google-gemini/gemini-cli/blob/5411f113ca/packages/core/src/tools/mcp-tool.ts";
 
-/// Every known limit. None was tested against a live client.
+/// Every known limit. Only llama.cpp's were tried on the program itself.
 #[rustfmt::skip]
 pub static LIMITS: &[Limit] = &[
     Limit {
@@ -244,5 +244,20 @@ pub static LIMITS: &[Limit] = &[
         test: Test::Shape(Shape::BeyondOpenApi), clients: &[GeminiApi],
         verdict: Degraded, effect: "takes it only in `parametersJsonSchema`, and refuses it in `parameters`",
         evidence: Report, date: "2027-01", source: "https://github.com/promptfoo/promptfoo/issues/6902",
+    },
+    Limit {
+        test: Test::Shape(Shape::UnanchoredPattern), clients: &[LlamaCpp],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2027-01", source: "`_visit_pattern` in the copy of llama.cpp in llama-cpp-python 0.3.23, and a run of build 9222",
+    },
+    Limit {
+        test: Test::Shape(Shape::PatternEscape), clients: &[LlamaCpp],
+        verdict: Degraded, effect: "cannot compile its grammar, and then constrains no tool's arguments",
+        evidence: Vendor, date: "2027-01", source: "`parse_char` in the copy of llama.cpp in llama-cpp-python 0.3.23, and a run of build 9222",
+    },
+    Limit {
+        test: Test::Shape(Shape::PatternEscape), clients: &[LlamaCpp],
+        verdict: ServerDropped, effect: "refuses the request, in later builds",
+        evidence: Report, date: "2026-08", source: "https://github.com/ggml-org/llama.cpp/issues/27580",
     },
 ];

@@ -130,3 +130,28 @@ fn every_limit_has_a_source_and_a_month() {
         );
     }
 }
+
+#[test]
+fn llama_cpp_takes_only_anchored_patterns_with_escapes_that_its_grammars_have() {
+    let verdict = |pattern| {
+        let catalog = server(
+            "find",
+            "Find.",
+            json!({"id": {"type": "string", "pattern": pattern}}),
+        );
+        catalog.view_as(Client::LlamaCpp).verdict
+    };
+    for pattern in [
+        r"^\d+$",
+        r"^[^@\s]+$",
+        r"^a\/b$",
+        r"^[a\.]$",
+        "[a-z]+",
+        "^a",
+    ] {
+        assert_eq!(verdict(pattern), Verdict::ServerDropped, "{pattern}");
+    }
+    for pattern in [r"^[0-9]+\.[0-9]+$", r"^[^\n\]]+$", r"^a\\d$"] {
+        assert_eq!(verdict(pattern), Verdict::Works, "{pattern}");
+    }
+}

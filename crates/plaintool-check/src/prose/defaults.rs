@@ -70,7 +70,7 @@ fn following(text: &str, cue: Range<usize>) -> Option<Stated<'_>> {
         }
         _ => {
             let bare = pattern!(r"^(?:-?\d{1,3}(?:,\d\d\d)+\b|[-\w][-+\w./]*)").find(after)?;
-            let value = bare.as_str().trim_end_matches('.');
+            let value = after[bare.range()].trim_end_matches('.');
             (value, value.len(), false)
         }
     };

@@ -13,12 +13,12 @@ pub mod verbs;
 use std::ops::Range;
 
 use plaintool_catalog::Json;
-use regex::Regex;
+use regex_automata::meta::Regex;
 
 /// A regular expression that is compiled when it is first used.
 macro_rules! pattern {
     ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
+        static PATTERN: std::sync::LazyLock<regex_automata::meta::Regex> =
             std::sync::LazyLock::new(|| $crate::prose::compile($source));
         &*PATTERN
     }};
@@ -35,7 +35,13 @@ pub fn compile(source: &str) -> Regex {
         .replace(r"\w", "[0-9A-Za-z_]")
         .replace(r"\d", "[0-9]")
         .replace(r"\s", r"[\x20\t\r\n]");
-    Regex::new(&source).expect("the pattern is valid")
+    // These accelerators repay their building on long texts. On descriptions they never do.
+    let plain = Regex::config()
+        .auto_prefilter(false)
+        .onepass(false)
+        .dfa(false);
+    let built = Regex::builder().configure(plain).build(&source);
+    built.expect("the pattern is valid")
 }
 
 /// The sentence around some bytes of a text, looking no further than a long sentence reaches.

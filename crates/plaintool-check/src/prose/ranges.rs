@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use regex_automata::Match;
+
 use super::{choices, pattern, sentence};
 
 /// Bounds that a text puts on a number.
@@ -30,7 +32,7 @@ pub fn stated(text: &str) -> Option<Stated> {
     }
     let numbers = pattern!(r"-?\d+(?:,\d\d\d\b)*(?:\.\d+)?");
     let mut found: Option<Stated> = None;
-    let mut previous: Option<regex::Match<'_>> = None;
+    let mut previous: Option<Match> = None;
     for current in numbers.find_iter(text) {
         let range = previous.and_then(|low| span(text, low, current));
         if let Some(range) = range.or_else(|| ceiling(text, current)) {
@@ -55,14 +57,14 @@ pub fn stated(text: &str) -> Option<Stated> {
     (!is_advice && !is_example && !is_conditional).then_some(found)
 }
 
-fn span(text: &str, low: regex::Match<'_>, high: regex::Match<'_>) -> Option<Stated> {
+fn span(text: &str, low: Match, high: Match) -> Option<Stated> {
     let (before, between, after) = (
         &text[..low.start()],
         &text[low.end()..high.start()],
         &text[high.end()..],
     );
     // In "1-50" the dash was read as the second number's sign.
-    let is_dashed = between.is_empty() && high.as_str().starts_with('-');
+    let is_dashed = between.is_empty() && text[high.range()].starts_with('-');
     let is_joined = match between.trim() {
         "-" | "–" | "~" | "～" | ".." | "..=" | "to" | "through" | "到" | "至" | "から" | "bis"
         | "à" | "до" => true,
@@ -87,8 +89,8 @@ fn span(text: &str, low: regex::Match<'_>, high: regex::Match<'_>) -> Option<Sta
         return None;
     }
     let (minimum, maximum) = (
-        number(low.as_str())?,
-        number(&high.as_str()[usize::from(is_dashed)..])?,
+        number(&text[low.range()])?,
+        number(&text[high.start() + usize::from(is_dashed)..high.end()])?,
     );
     (minimum < maximum).then_some(Stated {
         minimum: Some(minimum),
@@ -97,7 +99,7 @@ fn span(text: &str, low: regex::Match<'_>, high: regex::Match<'_>) -> Option<Sta
     })
 }
 
-fn ceiling(text: &str, limit: regex::Match<'_>) -> Option<Stated> {
+fn ceiling(text: &str, limit: Match) -> Option<Stated> {
     let from = text.floor_char_boundary(limit.start().saturating_sub(32));
     let cue = pattern!(
         r"(?i)(?:\bmax(?:imum|imal|\.)?(?: value| allowed)?(?: is| of)?|\bat most|\bup to|\bno more than|\bcapped at|(?:not|n't) exceed|最大值?[为是]?|最多|不超过|최대|máximo|максимум)[ :=：`]*$"
@@ -105,9 +107,9 @@ fn ceiling(text: &str, limit: regex::Match<'_>) -> Option<Stated> {
     .find(&text[from..limit.start()])?;
     // "Up to 5 minutes" and "max 10MB" may be in another unit than the parameter.
     let has_unit =
-        pattern!(r"(?i)^(?:[a-z%]| ?(?:minute|hour|day|week|month|year|[kmg]i?b\b|million))")
+        pattern!(r"(?i)^(?:[a-z%]| ?(?:minute|hour|day|week|month|year|[kmg]i?b\b|million|decimal|digit|significant))")
             .is_match(&text[limit.end()..]);
-    let maximum = number(limit.as_str()).filter(|_| !has_unit)?;
+    let maximum = number(&text[limit.range()]).filter(|_| !has_unit)?;
     Some(Stated {
         minimum: None,
         maximum,

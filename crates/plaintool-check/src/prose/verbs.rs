@@ -27,7 +27,8 @@ impl Action {
         Self::of_plain(word).or_else(third_person)
     }
 
-    fn of_plain(word: &str) -> Option<Action> {
+    /// The action of a verb in its plain form.
+    pub fn of_plain(word: &str) -> Option<Action> {
         Some(match word {
             "get" | "fetch" | "retrieve" | "read" | "show" | "describe" => Action::Get,
             "list" | "enumerate" => Action::List,

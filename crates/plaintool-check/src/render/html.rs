@@ -1,10 +1,10 @@
 //! The report as one self-contained page.
 
 use plaintool_report::escape::html as escape;
-use plaintool_report::html::{badge, bar, class, page, stat};
-use plaintool_report::{Tone, count};
+use plaintool_report::html::{badge, bar, card, class, code, page, prose, stat, table};
+use plaintool_report::{Tone, count, thousands};
 
-use super::{counted, place, reason, thousands, verdict_tone};
+use super::{counted, place, reason, verdict_tone};
 use crate::{ClientVerdict, Finding, Report, ServerSummary, Severity, ToolCost};
 
 /// The chart shows this many tools, and folds the rest away.
@@ -63,7 +63,7 @@ impl Report<'_> {
                     if number == 0 {
                         Tone::Good
                     } else {
-                        tone(severity)
+                        severity.tone()
                     },
                     &thousands(number),
                     label,
@@ -79,9 +79,8 @@ impl Report<'_> {
 
     fn card(&self, group: &[&Finding]) -> String {
         let (first, others) = (group[0], &group[1..]);
-        let tone = tone(first.severity);
+        let tone = first.severity.tone();
         let mut lines = vec![
-            format!("<section class=\"card {}\">", class(tone)),
             format!(
                 "<h3>{} {}</h3>",
                 badge(tone, first.severity.name()),
@@ -108,7 +107,7 @@ impl Report<'_> {
             );
             lines.push("</ul></details>".to_owned());
         }
-        lines.join("\n") + "</section>\n"
+        card(tone, &lines.join("\n"))
     }
 
     fn quotation(&self, finding: &Finding) -> Option<String> {
@@ -147,15 +146,15 @@ fn verdicts(server: &ServerSummary<'_>) -> String {
                 prose(&counted(reason, &reason.message))
             )
         });
-        format!(
-            "<tr><td style=\"white-space:nowrap\">{}</td><td>{}</td><td>{}</td></tr>\n",
-            client.client.title(),
+        vec![
+            client.client.title().replace(' ', "&nbsp;"),
             badge(verdict_tone(client.verdict), &client.verdict.to_string()),
-            reasons.collect::<String>(),
-        )
+            reasons.collect(),
+        ]
     };
     table(
-        "<th>Client</th><th>Verdict</th><th>Why</th>",
+        &["Client", "Verdict", "Why"],
+        0..0,
         server.clients.iter().map(row),
     )
 }
@@ -165,50 +164,28 @@ fn chart(server: &ServerSummary<'_>) -> String {
     tools.sort_by_key(|tool| std::cmp::Reverse(tool.tokens));
     let most = tools.first().map_or(0, |tool| tool.tokens) as f64;
     let row = |tool: &&ToolCost<'_>| {
-        format!(
-            "<tr><td style=\"overflow-wrap:anywhere\"><code>{}</code></td><td style=\"width:45%\">{}</td><td class=\"number\">{}</td><td class=\"number faint\">{:.0}%</td></tr>\n",
-            escape(tool.name),
+        let share = tool.tokens as f64 / server.tokens.max(1) as f64;
+        vec![
+            code(tool.name),
             bar(Tone::Plain, tool.tokens as f64 / most),
             thousands(tool.tokens),
-            100.0 * tool.tokens as f64 / server.tokens.max(1) as f64,
-        )
+            format!("{:.0}%", share * 100.0),
+        ]
     };
-    let headings =
-        "<th>Tool</th><th></th><th class=\"number\">Tokens</th><th class=\"number\">Share</th>";
+    let headings = &["Tool", "", "Tokens", "Share"];
     let (costliest, rest) = tools.split_at(tools.len().min(CHARTED_TOOLS));
     let mut chart =
         "<p class=\"faint\">Name, description and input schema, at four bytes a token.</p>\n"
             .to_owned();
-    chart += &table(headings, costliest.iter().map(row));
+    chart += &table(headings, 2..4, costliest.iter().map(row));
     if !rest.is_empty() {
         chart += &format!(
             "<details><summary>{}</summary>{}</details>\n",
             count(rest.len(), "smaller tool"),
-            table(headings, rest.iter().map(row))
+            table(headings, 2..4, rest.iter().map(row))
         );
     }
     chart
-}
-
-fn table(headings: &str, rows: impl Iterator<Item = String>) -> String {
-    format!(
-        "<div class=\"scroll\"><table>\n<tr>{headings}</tr>\n{}</table></div>\n",
-        rows.collect::<String>()
-    )
-}
-
-/// Escaped text with what stands between backticks set as code.
-fn prose(text: &str) -> String {
-    let parts = text.split('`').map(escape).enumerate();
-    parts
-        .map(|(index, part)| {
-            if index % 2 == 1 {
-                format!("<code>{part}</code>")
-            } else {
-                part.into_owned()
-            }
-        })
-        .collect()
 }
 
 /// A finding's place, which may wrap at its slashes.
@@ -217,12 +194,4 @@ fn pointer(finding: &Finding) -> String {
         "<code class=\"faint\">{}</code>",
         escape(&place(finding)).replace('/', "<wbr>/")
     )
-}
-
-fn tone(severity: Severity) -> Tone {
-    match severity {
-        Severity::Error => Tone::Bad,
-        Severity::Warning => Tone::Warning,
-        Severity::Note => Tone::Faint,
-    }
 }

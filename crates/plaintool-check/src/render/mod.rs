@@ -136,12 +136,3 @@ fn verdict_tone(verdict: Verdict) -> Tone {
         Verdict::ToolDropped | Verdict::ServerDropped => Tone::Bad,
     }
 }
-
-/// A number with commas between its thousands.
-fn thousands(number: usize) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", thousands(number / 1000), number % 1000)
-    }
-}

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 use plaintool_catalog::Verdict;
 use plaintool_catalog::reference::segments;
-use plaintool_report::{Cell, Diagnostic, Excerpt, Style, Table, Tone, count, escape};
+use plaintool_report::{Cell, Diagnostic, Excerpt, Style, Table, Tone, count, escape, thousands};
 
-use super::{counted, owner, place, reason, thousands, verdict_tone};
+use super::{counted, owner, place, reason, verdict_tone};
 use crate::{ClientVerdict, Finding, Report, ServerSummary, Severity};
 
 /// How many further places of one cause are named.
@@ -52,11 +52,6 @@ impl Report<'_> {
 
     fn diagnostic(&self, group: &[&Finding], with_reason: bool) -> Diagnostic {
         let first = group[0];
-        let severity = match first.severity {
-            Severity::Error => plaintool_report::Severity::Error,
-            Severity::Warning => plaintool_report::Severity::Warning,
-            Severity::Note => plaintool_report::Severity::Note,
-        };
         let origin = first.line.map_or_else(
             || place(first),
             |line| format!("{} (line {line})", place(first)),
@@ -77,7 +72,7 @@ impl Report<'_> {
             }
             None => Excerpt::place(origin),
         };
-        let mut diagnostic = Diagnostic::new(severity, &first.message)
+        let mut diagnostic = Diagnostic::new(first.severity, &first.message)
             .code(first.rule)
             .excerpt(excerpt);
         if with_reason {

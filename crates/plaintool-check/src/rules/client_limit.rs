@@ -127,6 +127,12 @@ fn remedy(test: Test) -> Option<&'static str> {
             Shape::RemoteReference => "copy that schema into `$defs`",
             Shape::BadHeader => "use a header name once, on a string, integer or boolean property",
             Shape::LongParameterText => "shorten it, and put what matters most first",
+            Shape::UnanchoredPattern => {
+                "start it with `^` and end it with `$`, adding `.*` where it is open"
+            }
+            Shape::PatternEscape => {
+                r"spell it out, as `[0-9]` for `\d`, and escape nothing that needs no escape"
+            }
             Shape::RootNotObject
             | Shape::ArrayWithoutItems
             | Shape::Invalid

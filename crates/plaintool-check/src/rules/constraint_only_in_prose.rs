@@ -5,7 +5,7 @@ use crate::Finding;
 use crate::model::{Parameter, Passage, Server, Subject};
 use crate::prose::choices::{self, Form};
 use crate::prose::names::{stem, words};
-use crate::prose::{pattern, ranges};
+use crate::prose::{pattern, ranges, sentence};
 
 pub const RULE: Definition = Definition {
     id: "constraint-only-in-prose",
@@ -54,8 +54,12 @@ fn values(tool: &Subject<'_>, parameter: &Parameter<'_>, passage: Passage<'_>) -
         > list.values.len();
     // One string that holds several values cannot be an `enum`.
     let holds_several = pattern!(r"(?i)comma|separated|delimited|\bjson (?:string|object|array)|\bformat(?:ted)? as\b.*:.*[{<]|combin|逗号|分隔|カンマ")
-        .is_match(&passage.text[..list.bytes.start]);
-    if names_parameters || holds_several || is_free_text(parameter.name, list.form) {
+        .is_match(&passage.text[..list.bytes.start])
+        || (items.is_none() && pattern!(r"(?i)comma[- ]separated|\bcombin").is_match(&passage.text[list.bytes.end..]));
+    // "Required if the type is `a` or `b`" lists the values of something else.
+    let lead_in = &passage.text[sentence(passage.text, list.bytes.clone()).start..list.bytes.start];
+    let is_condition = pattern!(r"(?i)\b(?:if|when|unless)\b[^:,]*\b(?:is|was|are|equals) $").is_match(lead_in);
+    if names_parameters || holds_several || is_condition || is_free_text(parameter.name, list.form) {
         return None;
     }
     let message = format!(

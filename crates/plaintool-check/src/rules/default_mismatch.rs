@@ -57,14 +57,15 @@ fn page_size(tool: &Subject<'_>) -> Option<Finding> {
     let mut candidates = tool.parameters.iter().filter(is_page_size);
     let parameter = candidates.next().filter(|_| candidates.next().is_none())?;
     let claim = pattern!(
-        r"[Bb]y default,? (?:only |up to |the first )?(\d+) [\w ]+ are returned|(?:[Bb]y default,? (?:it )?returns) (?:only |up to |the first )?(\d+) |[Rr]eturns (?:only |up to |at most |the first )?(\d+) [\w ]+ by default"
+        r"[Bb]y default,? (?:only |up to |the first )?\d+ [\w ]+ are returned|(?:[Bb]y default,? (?:it )?returns) (?:only |up to |the first )?\d+ |[Rr]eturns (?:only |up to |at most |the first )?\d+ [\w ]+ by default"
     )
-    .captures(tool.description)?;
-    let stated = claim.iter().skip(1).flatten().next()?.as_str();
+    .find(tool.description)?;
+    let mut words = tool.description[claim.range()].split(' ');
+    let stated = words.find(|word| ranges::number(word).is_some())?;
     if ranges::number(stated)? == parameter.default()?.as_f64()? {
         return None;
     }
-    mismatch(parameter, stated, tool.passage(), claim.get(0)?.range())
+    mismatch(parameter, stated, tool.passage(), claim.range())
 }
 
 fn mismatch(

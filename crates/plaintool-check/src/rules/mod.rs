@@ -16,6 +16,7 @@ rules![
     exposed_secret,
     secret_in_config,
     invisible_characters,
+    no_tools,
     invalid_schema,
     runaway_reference,
     unknown_tool,
@@ -36,6 +37,7 @@ rules![
     placeholder_text,
     undescribed_parameter,
     leaked_docstring,
+    no_hints,
     unbounded_list,
     wasted_tokens,
 ];

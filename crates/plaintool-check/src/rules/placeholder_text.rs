@@ -35,7 +35,10 @@ fn judge(name: &str, passage: Passage<'_>, is_tool: bool) -> Option<Finding> {
         r"^\s*(?:TODO|TBD|FIXME|XXX)\b|(?:TODO|FIXME): (?:[Aa]dd|[Dd]escri|[Dd]ocument|[Ww]rite|[Ff]ill)|Lorem ipsum|^\[object Object\]|(?m:^[1-5]\d\d: [1-5]\d\d$)|\b_(?:summary|description)_\b|A base class for creating Pydantic models|Usage docs: https://docs\.pydantic"
     );
     if let Some(found) = residue.find(text) {
-        let message = format!("`{}` was left in the description", found.as_str().trim());
+        let message = format!(
+            "`{}` was left in the description",
+            text[found.range()].trim()
+        );
         return Some(
             Finding::warning(passage.pointer(), message)
                 .cause("residue")
@@ -63,12 +66,14 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
         return None;
     }
     let own = |word: &Word| words(name).any(|part| stem(&part) == stem(word));
+    // After the tool's own verb, "a placeholder" or "the description" is what it acts on.
+    let opens_with_name = is_tool && words(text).next().is_some_and(|word| own(&word));
     let mut is_padded = !text.contains(char::is_alphanumeric);
     for word in words(text) {
         let is_padding = match word.as_str() {
             "a" | "an" | "the" | "this" | "for" | "of" | "to" => continue,
             "description" | "no" | "none" | "undefined" | "placeholder" | "todo" | "tbd"
-            | "provided" | "available" | "here" | "goes" => true,
+            | "provided" | "available" | "here" | "goes" => !opens_with_name,
             "handle" | "handles" | "handler" | "tool" | "function" | "operation" | "endpoint"
             | "execute" | "executes" | "perform" | "performs" | "mcp" => is_tool,
             "value" | "parameter" | "parameters" | "param" | "argument" | "input" | "string"

@@ -93,11 +93,16 @@ fn meaning(words: impl Iterator<Item = Word>, is_name: bool) -> String {
         if is_vague {
             continue;
         }
+        // In a name, "gets" and "updates" are not the verbs' other forms.
+        let verb = match is_name {
+            true => Action::of_plain(&word),
+            false => Action::of(&word).filter(|_| kept.is_empty()),
+        };
         if !kept.is_empty() {
             kept.push(' ');
         }
         kept.push_str(
-            match Action::of(&word).filter(|_| kept.is_empty() || is_name) {
+            match verb {
                 Some(Action::Get) => "get",
                 Some(Action::Search) => "search",
                 Some(Action::Update) => "update",

@@ -8,7 +8,7 @@ use crate::{Finding, Severity};
 pub const RULE: Definition = Definition {
     id: "unbounded-list",
     summary: "A tool lists things with no limit, no paging and no stated cap. It is only a note unless they are of a kind that piles up.",
-    reason: "On a large account the result fills the context, or passes the client's cap, and the agent cannot ask for less.",
+    reason: "Once there are many, the result fills the context, or passes the client's cap, and the agent cannot ask for less.",
     bad: r#"{"name": "list_orders", "description": "Every order in the shop, newest first."}"#,
     good: r#"
 {"name": "list_orders", "description": "The shop's orders, newest first.",
@@ -34,8 +34,8 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let says_all = tool.words.iter().any(|word| word == "all")
         || pattern!(r"(?i)\b(?:all|every)\b|所有|全部|すべて|\btod[oa]s\b")
             .is_match(&tool.description[opening(tool.description)]);
-    let piles_up = piles_up(stem(noun), says_all);
-    let lists = action == Action::List || (is_plural && piles_up);
+    let piles_up = piles_up(stem(noun));
+    let lists = action == Action::List || (is_plural && (piles_up || (says_all && may_be_many(stem(noun)))));
     if !lists || has_limit(tool) {
         return;
     }
@@ -64,17 +64,16 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     );
 }
 
-fn piles_up(noun: &str, says_all: bool) -> bool {
-    match noun {
-        "log" | "event" | "message" | "email" | "issue" | "ticket" | "commit" | "record"
-        | "row" | "entrie" | "order" | "customer" | "contact" | "transaction" | "invoice"
-        | "payment" | "product" | "post" | "comment" | "history" | "alert" | "incident"
-        | "article" | "activitie" => true,
-        // These are often the few that are open, or the user's own.
-        "item" | "user" | "document" | "file" | "key" | "task" | "note" | "job" | "run"
-        | "build" | "pod" | "object" | "recipe" => says_all,
-        _ => false,
-    }
+fn piles_up(noun: &str) -> bool {
+    let all = "log event message email issue ticket commit record row entrie order customer transaction \
+               invoice payment product post comment history alert incident article activitie";
+    all.split(' ').any(|each| each == noun)
+}
+
+/// These are often the few that are open, or the user's own.
+fn may_be_many(noun: &str) -> bool {
+    let all = "item user contact document file key task note job run build pod object recipe";
+    all.split(' ').any(|each| each == noun)
 }
 
 fn has_limit(tool: &Subject<'_>) -> bool {

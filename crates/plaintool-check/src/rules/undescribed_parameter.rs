@@ -67,7 +67,8 @@ fn check_tool(tool: &Subject<'_>, counts: &HashMap<&str, usize>, findings: &mut 
             .is_some_and(|count| *count >= HABITUAL);
         let is_prominent =
             !is_habit && parameter.parent.is_none() && (parameter.required || is_oversight);
-        let matters = !explains_itself(parameter)
+        let is_search_text = parameter.name == "query" && tool.words.iter().any(|word| word == "search");
+        let matters = !explains_itself(parameter) && !is_search_text
             && (is_prominent || has_a_convention(parameter))
             && !is_mentioned();
         let severity = if matters {
@@ -181,10 +182,12 @@ fn explains_itself(parameter: &Parameter<'_>) -> bool {
                 | "day"
                 | "deg"
                 | "byte"
-                | "px"
+                | "px" | "base64" | "folder" | "directory" | "categorie" | "category" | "subject" | "note" | "summary" | "reason"
         )
     });
-    has_plain_name
+    // `rows` is a count, where `row` may be counted from 0 or from 1.
+    let is_count = parameter.is("integer") && stem(parameter.name) != parameter.name;
+    has_plain_name || is_count
         || parameter.is("boolean")
         || parameter.choices().is_some()
         || parameter.get("format").is_some()

@@ -2,6 +2,7 @@
 
 mod examples;
 mod hostile;
+mod look_alikes;
 mod manual;
 mod outputs;
 mod public_catalogs;

@@ -61,3 +61,16 @@ fn a_missing_description_and_a_repeated_name_are_errors_by_default() {
         ["missing-description", "duplicate-tool"]
     );
 }
+
+#[test]
+fn help_names_what_a_server_sends_and_not_the_macros_words() {
+    let found = findings_with(
+        &strict(),
+        json!({"name": "ring", "description": "Sound the bell."}),
+    );
+    let help: String = found.iter().map(|finding| &*finding.help).collect();
+    assert!(help.contains("`readOnlyHint`") && help.contains("level:stable"));
+    for rust in ["`reads`", "beta = ", "[`", "indented"] {
+        assert!(!help.contains(rust), "{help}");
+    }
+}

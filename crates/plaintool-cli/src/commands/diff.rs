@@ -46,8 +46,8 @@ enum Format {
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum FailOn {
-    #[default]
     Breaking,
+    #[default]
     Unclassified,
     Routing,
     Additive,
@@ -78,6 +78,8 @@ pub fn run(args: Args) -> Result<Status> {
         FailOn::Cosmetic => Class::Cosmetic,
     };
     let fails = changes.iter().any(|change| change.class <= mildest);
+    // The process is about to end, and freeing two large catalogs is a quarter of the whole run.
+    std::mem::forget((old, new));
     Ok(if fails {
         Status::Findings
     } else {

@@ -10,6 +10,7 @@ mod init;
 mod install;
 
 mod list;
+mod reports;
 mod serve;
 
 use crate::Status;

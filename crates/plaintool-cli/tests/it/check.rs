@@ -245,3 +245,16 @@ fn a_live_fastmcp_servers_defects_are_found_and_its_tags_are_read() {
     strict.retain(|finding| finding.starts_with("count_boxes"));
     assert_eq!(strict, ["count_boxes unproven-stable"]);
 }
+
+#[test]
+fn neither_a_report_nor_a_baseline_replaces_the_tool_list() {
+    let folder = saved("Sound the bell.");
+    let before = folder.read("tools.json");
+    for option in ["--report", "--write-baseline"] {
+        folder
+            .run(["check", "tools.json", option, "./tools.json"])
+            .exits(2)
+            .says("replace");
+    }
+    assert_eq!(folder.read("tools.json"), before);
+}

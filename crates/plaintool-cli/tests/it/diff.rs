@@ -71,3 +71,18 @@ fn a_version_that_cannot_be_read_is_named() {
         .says("missing.json");
     folder.run(["diff", "old.json"]).exits(2).says("no target");
 }
+
+#[test]
+fn a_change_that_may_be_breaking_does_not_pass_unseen() {
+    let folder = versions(
+        json!({ "type": "string" }),
+        json!({ "type": "string", "format": "uuid" }),
+    );
+    folder
+        .run(["diff", "old.json", "new.json"])
+        .exits(1)
+        .prints("1 unclassified");
+    folder
+        .run(["diff", "old.json", "new.json", "--fail-on", "breaking"])
+        .exits(0);
+}

@@ -177,3 +177,16 @@ fn the_client_config_holds_no_secret_and_no_local_path() {
     );
     assert!(!spec.contains("s3cret"));
 }
+
+#[test]
+fn a_credential_in_the_tool_list_stays_out_of_the_pages() {
+    let text = "Get an order from postgres://app:h7Gq2x@db/shop.";
+    let folder = documented("shop", &[tool("get_order", "orders", "stable", text)]);
+    for page in ["out/spec.md", "out/progress.md"] {
+        let page = folder.read(page);
+        assert!(
+            page.contains("credential 1") && !page.contains("h7Gq2x"),
+            "{page}"
+        );
+    }
+}

@@ -155,3 +155,27 @@ fn the_demos_own_cases_fit_its_tools_and_cover_them_all() {
     assert!(report["scored"].as_u64().unwrap() >= 40);
     assert_eq!(report["uncovered_tools"], json!([]));
 }
+
+#[test]
+fn a_report_does_not_replace_an_input_and_a_comparison_of_nothing_does_not_pass() {
+    let (folder, mock) = (project(), Mock::start(Response::obeying));
+    eval(
+        &folder,
+        &mock,
+        "tools.json --cases cases.jsonl --report tools.json",
+    )
+    .exits(2)
+    .says("would replace");
+    folder.write(
+        "other.json",
+        r#"[{"name": "ping", "inputSchema": {"type": "object"}}]"#,
+    );
+    folder.write("one.jsonl", r#"{"prompt": "call open", "tool": "open"}"#);
+    eval(
+        &folder,
+        &mock,
+        "tools.json --cases one.jsonl --against other.json",
+    )
+    .exits(2)
+    .says("nothing was compared");
+}

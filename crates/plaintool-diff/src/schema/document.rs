@@ -1,10 +1,10 @@
 //! One whole schema: takes its parts apart into shapes, within a budget.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
 use std::ptr;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use plaintool_catalog::reference;
 use serde_json::Value;
 
@@ -28,14 +28,19 @@ struct Draft<'a> {
     opaque: Vec<Rule<'a>>,
 }
 
+enum Place<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
 pub(super) struct Document<'a> {
     pub root: &'a Value,
     pub budget: &'a Budget,
     shapes: RefCell<HashMap<Address, Shapes<'a>>>,
     /// For each `oneOf`, whether no value can match two of its branches.
     exclusive: RefCell<HashMap<*const Value, bool>>,
-    /// For each value, the one that holds it, and under which key.
-    parents: OnceCell<HashMap<*const Value, (&'a Value, String)>>,
+    /// For each value, the one that holds it, and at which position.
+    parents: OnceCell<HashMap<*const Value, (&'a Value, Place<'a>)>>,
 }
 
 pub(super) fn address(node: &[&Value]) -> Address {
@@ -218,7 +223,7 @@ impl<'a> Document<'a> {
         its: &'a Value,
     ) -> Result<bool, TooComplex> {
         let mut pending = vec![(own, its)];
-        let mut followed = HashSet::new();
+        let mut followed = HashSet::default();
         while let Some((own, its)) = pending.pop() {
             if !equal_but_for_text(own, its) {
                 return Ok(false);
@@ -247,15 +252,14 @@ impl<'a> Document<'a> {
     /// The JSON pointer of a value, if it is a part of this schema.
     pub fn pointer(&self, mut value: &'a Value) -> Option<String> {
         let parents = self.parents.get_or_init(|| {
-            let mut parents = HashMap::new();
+            let mut parents = HashMap::default();
             for parent in descendants(self.root) {
                 let members = parent.as_object().into_iter().flatten();
-                let members =
-                    members.map(|(key, child)| (reference::escape(key).into_owned(), child));
+                let members = members.map(|(key, child)| (Place::Key(key), child));
                 let items = list(parent)
                     .iter()
                     .enumerate()
-                    .map(|(at, child)| (at.to_string(), child));
+                    .map(|(at, child)| (Place::Index(at), child));
                 parents.extend(
                     members
                         .chain(items)
@@ -267,7 +271,10 @@ impl<'a> Document<'a> {
         let mut pointer = String::new();
         while !ptr::eq(value, self.root) {
             let (parent, key) = parents.get(&ptr::from_ref(value))?;
-            pointer = format!("/{key}{pointer}");
+            pointer = match key {
+                Place::Key(key) => format!("/{}{pointer}", reference::escape(key)),
+                Place::Index(index) => format!("/{index}{pointer}"),
+            };
             value = parent;
         }
         Some(pointer)

@@ -213,10 +213,5 @@ impl<'a> Gap<'a> {
 }
 
 fn some_of(values: &[impl std::fmt::Display]) -> String {
-    const MOST: usize = 8;
-    let shown = Vec::from_iter(values.iter().take(MOST).map(quote)).join(", ");
-    match values.len().saturating_sub(MOST) {
-        0 => shown,
-        rest => format!("{shown} and {rest} more"),
-    }
+    plaintool_report::some_of(values.iter().map(quote), 8)
 }

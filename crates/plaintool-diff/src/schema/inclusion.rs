@@ -5,10 +5,10 @@
 //! they may be, and so errs towards a gap.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 use std::ptr;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::budget::TooComplex;
@@ -28,8 +28,8 @@ pub(super) fn gaps<'a>(wider: &Document<'a>, narrower: &Document<'a>) -> Gaps<'a
     let mut search = Search {
         wider,
         narrower,
-        open: HashMap::new(),
-        known: HashMap::new(),
+        open: HashMap::default(),
+        known: HashMap::default(),
         order: Vec::new(),
     };
     // Arguments are an object whether or not the schema says so. A result need not be.
@@ -244,7 +244,7 @@ impl<'a> Search<'_, 'a> {
             shape.is_silent_about_other_keys() && (is_root || shape.declared().next().is_some());
 
         let mut gaps = Vec::new();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         for name in (shape.declared().chain(rival.declared())).filter(|name| seen.insert(*name)) {
             self.wider.budget.spend(shape.layers.len())?;
             let from = shape.member(Some(name));
@@ -303,7 +303,7 @@ fn finite_values(shape: &Shape, kind: Kind, rivals: &[&Shape]) -> Option<Vec<Val
 
 /// One gap for each cause, with the values of like gaps gathered into one list.
 fn merged(gaps: Vec<Gap>) -> Vec<Gap> {
-    let mut places = HashMap::new();
+    let mut places = HashMap::default();
     let mut merged: Vec<Gap> = Vec::new();
     for gap in gaps {
         let at = *places.entry(gap.identity()).or_insert(merged.len());

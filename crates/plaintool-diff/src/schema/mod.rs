@@ -15,11 +15,11 @@ mod sample;
 mod shape;
 mod surface;
 mod tree;
+mod trim;
 mod witness;
 
-use std::collections::{HashMap, HashSet};
-
-use serde_json::Value;
+use foldhash::{HashMap, HashSet};
+use plaintool_catalog::Json;
 
 use crate::{Change, Class};
 use budget::{Budget, TooComplex};
@@ -65,7 +65,8 @@ impl Role {
     }
 }
 
-pub(crate) fn changes(role: Role, old: &Value, new: &Value) -> Vec<Change> {
+pub(crate) fn changes(role: Role, schemas: [&Json; 2]) -> Vec<Change> {
+    let [old, new] = &trim::to_what_differs(schemas);
     if old == new {
         return Vec::new();
     }
@@ -97,8 +98,8 @@ fn compare<'a>(
         old,
         new,
         changes: Vec::new(),
-        fields: HashMap::new(),
-        told: HashSet::new(),
+        fields: HashMap::default(),
+        told: HashSet::default(),
     };
     for note in surface::notes(role, old, new)? {
         findings.add_note(note);

@@ -1,7 +1,6 @@
 //! One alternative of a schema, with its references followed and its unions chosen.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::kind::{Kind, Kinds};

@@ -1,8 +1,9 @@
 //! What a schema tells its reader beyond which values are valid: fields, defaults and text.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::budget::TooComplex;
@@ -37,8 +38,8 @@ pub(super) fn notes<'a>(
         role,
         documents: [old, new],
         pending: VecDeque::new(),
-        visited: HashSet::new(),
-        told: HashSet::new(),
+        visited: HashSet::default(),
+        told: HashSet::default(),
         notes: Vec::new(),
     };
     walk.enqueue(Path::new(), [vec![old.root], vec![new.root]], false);
@@ -176,7 +177,8 @@ impl<'a> Walk<'_, 'a> {
                     Class::Routing
                 }
                 ("deprecated", Role::Output) => Class::Routing,
-                ("default", Role::Input) if was_required => Class::Additive,
+                // Zod lists a parameter with a default as required, and still applies the default.
+                ("default", Role::Input) if was_required && !had_default => Class::Additive,
                 // It may only put in writing what leaving the argument out has always meant.
                 ("default", Role::Input) if !had_default => Class::Unclassified,
                 ("default", Role::Input) => Class::Breaking,

@@ -1,21 +1,11 @@
 //! Looks at schemas as plain JSON.
 
+use plaintool_catalog::reference::has_references;
 use serde_json::Value;
 
 /// Whether two nodes are written alike and refer to nothing, so that there is nothing to find.
 pub(super) fn are_identical(left: &[&Value], right: &[&Value]) -> bool {
     left == right && !left.iter().any(|schema| has_references(schema))
-}
-
-pub(super) fn has_references(schema: &Value) -> bool {
-    match schema {
-        Value::Array(items) => items.iter().any(has_references),
-        Value::Object(members) => members.iter().any(|(key, value)| {
-            matches!(key.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef")
-                || has_references(value)
-        }),
-        _ => false,
-    }
 }
 
 pub(super) fn equal_but_for_text(left: &Value, right: &Value) -> bool {

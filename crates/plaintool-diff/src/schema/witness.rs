@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use jsonschema::Validator;
-use plaintool_catalog::reference::{self, InlineError};
+use plaintool_catalog::reference;
 use serde_json::Value;
 
 use super::document::Document;
@@ -11,9 +11,8 @@ use super::gap::{Cause, Gap, Step};
 use super::kind::Kind;
 use super::sample::{self, Sampler};
 use super::shape::Shape;
-use super::tree::has_references;
 
-const OTHER_KEY: &str = "undeclared";
+pub(super) const OTHER_KEY: &str = "undeclared";
 
 pub(super) struct Witnesses<'s, 'a> {
     wider: &'s Document<'a>,
@@ -50,8 +49,7 @@ impl<'s, 'a> Witnesses<'s, 'a> {
 }
 
 fn validator(schema: &Value) -> Option<Validator> {
-    // References that multiply would keep the validator busy for ever.
-    if has_references(schema) && reference::inline(schema) == Err(InlineError::TooLarge) {
+    if reference::multiplies(schema) {
         return None;
     }
     jsonschema::options()

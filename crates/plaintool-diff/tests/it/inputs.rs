@@ -244,3 +244,20 @@ fn text_that_the_model_reads_is_routing() {
         ]
     );
 }
+
+#[test]
+fn a_new_default_is_breaking_even_for_a_parameter_listed_as_required() {
+    let version =
+        |default: bool| json!({ "properties": { "x": { "default": default } }, "required": ["x"] });
+    assert_eq!(
+        lines(&of_inputs(&version(false), &version(true))),
+        ["breaking: the `default` of parameter `x` changed from false to true"]
+    );
+}
+
+#[test]
+fn an_unchanged_parameter_still_shows_a_change_to_its_definition() {
+    let version = |most: u8| json!({ "properties": { "x": { "$ref": "#/$defs/X" }, "y": {} }, "$defs": { "X": { "type": "integer", "maximum": most } } });
+    let changes = of_inputs(&version(9), &version(5));
+    assert_eq!(changes[0].witness, Some(json!({ "x": 6 })));
+}

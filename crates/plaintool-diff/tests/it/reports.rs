@@ -1,6 +1,7 @@
 use plaintool_catalog::Catalog;
 use plaintool_diff::{diff, markdown, text};
 use plaintool_report::Style;
+use pulldown_cmark::{Event, Tag};
 use serde_json::json;
 
 use crate::support::holding;
@@ -49,9 +50,30 @@ fn hostile_text_stays_text() {
         assert!(!output.contains(['\u{1b}', '\u{202e}']), "{output}");
         assert!(!output.contains("\n# forged"), "{output}");
     }
-    // The text has single backticks, so its code spans have double ones.
-    for outside_code in page.split("``").step_by(2) {
-        let unescaped = outside_code.replace("\\<", "").replace("\\[", "");
-        assert!(!unescaped.contains(['<', '[', '`']), "{page}");
-    }
+    let mut events = pulldown_cmark::Parser::new(&page);
+    let is_markup = |event: Event| {
+        matches!(
+            event,
+            Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. })
+        )
+    };
+    assert!(!events.any(is_markup), "{page}");
+}
+
+#[test]
+fn a_credential_that_changes_is_reported_and_not_shown() {
+    let version = |secret: &str| {
+        let schema = json!({ "properties": { "password": { "default": secret } } });
+        let description = format!("Reads postgres://app:{secret}@db/shop.");
+        Catalog::from_tools([
+            json!({ "name": "t", "description": description, "inputSchema": schema }),
+        ])
+    };
+    let changes = diff(&version("h7Gq2x"), &version("k9Zr4w"));
+    let all = markdown(&changes) + &serde_json::to_string(&changes).unwrap();
+    assert!(
+        all.contains("the `default` of parameter `password` changed"),
+        "{all}"
+    );
+    assert!(!all.contains("h7Gq2x") && !all.contains("k9Zr4w"), "{all}");
 }

@@ -37,6 +37,8 @@ const OTHER_NAMES: [(&str, &str); 9] = [
 struct Record {
     span: Range<usize>,
     fields: Map<String, Value>,
+    /// Whether it means "no call" only by leaving `tool` out.
+    implies_no_call: bool,
 }
 
 pub(super) fn cases(text: &str, format: CaseFormat) -> (Vec<Case>, Vec<Problem>) {
@@ -70,7 +72,7 @@ fn json_records(text: &str, problems: &mut Vec<Problem>) -> Vec<Record> {
         }
         let fault = match serde_json::from_str(content) {
             Ok(Value::Object(fields)) => {
-                records.push(Record { span, fields });
+                records.push(Record { span, fields, implies_no_call: false });
                 continue;
             }
             Ok(_) => "this line is not a JSON object".to_owned(),
@@ -103,9 +105,10 @@ fn toml_records(text: &str) -> Result<Vec<Record>, toml::de::Error> {
     let records = (cases.iter().zip(ends.chain([text.len()]))).map(|(table, end)| {
         let mut fields = table_to_json(table.get_ref());
         // TOML has no null.
+        let implies_no_call = !fields.contains_key("tool");
         fields.entry("tool").or_insert(Value::Null);
         let span = table.span().start..end;
-        Record { span, fields }
+        Record { span, fields, implies_no_call }
     });
     Ok(records.collect())
 }
@@ -160,12 +163,17 @@ impl Record {
     fn key_problems(&self) -> Vec<Problem> {
         let mut problems = Vec::new();
         let mut misspelt = Vec::new();
-        for key in (self.fields.keys()).filter(|key| !KEYS.contains(&key.as_str())) {
+        for (key, value) in (self.fields.iter()).filter(|(key, _)| !KEYS.contains(&key.as_str())) {
             let other_name = OTHER_NAMES.iter().find(|(other, _)| other == key);
             let meant = (other_name.map(|(_, ours)| *ours)).or_else(|| nearest(key, KEYS));
             let problem = match meant {
                 Some(meant) => Problem::error(&self.span, format!("a case has no key `{key}`"))
                     .help(format!("did you mean `{meant}`?")),
+                // It may hold the arguments or the tool, and without them the case tests something else.
+                None if value.is_object() || (value.is_string() && self.implies_no_call) => {
+                    Problem::error(&self.span, format!("a case has no key `{key}`"))
+                        .help(format!("the keys of a case are {}", KEYS.join(", ")))
+                }
                 None => Problem::error(&self.span, format!("the key `{key}` is ignored"))
                     .help(format!("the keys of a case are {}", KEYS.join(", ")))
                     .warning(),

@@ -2,7 +2,7 @@
 
 use plaintool_report::Tone;
 use plaintool_report::escape::html as escape;
-use plaintool_report::html::{badge, bar, class, page, stat};
+use plaintool_report::html::{badge, bar, card, class, code, page, paragraph, stat, table};
 
 use super::{Misses, Report, action, interval, percent, some_of, tone_of};
 use crate::{Comparison, Outcome};
@@ -144,7 +144,11 @@ fn comparison(comparison: &Comparison) -> String {
         cells.chain([badge(tone, &conclusion)]).collect()
     });
     let mut html = table(&Comparison::HEADINGS, 1..6, rows);
-    html.extend((comparison.left_out()).map(|remark| paragraph(Tone::Faint, &remark)));
+    html.extend(
+        comparison
+            .remarks()
+            .map(|remark| paragraph(Tone::Faint, &remark)),
+    );
     for (tone, change, [old, new]) in comparison.changes() {
         let (change, prompt) = (badge(tone, change), prompt(new));
         let (old, new) = (reply("old", old), reply("new", new));
@@ -161,43 +165,4 @@ fn prompt(outcome: &Outcome) -> String {
 fn reply(label: &str, outcome: &Outcome) -> String {
     let action = code(&action(outcome));
     format!(r#"<p><span class="faint">{label}</span> {action}</p>"#)
-}
-
-/// A table whose cells are HTML. It is empty when there are no rows.
-fn table(
-    headings: &[&str],
-    numbers: std::ops::Range<usize>,
-    rows: impl IntoIterator<Item = Vec<String>>,
-) -> String {
-    let row = |tag: &str, cells: &[&str]| {
-        let cells = cells.iter().enumerate().map(|(column, cell)| {
-            let class = if numbers.contains(&column) {
-                "number"
-            } else {
-                "plain"
-            };
-            format!(r#"<{tag} class="{class}">{cell}</{tag}>"#)
-        });
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    };
-    let rows: String = (rows.into_iter())
-        .map(|cells| row("td", &Vec::from_iter(cells.iter().map(String::as_str))))
-        .collect();
-    if rows.is_empty() {
-        return rows;
-    }
-    let head = row("th", headings);
-    format!(r#"<div class="scroll"><table>{head}{rows}</table></div>"#)
-}
-
-fn card(tone: Tone, html: &str) -> String {
-    format!("<div class=\"card {}\">{html}</div>\n", class(tone))
-}
-
-fn paragraph(tone: Tone, text: &str) -> String {
-    format!(r#"<p class="{}">{}</p>"#, class(tone), escape(text))
-}
-
-fn code(text: &str) -> String {
-    format!("<code>{}</code>", escape(text))
 }

@@ -1,16 +1,18 @@
 //! A run as text, JSON, JUnit or HTML, and the wording that those share.
 
+mod comparison;
 mod html;
 mod json;
 mod junit;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 
-use plaintool_report::{Tone, count};
+use plaintool_report::{Tone, count, thousands};
 
 use crate::stats::Rate;
-use crate::{Choice, Comparison, Outcome, Paired, Run, Summary, Usage, Verdict};
+use crate::{Choice, Comparison, Outcome, Run, Summary, Usage, Verdict};
 
 /// With more rows or columns than this, a confusion matrix is shown as a list of its misses.
 const LARGEST_MATRIX: usize = 24;
@@ -172,12 +174,11 @@ impl<'a> Report<'a> {
             tokens += summary.tokens;
             spent += summary.tokens_spent;
         }
-        let mut cost = format!("Tokens: {} in, {} out.", tokens.input, tokens.output);
+        let mut cost = format!("Tokens: {}.", in_and_out(tokens));
         let cached: usize = self.summaries().map(|summary| summary.cached).sum();
         if cached > 0 {
-            let (cached, Usage { input, output }) = (count(cached, "request"), spent);
-            cost +=
-                &format!(" The cache answered {cached}; this run spent {input} in, {output} out.");
+            let (cached, spent) = (count(cached, "request"), in_and_out(spent));
+            cost += &format!(" The cache answered {cached}; this run spent {spent}.");
         }
         let mut remarks = vec![(Tone::Faint, cost)];
         if self.summary.model_labelled > 0 {
@@ -238,6 +239,11 @@ fn verdict_name(verdict: &Verdict) -> &'static str {
     }
 }
 
+fn in_and_out(Usage { input, output }: Usage) -> String {
+    let [input, output] = [input, output].map(|tokens| thousands(tokens as usize));
+    format!("{input} in, {output} out")
+}
+
 fn percent(fraction: Option<f64>) -> String {
     fraction.map_or("-".to_owned(), |share| format!("{:.1}%", share * 100.0))
 }
@@ -258,54 +264,6 @@ fn tone_of(rate: Rate) -> Tone {
 }
 
 /// The first few of a long list.
-fn some_of(items: &[impl ToString]) -> String {
-    const MOST: usize = 20;
-    let shown: Vec<String> = items.iter().take(MOST).map(ToString::to_string).collect();
-    match items.len().saturating_sub(MOST) {
-        0 => shown.join(", "),
-        rest => format!("{} and {rest} more", shown.join(", ")),
-    }
-}
-
-impl Comparison<'_> {
-    const HEADINGS: [&'static str; 7] = ["", "old", "new", "won", "lost", "p", "the new tools are"];
-
-    /// The rows under [`Self::HEADINGS`], each with the tone of its conclusion.
-    fn rows(&self) -> [(Tone, [String; 7]); 2] {
-        let row = |name: &str, paired: &Paired| {
-            let (tone, conclusion) = match paired.is_significant() {
-                false => (Tone::Plain, "not told apart from noise"),
-                true if paired.is_regression() => (Tone::Bad, "worse"),
-                true => (Tone::Good, "better"),
-            };
-            let p_value = match paired.p_value() {
-                ..0.001 => "<0.001".to_owned(),
-                p_value => format!("{p_value:.3}"),
-            };
-            let cells = [
-                name.to_owned(),
-                paired.old.to_string(),
-                paired.new.to_string(),
-                paired.won.to_string(),
-                paired.lost.to_string(),
-                p_value,
-                conclusion.to_owned(),
-            ];
-            (tone, cells)
-        };
-        [row("passed", &self.passed), row("right tool", &self.tool)]
-    }
-
-    fn changes(&self) -> impl Iterator<Item = (Tone, &'static str, &[Outcome<'_>; 2])> {
-        let lost = self.lost.iter().map(|pair| (Tone::Bad, "lost", pair));
-        lost.chain(self.won.iter().map(|pair| (Tone::Good, "won", pair)))
-    }
-
-    fn left_out(&self) -> Option<String> {
-        let lines: Vec<usize> = self.only_new.iter().map(|case| case.line).collect();
-        (!lines.is_empty()).then(|| {
-            let (cases, lines) = (count(lines.len(), "case"), some_of(&lines));
-            format!("Not compared, since the old tools do not fit them: {cases} (line {lines}).")
-        })
-    }
+fn some_of(items: &[impl Display]) -> String {
+    plaintool_report::some_of(items, 20)
 }

@@ -164,7 +164,7 @@ fn write_comparison(comparison: &Comparison, page: &mut Page) {
         table.row(cells.chain([Cell::new(tone, conclusion)]));
     }
     page.table(table, 1..6);
-    if let Some(remark) = comparison.left_out() {
+    for remark in comparison.remarks() {
         page.line(&[(Tone::Faint, &remark)]);
     }
 }

@@ -219,3 +219,14 @@ fn the_public_data_sets_load_and_their_own_answers_pass() {
         report.text(Style::PLAIN)
     );
 }
+
+#[test]
+fn an_unknown_key_that_may_hold_the_tool_or_its_arguments_is_an_error() {
+    let severity = |keys: &str| {
+        let text = format!("[[cases]]\nprompt = 'p'\n{keys}");
+        CaseFile::parse("c.toml", &text, CaseFormat::Toml).problems(&tools())[0].severity
+    };
+    assert_eq!(severity("function = 'forecast'"), Severity::Error);
+    assert_eq!(severity("tool = 'forecast'\ninput = { days = 2 }"), Severity::Error);
+    assert_eq!(severity("tool = 'forecast'\ncategory = 'easy'"), Severity::Warning);
+}

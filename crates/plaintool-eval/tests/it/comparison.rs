@@ -35,6 +35,15 @@ fn swayed_by_wording() -> Mock {
 }
 
 #[test]
+fn too_few_changed_cases_are_named_as_the_reason_for_no_verdict() {
+    let (mock, file) = (swayed_by_wording(), cases(&[json!({ "prompt": "new", "tool": "ping" })]));
+    let (old, new, client) = (version("old", &[]), version("new", &[]), client(&mock));
+    let mut report = report(&client, &new, &file);
+    report.comparison = Some(Comparison::run(&client, &old, &report.run, &|_, _| {}));
+    assert!(report.html().contains("Only 1 case changed, and it takes 6"));
+}
+
+#[test]
 fn cases_are_won_lost_or_left_out() {
     let pings = |words: &str, count| {
         let words = words.to_owned();

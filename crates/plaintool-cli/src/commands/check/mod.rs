@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail};
 use plaintool_check::{
     Baseline, Checker, Evidence, Overrides, Report, Rule, Selector, Severity, Source,
 };
-use plaintool_report::{Style, Tone, count};
+use plaintool_report::{Diagnostic, Style, Tone, count};
 
+use super::reports::{ReportFile, spare_inputs};
 use crate::target::Target;
 use crate::{Status, output};
 
@@ -25,7 +26,7 @@ pub struct Args {
     format: Format,
     /// Also write the report to a .html, .json, .sarif or .txt file; may be repeated
     #[arg(long = "report", value_name = "FILE", value_parser = report_file)]
-    reports: Vec<(PathBuf, Format)>,
+    reports: Vec<ReportFile<Format>>,
     /// In text, show every occurrence and not one for each cause
     #[arg(long)]
     expand: bool,
@@ -116,13 +117,14 @@ pub fn run(args: Args) -> Result<Status> {
         return Ok(Status::Fine);
     }
 
+    args.spare_other_files()?;
     let checker = args.checker()?;
     let target = args.target.resolve()?;
     let saved = target.saved_path().map(Path::to_owned);
     let loaded = servers::load(target, args.all)?;
     let report = checker.check(&loaded.servers, &loaded.secrets);
 
-    for (path, format) in &args.reports {
+    for ReportFile { path, format } in &args.reports {
         output::write_file(
             path,
             args.render(&report, *format, Style::PLAIN, saved.as_deref())?,
@@ -163,6 +165,29 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 impl Args {
+    fn spare_other_files(&self) -> Result<()> {
+        let files = self
+            .evidence
+            .iter()
+            .chain(&self.baseline)
+            .map(PathBuf::as_path);
+        spare_inputs(
+            &self.reports,
+            files.chain(self.target.word.as_deref().map(Path::new)),
+        )?;
+        if let Some(path) = self.write_baseline.as_deref().filter(|path| path.is_file()) {
+            let text = read(path)?;
+            if !text.trim().is_empty() && Baseline::parse(&text).is_err() {
+                let message = format!(
+                    "{} is not a baseline, and would be replaced",
+                    path.display()
+                );
+                bail!(Diagnostic::error(message).help("name a new file, or delete this one first"));
+            }
+        }
+        Ok(())
+    }
+
     fn checker(&self) -> Result<Checker> {
         let mut evidence: Option<Evidence> = None;
         for path in &self.evidence {
@@ -236,20 +261,12 @@ fn read(path: &Path) -> Result<String> {
     std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn report_file(name: &str) -> Result<(PathBuf, Format), &'static str> {
-    let path = PathBuf::from(name);
-    let extension = path
-        .extension()
-        .map(|extension| extension.to_ascii_lowercase());
-    let format = match extension
-        .as_deref()
-        .and_then(|extension| extension.to_str())
-    {
-        Some("html") => Format::Html,
-        Some("json") => Format::Json,
-        Some("sarif") => Format::Sarif,
-        Some("txt") => Format::Text,
-        _ => return Err("the name must end in .html, .json, .sarif or .txt"),
-    };
-    Ok((path, format))
+fn report_file(name: &str) -> Result<ReportFile<Format>, String> {
+    let extensions = [
+        ("html", Format::Html),
+        ("json", Format::Json),
+        ("sarif", Format::Sarif),
+        ("txt", Format::Text),
+    ];
+    ReportFile::parse(name, &extensions)
 }

@@ -1,28 +1,6 @@
 //! Pieces of Markdown that the pages share.
 
-use plaintool_report::escape;
-
-/// Untrusted text for a table cell or a paragraph. Its `code` stays code, and all else stays text.
-pub fn prose(text: &str) -> String {
-    let text = escape::one_line(text);
-    let pieces: Vec<&str> = text.split('`').collect();
-    if pieces.len().is_multiple_of(2) || text.contains("``") || text.contains('|') {
-        return escape::markdown(&text);
-    }
-    let mut out = String::new();
-    for (index, piece) in pieces.iter().enumerate() {
-        if index % 2 == 1 {
-            out += &escape::markdown_code(piece);
-            continue;
-        }
-        // Escaping trims, and the spaces beside code must stay.
-        let space = |is_there| if is_there { " " } else { "" };
-        out += space(piece.starts_with(' '));
-        out += &escape::markdown(piece);
-        out += space(piece.len() > 1 && piece.ends_with(' '));
-    }
-    out
-}
+use plaintool_report::escape::{self, markdown_prose as prose};
 
 /// Untrusted text that keeps its paragraphs and its lists. Each ends with an empty line.
 pub fn paragraphs(text: &str) -> String {
@@ -76,16 +54,5 @@ mod tests {
             paragraphs("# A\r\n- b\n  c\n- *d*\n\n\ne"),
             "\\# A\n- b c\n- \\*d\\*\n\ne\n\n"
         );
-    }
-
-    #[test]
-    fn code_is_kept_and_cannot_be_used_to_smuggle_markup() {
-        assert_eq!(
-            prose("Use `a_b` `<c>` or <i>."),
-            r"Use `a_b` `<c>` or \<i\>."
-        );
-        assert_eq!(prose(r"\`<b>`"), r"\\`<b>`");
-        assert_eq!(prose("`a`` <b>`"), r"\`a\`\` \<b\>\`");
-        assert_eq!(prose(r"`a\|<b>`"), r"\`a\\\|\<b\>\`");
     }
 }

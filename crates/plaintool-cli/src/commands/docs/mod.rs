@@ -9,6 +9,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use plaintool_catalog::Redactor;
 use plaintool_client::hosts::{Connection, Entry, Host, Server, Template};
 use plaintool_report::{Diagnostic, escape};
 
@@ -93,7 +94,7 @@ pub fn run(args: Args) -> Result<Status> {
 
 /// The files hold no date, version or path of this machine, so only a change to the server changes them.
 fn render(target: &Resolved) -> Result<[(&'static str, String); 3]> {
-    let catalog = target.fetch_catalog()?;
+    let catalog = Redactor::default().catalog(target.fetch_catalog()?);
     let file_name = target
         .saved_path()
         .and_then(Path::file_stem)

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use plaintool_catalog::{Catalog, Tool};
 use plaintool_report::count;
-use plaintool_report::escape::{markdown, markdown_cell_code, markdown_code};
+use plaintool_report::escape::{
+    markdown, markdown_cell_code, markdown_code, markdown_prose as prose,
+};
 use plaintool_standard::Level;
 
-use super::markdown::{prose, table};
+use super::markdown::table;
 use crate::describe;
 
 /// A support level as the page and the chart show it.

@@ -2,10 +2,12 @@
 
 use plaintool_catalog::{Catalog, Tool};
 use plaintool_report::count;
-use plaintool_report::escape::{markdown, markdown_block, markdown_cell_code, markdown_code};
+use plaintool_report::escape::{
+    markdown, markdown_block, markdown_cell_code, markdown_code, markdown_prose as prose,
+};
 use plaintool_standard::{Description, Effect, Part};
 
-use super::markdown::{names, paragraphs, prose, table};
+use super::markdown::{names, paragraphs, table};
 use crate::describe::{self, parameters};
 use crate::target::DataSource;
 

@@ -12,6 +12,7 @@ use plaintool_eval::{CaseFile, CaseFormat, Comparison, Progress, Report, Toolset
 use plaintool_report::{Diagnostic, Severity, Style, count, escape};
 
 use self::model::ModelOptions;
+use super::reports::{ReportFile, spare_inputs};
 use crate::target::Target;
 use crate::{Status, output};
 
@@ -47,7 +48,7 @@ pub struct Args {
     format: Format,
     /// Also write the report to a .html, .json, .xml (JUnit) or .txt file; may be repeated
     #[arg(long, value_name = "FILE", value_parser = report_file)]
-    report: Vec<(PathBuf, Format)>,
+    report: Vec<ReportFile<Format>>,
     /// Have the model draft cases for the tools that have none, and add them to --cases
     #[arg(long, conflicts_with_all = ["against", "min_accuracy", "sample", "format", "report", "client"])]
     generate: bool,
@@ -87,6 +88,8 @@ pub fn run(args: Args) -> Result<Status> {
     if args.generate {
         return draft::run(&args);
     }
+    let targets = args.target.word.iter().chain(&args.against).map(Path::new);
+    spare_inputs(&args.report, targets.chain(args.cases.as_deref()))?;
     let mut file = match (&args.cases, args.target.word.as_deref()) {
         (Some(path), _) => read_cases(path)?,
         (None, Some("demo")) => CaseFile::parse("demo/cases.toml", DEMO_CASES, CaseFormat::Toml),
@@ -133,7 +136,7 @@ pub fn run(args: Args) -> Result<Status> {
     };
     report.summary.uncovered = uncovered;
     output::print(&render(&report, args.format, Style::stdout())?)?;
-    for (path, format) in &args.report {
+    for ReportFile { path, format } in &args.report {
         output::write_file(path, render(&report, *format, Style::PLAIN)?)?;
     }
     conclude(&report, client.stopped(), args.max_errors)
@@ -158,6 +161,12 @@ fn conclude(report: &Report, stopped: Option<&str>, max_errors: usize) -> Result
             diagnostic = diagnostic.note(format!("the first: {}", escape::terminal(cause)));
         }
         bail!(diagnostic.help("run again to retry them, or allow some with --max-errors"));
+    }
+    if (report.comparison.as_ref()).is_some_and(|against| against.passed.new.total == 0) {
+        bail!(
+            Diagnostic::error("no case fits the old tools, so nothing was compared")
+                .help("give --against an older version of the same server")
+        );
     }
     let fails = report.misses_threshold() || report.is_regression();
     Ok(if fails {
@@ -233,19 +242,12 @@ fn share(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a fraction from 0 to 1, such as 0.9, or a percentage, such as 90%")
 }
 
-fn report_file(text: &str) -> Result<(PathBuf, Format), &'static str> {
-    let path = PathBuf::from(text);
-    let format = match path
-        .extension()
-        .unwrap_or_default()
-        .to_ascii_lowercase()
-        .to_str()
-    {
-        Some("html") => Format::Html,
-        Some("json") => Format::Json,
-        Some("xml") => Format::Junit,
-        Some("txt") => Format::Text,
-        _ => return Err("the name must end in .html, .json, .xml or .txt"),
-    };
-    Ok((path, format))
+fn report_file(name: &str) -> Result<ReportFile<Format>, String> {
+    let extensions = [
+        ("html", Format::Html),
+        ("json", Format::Json),
+        ("xml", Format::Junit),
+        ("txt", Format::Text),
+    ];
+    ReportFile::parse(name, &extensions)
 }

@@ -1,0 +1,62 @@
+//! Texts of the kinds that real servers write, which read like a defect and are none.
+
+use serde_json::{Value, json};
+
+use crate::support::{reports, with_parameter};
+
+fn tool(name: &str, description: &str) -> Value {
+    json!({"name": name, "description": description})
+}
+
+fn described(kind: &str, text: &str) -> Value {
+    with_parameter("mode", json!({"type": kind, "description": text}))
+}
+
+fn bare(tool: &str, name: &str, kind: &str) -> Value {
+    let schema = json!({"type": "object", "properties": {name: {"type": kind}}, "required": [name]});
+    json!({"name": tool, "description": "Do the day's work.", "inputSchema": schema})
+}
+
+#[track_caller]
+fn spares(rule: &str, servers: impl IntoIterator<Item = Value>) {
+    for tools in servers {
+        assert!(!reports(rule, tools.clone()), "{tools:#}");
+    }
+}
+
+#[test]
+fn another_name_for_the_same_tool_is_no_advice_to_call_it() {
+    let tools = json!([tool("box_get_many", "Fetch values."), tool("box_get_multi", "An alias for get_many.")]);
+    spares("unknown-tool", [tools]);
+}
+
+#[test]
+fn a_name_that_ends_in_s_is_another_name() {
+    let tools = json!([tool("box_get", "Fetch a value."), tool("box_gets", "Fetch a value and its stamp.")]);
+    spares("similar-tools", [tools]);
+}
+
+#[test]
+fn a_placeholder_may_be_what_a_tool_acts_on() {
+    spares("placeholder-text", [tool("add_caption", "Add a caption to a placeholder.")]);
+}
+
+#[test]
+fn counts_and_search_texts_need_no_description() {
+    spares("undescribed-parameter", [bare("add_grid", "rows", "integer"), bare("search_wiki", "query", "string")]);
+    assert!(reports("undescribed-parameter", bare("clear_grid", "row", "integer")));
+}
+
+#[test]
+fn a_list_that_is_mostly_short_needs_no_limit() {
+    spares("unbounded-list", [tool("list_users", "Get all users."), tool("list_contacts", "Yours.")]);
+}
+
+#[test]
+fn conditions_combinations_and_precision_are_no_constraints() {
+    spares("constraint-only-in-prose", [
+        described("string", "Needed if the kind is `fixed` or `capped`."),
+        described("string", "'raw', 'split' or 'all'. Comma-separated values work too."),
+        described("number", "Takes up to 9 decimal places."),
+    ]);
+}

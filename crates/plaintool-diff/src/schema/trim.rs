@@ -1,0 +1,86 @@
+//! Leaves out of two schemas what cannot bear on how they differ.
+//!
+//! Most edits touch one parameter of many, and everything after this costs by the size of the schemas.
+
+use foldhash::{HashMap, HashSet};
+use plaintool_catalog::Json;
+use plaintool_catalog::reference::remove_unused_definitions;
+use serde_json::Value;
+
+use super::witness::OTHER_KEY;
+
+/// A root with only these keywords treats each of its properties apart from the others.
+const PLAIN_KEYWORDS: [&str; 9] = [
+    "type",
+    "properties",
+    "required",
+    "additionalProperties",
+    "description",
+    "title",
+    "$schema",
+    "$defs",
+    "definitions",
+];
+
+/// Both schemas, without the optional properties that are the same in both, and without the
+/// unchanged definitions that only those used. A value that has none of those keys fares as before.
+pub(super) fn to_what_differs(schemas: [&Json; 2]) -> [Value; 2] {
+    if !schemas.iter().all(|schema| is_plain(schema)) {
+        return schemas.map(Json::to_value);
+    }
+    let [old, new] = schemas;
+    let same_definitions =
+        (["$defs", "definitions"].iter()).all(|table| old.get(table) == new.get(table));
+    let required: HashSet<&str> = (schemas.iter())
+        .flat_map(|schema| schema.get("required").map(Json::items).unwrap_or_default())
+        .filter_map(Json::as_str)
+        .collect();
+    let [before, after] = schemas.map(properties);
+    let is_idle = |name: &str| {
+        before.get(name) == after.get(name)
+            && !required.contains(name)
+            && name != OTHER_KEY
+            && (same_definitions || !any_member(before[name], &|key, _| key == "$ref"))
+    };
+    schemas.map(|schema| {
+        let members = schema.members().iter().map(|(keyword, value)| match value {
+            Json::Object(all) if keyword == "properties" => {
+                let kept = all.iter().filter(|(name, _)| !is_idle(name));
+                (keyword.clone(), Json::Object(kept.cloned().collect()))
+            }
+            _ => (keyword.clone(), value.clone()),
+        });
+        let mut trimmed = Json::Object(members.collect());
+        if same_definitions {
+            remove_unused_definitions(&mut trimmed);
+        }
+        trimmed.to_value()
+    })
+}
+
+fn properties(schema: &Json) -> HashMap<&str, &Json> {
+    let all = schema
+        .get("properties")
+        .map(Json::members)
+        .unwrap_or_default();
+    all.iter().map(|(name, own)| (name.as_str(), own)).collect()
+}
+
+/// Whether nothing ties the root's properties together, and references lead only to definitions.
+fn is_plain(schema: &Json) -> bool {
+    let leads_elsewhere = |key: &str, value: &Json| match (key, value.as_str()) {
+        ("$ref", Some(to)) => !(to.starts_with("#/$defs/") || to.starts_with("#/definitions/")),
+        _ => matches!(
+            key,
+            "$id" | "$dynamicRef" | "$recursiveRef" | "dependencies"
+        ),
+    };
+    schema.is_object()
+        && (schema.members().iter()).all(|(keyword, _)| PLAIN_KEYWORDS.contains(&keyword.as_str()))
+        && !any_member(schema, &leads_elsewhere)
+}
+
+fn any_member(node: &Json, test: &impl Fn(&str, &Json) -> bool) -> bool {
+    node.items().iter().any(|item| any_member(item, test))
+        || (node.members().iter()).any(|(key, value)| test(key, value) || any_member(value, test))
+}
