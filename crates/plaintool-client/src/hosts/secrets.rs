@@ -118,7 +118,7 @@ impl Search<'_> {
         while let Some(secret) = in_setting(name, &template.text) {
             self.remove(
                 place,
-                self.fresh_variable(&secret.label),
+                self.fresh_variable(secret.label),
                 template,
                 secret.bytes,
             );

@@ -1,5 +1,7 @@
 //! `${VAR}` and `${VAR:-default}` in the strings of a config file.
 
+use plaintool_catalog::secrets::is_secret_name;
+
 /// One `${…}` in a string.
 #[derive(Clone, Debug)]
 pub(crate) struct Variable {
@@ -16,20 +18,12 @@ impl Variable {
     }
 }
 
-/// Whether a variable, header or column of this name usually holds a credential.
+/// Whether a variable or header of this name may hold a credential. Any of its words counts, as in
+/// `TOKEN_STAGING`, except that `AUTH_USER` and its like are plain settings.
 pub(crate) fn is_named_like_a_secret(name: &str) -> bool {
-    const WORDS: &[&str] = &[
-        "authorization",
-        "cookie",
-        "credential",
-        "key",
-        "pass",
-        "pwd",
-    ];
-    const ENDINGS: &[&str] = &["apikey", "passwd", "password", "secret", "token"];
-    let name = name.to_lowercase();
-    name.split(['_', '-'])
-        .any(|word| WORDS.contains(&word) || ENDINGS.iter().any(|ending| word.ends_with(ending)))
+    let mut words = name.split(['_', '-']);
+    is_secret_name(name)
+        || words.any(|word| !word.eq_ignore_ascii_case("auth") && is_secret_name(word))
 }
 
 /// Why a `${…}` has no value.

@@ -8,7 +8,7 @@ use plaintool::{Call, Param, Tool};
 
 use super::folder::Folder;
 use super::walk::Walk;
-use super::{Names, glob_parameter};
+use super::{Names, glob_parameter, path_parameter};
 
 const ENTRIES_PER_PAGE: u32 = 100;
 
@@ -37,14 +37,9 @@ pub(super) fn tool(folder: Arc<Folder>, names: &Names) -> Tool {
     );
     names
         .builder(&names.list, description)
-        .param(
-            Param::new(
-                "path",
-                "The subfolder to list, such as guides/setup.",
-                json!({"type": "string"}),
-            )
-            .default(json!(".")),
-        )
+        .param(path_parameter(
+            "The subfolder to list, such as guides/setup.",
+        ))
         .param(glob_parameter())
         .param(
             Param::new(

@@ -94,6 +94,10 @@ impl Names {
     }
 }
 
+fn path_parameter(description: &str) -> Param {
+    Param::new("path", description, json!({"type": "string"})).default(json!("."))
+}
+
 fn glob_parameter() -> Param {
     let description = "Keep only files that match this pattern, such as *.md, or guides/**/*.txt from the top folder.";
     Param::new(

@@ -1,6 +1,6 @@
 //! `search_files`, on ripgrep's searcher.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use plaintool::{Call, Param, Tool};
 
 use super::folder::Folder;
 use super::walk::Walk;
-use super::{Names, glob_parameter};
+use super::{Names, glob_parameter, path_parameter};
 use crate::text::{composed, decomposed};
 
 const MATCHES_PER_PAGE: u32 = 20;
@@ -58,14 +58,9 @@ pub(super) fn tool(folder: Arc<Folder>, names: &Names) -> Tool {
             "The exact word or phrase to look for within one line.",
             query,
         ))
-        .param(
-            Param::new(
-                "path",
-                "The subfolder or file to search in, such as guides.",
-                json!({"type": "string"}),
-            )
-            .default(json!(".")),
-        )
+        .param(path_parameter(
+            "The subfolder or file to search in, such as guides.",
+        ))
         .param(glob_parameter())
         .param(switch(
             "regex",
@@ -116,8 +111,10 @@ fn search(folder: &Folder, call: &Call) -> Result<Page<Match>> {
             }
             Ok(matches.len() <= paging.limit())
         });
+        // Buffered, so that looking for a byte-order mark takes no system call of its own.
+        let file = BufReader::new(Cancellable(file, call.context()));
         searcher
-            .search_reader(&matcher, Cancellable(file, call.context()), sink)
+            .search_reader(&matcher, file, sink)
             .map_err(|error| {
                 Error::precondition(format!(
                     "\"{path}\" cannot be searched ({error}). Leave it out with `path` or `glob`."

@@ -3,6 +3,7 @@
 mod client;
 mod document;
 mod paging;
+mod recipe;
 mod reply;
 mod request;
 mod tool;

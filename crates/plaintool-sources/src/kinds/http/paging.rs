@@ -5,8 +5,9 @@ use reqwest::header::{HeaderMap, LINK};
 use serde_json::{Map, Value};
 
 use super::document::Document;
+use super::recipe::{Place, Recipe};
 use super::reply::read_pointer;
-use super::request::{Place, Recipe, Request, Style};
+use super::request::{Request, Style};
 use crate::config::Table;
 
 /// The values that ask an API for one of its pages. There are none for the first.

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::client::Api;
 use super::paging::{Position, Upstream, same_page};
+use super::recipe::Recipe;
 use super::reply::Selection;
-use super::request::Recipe;
 use crate::config::ToolTable;
 use crate::source::{ToolBuilder, page_schema};
 
