@@ -60,11 +60,9 @@ fn certificates(path: &str) -> Result<Vec<CertificateDer<'static>>, String> {
 
 /// The hash that ties a login to the server's certificate: RFC 5929's `tls-server-end-point`.
 pub(super) fn end_point_hash(certificate: &[u8]) -> Option<Vec<u8>> {
-    let signed_with = x509_cert::Certificate::from_der(certificate)
-        .ok()?
-        .signature_algorithm;
+    let parsed = x509_cert::Certificate::from_der(certificate).ok()?;
     // RSA, then ECDSA. The RFC replaces MD5 and SHA-1 with SHA-256.
-    let algorithm = match signed_with.oid.to_string().as_str() {
+    let algorithm = match parsed.signature_algorithm().oid.to_string().as_str() {
         "1.2.840.113549.1.1.4" | "1.2.840.113549.1.1.5" | "1.2.840.113549.1.1.11" => {
             &digest::SHA256
         }
