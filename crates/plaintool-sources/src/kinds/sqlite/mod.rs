@@ -127,9 +127,18 @@ impl Engine for Sqlite {
         let prepared = session.connection.prepare_cached(&statement.sql);
         let prepared = prepared.map_err(errors::rejection)?;
         admit(&prepared, statement)?;
+        // Any column can hold a value of any type, so a narrower schema could be wrong.
+        // Without `properties`, it could hold any field, and no name after "Returns:" is checked.
         let column = |column: rusqlite::Column<'_>| Column {
             name: column.name().into(),
-            schema: column_schema(column.decl_type()),
+            schema: json!({
+                "type": ["string", "number", "object", "null"],
+                "properties": { "base64": sql::base64_schema() },
+                "description": match column.decl_type() {
+                    Some(declared) => format!("Declared in the database as {declared}."),
+                    None => "Computed by the query.".into(),
+                },
+            }),
         };
         Ok(prepared.columns().map(column).collect())
     }
@@ -173,21 +182,6 @@ impl Engine for Sqlite {
         }
         changed
     }
-}
-
-/// Any column can hold a value of any type, so a narrower schema could be wrong.
-fn column_schema(declared: Option<&str>) -> Value {
-    let description = match declared {
-        Some(declared) => format!("Declared in the database as {declared}."),
-        None => "Computed by the query.".into(),
-    };
-    let mut schema =
-        json!({"type": ["string", "number", "object", "null"], "description": description});
-    // Spelling out the form of bytes for every column would swell the tool list.
-    if declared.is_none_or(|declared| declared.to_lowercase().contains("blob")) {
-        schema["properties"] = json!({ "base64": sql::base64_schema() });
-    }
-    schema
 }
 
 fn transact<T>(
