@@ -22,6 +22,9 @@ SECONDS_PER_CELL = 0.2
 MIN_SAMPLES, MAX_SAMPLES = 3, 500
 SLOW_SECONDS = 2
 
+Kept = dict[tuple[int | str, ...], Route]
+"""The servers that outlast a job, by column and command."""
+
 
 def measure(sample: Callable[[], Cost]) -> str:
     """The median wall time and the mean CPU time, after a warm-up unless the job is slow."""
@@ -61,7 +64,7 @@ def call_tool(tool: Tool, route: Route) -> Cost:
     return cost
 
 
-def cells(case: Command | Tool, bench: Bench) -> list[str]:
+def cells(case: Command | Tool, bench: Bench, kept: Kept) -> list[str]:
     """The times through stdio, HTTP and the command line."""
     if isinstance(case, Command):
         return ["", "", measure(partial(run_command, case, bench.folder))]
@@ -71,7 +74,15 @@ def cells(case: Command | Tool, bench: Bench) -> list[str]:
         routes.append(partial(CommandLine, bench.plaintool))
     times = ["", "", ""]
     for column, start in enumerate(routes):
-        with closing(start(server, bench.folder)) as route:
+        with ExitStack() as stack:
+            key = (column, *server)
+            if not case.keep_server:
+                route = stack.enter_context(closing(start(server, bench.folder)))
+            elif key in kept:
+                route = kept[key]
+            else:
+                route = kept[key] = start(server, bench.folder)
+                bench.clean_up.callback(route.close)
             if case.set_up:
                 case.set_up(route.call)
             times[column] = measure(partial(call_tool, case, route))
@@ -90,12 +101,13 @@ def section(module: Path, options: argparse.Namespace) -> Iterator[str]:
             for job in loaded.jobs(bench)
             if re.search(options.filter, f"{module.stem} {job.name}")
         ]
+        kept: Kept = {}
         if jobs:
             yield f"### {(loaded.__doc__ or module.stem).splitlines()[0].rstrip('.')}\n"
             yield "| Job | Input | stdio | HTTP | Command line |\n|---|---|--:|--:|--:|"
             for job in jobs:
                 for size in job.sizes:
-                    times = " | ".join(cells(job.prepare(size), bench))
+                    times = " | ".join(cells(job.prepare(size), bench, kept))
                     yield f"| {job.name} | {size:,} {job.unit} | {times} |"
             yield ""
 

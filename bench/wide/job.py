@@ -46,9 +46,11 @@ class Tool:
     verify: Callable[[Json], bool]
     """Whether the result is right."""
     set_up: Callable[[Call], object] | None = None
-    """Runs once in each server, off the clock."""
+    """Runs on each route before the timed calls."""
     command_line: bool = True
     """False for a call that needs earlier ones, since `plaintool call` starts a new server."""
+    keep_server: bool = False
+    """Whether jobs with this `server` share it. `set_up` still runs for each of them."""
 
 
 @dataclass
