@@ -22,7 +22,7 @@ SECONDS_PER_CELL = 0.2
 MIN_SAMPLES, MAX_SAMPLES = 3, 500
 SLOW_SECONDS = 2
 
-Kept = dict[tuple[int | str, ...], Route]
+Kept = dict[tuple[int, str], Route]
 """The servers that outlast a job, by column and command."""
 
 
@@ -75,7 +75,7 @@ def cells(case: Command | Tool, bench: Bench, kept: Kept) -> list[str]:
     times = ["", "", ""]
     for column, start in enumerate(routes):
         with ExitStack() as stack:
-            key = (column, *server)
+            key = (column, str(server))
             if not case.keep_server:
                 route = stack.enter_context(closing(start(server, bench.folder)))
             elif key in kept:
