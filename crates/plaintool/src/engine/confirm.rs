@@ -61,7 +61,7 @@ impl Engine {
                 seal::LIFETIME.as_secs() / 60,
             );
             return Err(Error::not_confirmed(message)
-                .with_signal(Signal::Token(self.seals.seal(&binding, b"")?)));
+                .with_signal(Signal::Token(self.seals.issue(&binding, b"").await?)));
         };
         let refuse = |why: &str| {
             Error::not_confirmed(format!(
@@ -73,7 +73,7 @@ impl Engine {
             Ok(())
         } else {
             Err(refuse(
-                "was already used, so the change may have been made then",
+                "was already used or has lapsed, so the change may have been made before",
             ))
         }
     }

@@ -17,12 +17,18 @@ use crate::{Caller, Error, Result};
 /// How long a user has to answer.
 pub(crate) const LIFETIME: Duration = Duration::from_secs(600);
 
+/// How long a ledger knows a token: twice its lifetime, for replicas whose clocks disagree.
+const KEEP: Duration = LIFETIME.saturating_mul(2);
+
 const NONCE_BYTES: usize = 12;
 const TAG_BYTES: usize = 16;
 
-/// Remembers which tokens have been spent.
+/// Knows which tokens can still be spent. If it loses what it knows, none can.
 pub(crate) trait Ledger: Send + Sync {
-    /// Records `id` for at least `keep`. True for exactly one of the calls with that id.
+    /// Makes `id` good for one claim, within `keep`.
+    fn issue<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<()>>;
+
+    /// True for exactly one of the calls with an id that was issued.
     fn claim<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<bool>>;
 }
 
@@ -75,20 +81,31 @@ impl Seals {
         Ok(Self::new(&key, Box::new(MemoryLedger::default())))
     }
 
+    /// A token that can be opened any number of times, and never spent.
     pub fn seal(&self, binding: &Binding, payload: &[u8]) -> Result<String> {
-        self.seal_until(now() + LIFETIME.as_secs(), binding, payload)
+        Ok(self.sign(expiry(), random()?, binding, payload))
     }
 
-    fn seal_until(&self, expiry: u64, binding: &Binding, payload: &[u8]) -> Result<String> {
-        let mut token = [
-            &expiry.to_le_bytes()[..],
-            &random::<NONCE_BYTES>()?,
-            payload,
-        ]
-        .concat();
+    /// A token that can be spent once.
+    pub async fn issue(&self, binding: &Binding, payload: &[u8]) -> Result<String> {
+        let nonce = random()?;
+        self.ledger
+            .issue(&BASE64_URL_SAFE_NO_PAD.encode(nonce), KEEP)
+            .await?;
+        Ok(self.sign(expiry(), nonce, binding, payload))
+    }
+
+    fn sign(
+        &self,
+        expiry: u64,
+        nonce: [u8; NONCE_BYTES],
+        binding: &Binding,
+        payload: &[u8],
+    ) -> String {
+        let mut token = [&expiry.to_le_bytes()[..], &nonce, payload].concat();
         let tag = self.mac(binding, &token).finalize().into_bytes();
         token.extend_from_slice(&tag[..TAG_BYTES]);
-        Ok(BASE64_URL_SAFE_NO_PAD.encode(token))
+        BASE64_URL_SAFE_NO_PAD.encode(token)
     }
 
     /// Checks a token. The error completes the sentence "The token …".
@@ -112,8 +129,7 @@ impl Seals {
 
     /// Spends a token. False if it was spent before.
     pub async fn spend(&self, token: &Opened) -> Result<bool> {
-        // Twice the lifetime, for replicas whose clocks disagree.
-        self.ledger.claim(&token.id, 2 * LIFETIME).await
+        self.ledger.claim(&token.id, KEEP).await
     }
 
     fn mac(&self, binding: &Binding, signed: &[u8]) -> Hmac<Sha256> {
@@ -123,6 +139,10 @@ impl Seals {
             .chain_update(&binding.0)
             .chain_update(signed)
     }
+}
+
+fn expiry() -> u64 {
+    now() + LIFETIME.as_secs()
 }
 
 fn now() -> u64 {
@@ -139,10 +159,15 @@ fn random<const N: usize>() -> Result<[u8; N]> {
     Ok(bytes)
 }
 
+/// Records only the spent tokens, so that previews cost no memory. It ends together with the key.
 #[derive(Default)]
 struct MemoryLedger(Mutex<HashMap<String, Instant>>);
 
 impl Ledger for MemoryLedger {
+    fn issue<'a>(&'a self, _: &'a str, _: Duration) -> BoxFuture<'a, Result<()>> {
+        Box::pin(std::future::ready(Ok(())))
+    }
+
     fn claim<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<bool>> {
         let (mut spent, now) = (self.0.lock(), Instant::now());
         if spent.len() == spent.capacity() {
@@ -176,7 +201,7 @@ mod tests {
             Seals::for_this_process().unwrap(),
             binding(Purpose::Token, "ann"),
         );
-        let token = seals.seal_until(now() - 1, &binding, b"").unwrap();
+        let token = seals.sign(now() - 1, [0; NONCE_BYTES], &binding, b"");
         assert_eq!(seals.open(&binding, &token).err(), Some("has expired"));
     }
 

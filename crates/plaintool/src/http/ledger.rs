@@ -1,9 +1,16 @@
-//! The ledger of used confirmations, in Redis.
+//! The ledger of open confirmations, in Redis.
+//!
+//! A confirmation is a key, and spending it deletes the key. So whatever Redis loses, to a flush or
+//! to eviction, can no longer be spent. Keys carry the id of the Redis process, since a restart
+//! from a snapshot, or a failover, can bring back one that was deleted.
 
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use redis::{AsyncConnectionConfig, Client, Cmd, RedisResult};
+use redis::{
+    AsyncConnectionConfig, Client, ErrorKind, FromRedisValue, InfoDict, RedisResult,
+    aio::MultiplexedConnection,
+};
 
 use super::Replicas;
 use super::replicas::{KEY_VARIABLE, REDIS_VARIABLE};
@@ -39,39 +46,63 @@ impl RedisLedger {
     }
 
     pub(super) async fn ping(&self) -> Result<()> {
-        let answer = self.send(&redis::cmd("PING")).await;
-        answer.map(drop).map_err(|error| {
+        let ping = async {
+            redis::cmd("PING")
+                .exec_async(&mut self.connect().await?)
+                .await
+        };
+        let answer = ping.await;
+        answer.map_err(|error| {
             Error::unavailable(format!("Cannot reach Redis at {REDIS_VARIABLE}: {error}."))
         })
     }
 
     /// Each command has a connection of its own. Confirmations come at the pace of people, and a
     /// kept connection may have died unnoticed, while a claim cannot safely be sent twice.
-    async fn send(&self, command: &Cmd) -> RedisResult<Option<String>> {
+    async fn connect(&self) -> RedisResult<MultiplexedConnection> {
         let config = AsyncConnectionConfig::new()
             .set_connection_timeout(Some(TIMEOUT))
             .set_response_timeout(Some(TIMEOUT));
-        let mut connection = self
-            .0
+        self.0
             .get_multiplexed_async_connection_with_config(&config)
-            .await?;
-        command.query_async(&mut connection).await
+            .await
+    }
+
+    /// Runs the command on the key of this confirmation.
+    async fn send<T: FromRedisValue>(
+        &self,
+        id: &str,
+        command: impl FnOnce(String) -> redis::Cmd,
+    ) -> Result<T> {
+        let exchange = async {
+            let mut connection = self.connect().await?;
+            let process = match redis::cmd("INFO")
+                .arg("server")
+                .query_async::<InfoDict>(&mut connection)
+                .await
+            {
+                Ok(info) => info.get("run_id").unwrap_or_default(),
+                // An ACL or a proxy may refuse `INFO`.
+                Err(error) if matches!(error.kind(), ErrorKind::Server(_)) => String::new(),
+                Err(error) => return Err(error),
+            };
+            command(format!("plaintool:open:{process}:{id}"))
+                .query_async(&mut connection)
+                .await
+        };
+        exchange.await.map_err(|error| {
+            tracing::error!("cannot record a confirmation in Redis: {error}");
+            Error::unavailable("Nothing was changed: the server cannot record confirmations at present. Try again later.")
+        })
     }
 }
 
 impl Ledger for RedisLedger {
-    fn claim<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<bool>> {
-        Box::pin(async move {
-            let mut set = redis::cmd("SET");
-            set.arg(format!("plaintool:spent:{id}"))
-                .arg(1)
-                .arg("NX")
-                .arg("EX")
-                .arg(keep.as_secs());
-            self.send(&set).await.map(|answer| answer.is_some()).map_err(|error| {
-                tracing::error!("cannot record a confirmation in Redis: {error}");
-                Error::unavailable("Nothing was changed: the server cannot record confirmations at present. Try again later.")
-            })
-        })
+    fn issue<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<()>> {
+        Box::pin(self.send(id, move |key| redis::Cmd::set_ex(key, 1, keep.as_secs())))
+    }
+
+    fn claim<'a>(&'a self, id: &'a str, _: Duration) -> BoxFuture<'a, Result<bool>> {
+        Box::pin(self.send(id, redis::Cmd::del))
     }
 }

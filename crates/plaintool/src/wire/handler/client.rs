@@ -16,7 +16,7 @@ use crate::{
     Context, Error, Result,
     context::{Client, Question},
     engine::{
-        Engine, Runner,
+        Engine, Runner, disclose,
         seal::{Binding, Purpose},
     },
     error::Signal,
@@ -59,6 +59,7 @@ impl Invocation {
         start: impl FnOnce(Map<String, Value>, Context) -> F,
     ) -> Reply<Ending<O>> {
         let caller = caller(request);
+        let failed = |error| Ending::Finished(Err(disclose(&runner.routine.name, error)));
         let rounds = if request
             .protocol_version()
             .is_some_and(|version| version.as_str() >= MODERN)
@@ -71,12 +72,7 @@ impl Invocation {
             );
             match Rounds::resume(&engine.seals, binding, self.state, self.responses).await? {
                 Ok(rounds) => Some(rounds),
-                Err(error) => {
-                    return Ok(Ending::Finished(Err(crate::engine::disclose(
-                        &runner.routine.name,
-                        error,
-                    ))));
-                }
+                Err(error) => return Ok(failed(error)),
             }
         } else {
             None
@@ -106,7 +102,8 @@ impl Invocation {
         .await?;
         match (outcome.as_ref().err().and_then(Error::signal), rounds) {
             (Some(Signal::Ask(question)), Some(rounds)) => {
-                rounds.ask(&engine.seals, question).map(Ending::NeedsInput)
+                let asked = rounds.ask(&engine.seals, question).await;
+                Ok(asked.map_or_else(failed, Ending::NeedsInput))
             }
             (Some(Signal::CannotAsk), Some(_)) => Err(
                 ErrorData::missing_required_client_capability(typed(json!({"elicitation": {}}))?),

@@ -6,7 +6,7 @@ use rmcp::{
 };
 use serde_json::{Map, Value, json};
 
-use super::{Reply, client::elicitation, typed};
+use super::{Reply, client::elicitation};
 use crate::{
     Error, Result,
     context::Question,
@@ -38,11 +38,11 @@ impl Rounds {
                 ErrorData::invalid_params(format!("The requestState {why}."), None)
             })?;
             (asked, answers) = serde_json::from_slice(&opened.payload).map_err(super::malformed)?;
-            if asked == CONFIRM_KEY || answers.contains_key(CONFIRM_KEY) {
+            if confirms(&asked, &answers) {
                 match seals.spend(&opened).await {
                     Ok(true) => {}
                     Ok(false) => {
-                        let message = "This call changed nothing: its confirmation was already used, so the change may have been made then.";
+                        let message = "This call changed nothing: its confirmation was already used or has lapsed, so the change may have been made before.";
                         return Ok(Err(Error::not_confirmed(message)));
                     }
                     Err(error) => return Ok(Err(error)),
@@ -58,16 +58,23 @@ impl Rounds {
         Ok(Ok(Self { binding, answers }))
     }
 
-    /// The result that puts the next question.
-    pub fn ask(self, seals: &Seals, question: &Question) -> Reply<InputRequiredResult> {
-        let state = seals.seal(
-            &self.binding,
-            json!([question.key, self.answers]).to_string().as_bytes(),
-        );
-        typed(json!({
+    /// The result that puts the next question, or why it cannot be put.
+    pub async fn ask(self, seals: &Seals, question: &Question) -> Result<InputRequiredResult> {
+        let payload = json!([question.key, self.answers]).to_string();
+        let state = if confirms(&question.key, &self.answers) {
+            seals.issue(&self.binding, payload.as_bytes()).await?
+        } else {
+            seals.seal(&self.binding, payload.as_bytes())?
+        };
+        Ok(serde_json::from_value(json!({
             "resultType": "input_required",
             "inputRequests": {&question.key: {"method": "elicitation/create", "params": elicitation(question)}},
-            "requestState": state.map_err(|error| ErrorData::internal_error(error.to_string(), None))?,
-        }))
+            "requestState": state,
+        }))?)
     }
+}
+
+/// Whether a state can let a write run, and so must work only once.
+fn confirms(asked: &str, answers: &Map<String, Value>) -> bool {
+    asked == CONFIRM_KEY || answers.contains_key(CONFIRM_KEY)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Barrier;
 
@@ -16,16 +17,20 @@ const KEY: (&str, &str) = (
     "shared-key-0123456789-0123456789-0123",
 );
 
-/// Starts a program on a free port. Another test can take the port first, so it may take a few tries.
+/// Starts a program at `wanted`, or on a free port. Another test can take the port first, so it may take a few tries.
 fn start_listening(
+    wanted: Option<SocketAddr>,
     command: impl Fn(SocketAddr) -> Command,
     has_bound: impl Fn() -> bool,
 ) -> (Process, SocketAddr) {
     for _ in 0..5 {
-        let address = TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap();
+        let free = || {
+            TcpListener::bind("127.0.0.1:0")
+                .unwrap()
+                .local_addr()
+                .unwrap()
+        };
+        let address = wanted.unwrap_or_else(free);
         let mut process = Process(command(address).stdout(Stdio::null()).spawn().unwrap());
         wait_until("the program's start", || {
             has_bound() || process.0.try_wait().unwrap().is_some()
@@ -38,37 +43,43 @@ fn start_listening(
     panic!("the program does not start");
 }
 
+/// Starts Redis on the snapshot in this folder, if there is one.
+fn start_redis(folder: &Path, address: Option<SocketAddr>) -> (Process, SocketAddr) {
+    let log = folder.join("redis.log");
+    let _ = std::fs::remove_file(&log);
+    let redis = |address: SocketAddr| {
+        let mut command = Command::new("redis-server");
+        command.args([
+            "--bind",
+            "127.0.0.1",
+            "--save",
+            "",
+            "--port",
+            &address.port().to_string(),
+            "--logfile",
+        ]);
+        command.arg(&log).current_dir(folder);
+        command
+    };
+    let is_ready =
+        || std::fs::read_to_string(&log).is_ok_and(|log| log.contains("Ready to accept"));
+    start_listening(address, redis, is_ready)
+}
+
 struct Cluster {
     replicas: [Orders; 2],
     redis: Option<Process>,
+    redis_address: SocketAddr,
     ada: Client,
     _nginx: Process,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Cluster {
     fn start() -> Self {
         let folder = TempDir::new().unwrap();
-        let log = folder.path().join("redis.log");
-        let redis = |address: SocketAddr| {
-            let mut command = Command::new("redis-server");
-            command.args([
-                "--bind",
-                "127.0.0.1",
-                "--save",
-                "",
-                "--port",
-                &address.port().to_string(),
-                "--logfile",
-            ]);
-            command.arg(&log).current_dir(&folder);
-            command
-        };
-        let is_ready =
-            || std::fs::read_to_string(&log).is_ok_and(|log| log.contains("Ready to accept"));
-        let (redis, address) = start_listening(redis, is_ready);
-
-        let url = format!("redis://{address}");
+        let (redis, redis_address) = start_redis(folder.path(), None);
+        let url = format!("redis://{redis_address}");
         let variables = [&TOKENS[..], &[KEY, ("PLAINTOOL_REDIS_URL", &url)]].concat();
         let replicas =
             [(); 2].map(|()| Orders::start(&["--allow-host", "tools.example"], &variables));
@@ -99,17 +110,25 @@ impl Cluster {
                 .arg(folder.path());
             command
         };
-        let (_nginx, address) = start_listening(nginx, || folder.path().join("nginx.pid").exists());
+        let (_nginx, address) =
+            start_listening(None, nginx, || folder.path().join("nginx.pid").exists());
         let ada = Client::new(address)
             .with("host", "tools.example")
             .bearer(ADA);
         Self {
             replicas,
             redis: Some(redis),
+            redis_address,
             ada,
             _nginx,
-            _folder: folder,
+            folder,
         }
+    }
+
+    fn tell_redis(&self, command: &str) {
+        let mut connection =
+            redis::Client::open(format!("redis://{}", self.redis_address)).unwrap();
+        redis::cmd(command).exec(&mut connection).unwrap();
     }
 
     fn orders(&self) -> usize {
@@ -209,6 +228,26 @@ fn a_write_previewed_on_one_replica_runs_on_the_other_but_not_without_redis() {
     );
     assert_eq!(cluster.orders(), 1);
     assert_eq!(cluster.ada.account().answer()["name"], "ada");
+}
+
+#[test]
+#[ignore = "needs nginx and redis-server"]
+fn a_confirmation_does_not_run_again_after_redis_loses_or_rolls_back_its_data() {
+    let mut cluster = Cluster::start();
+    let ada = cluster.replicas[0].client().bearer(ADA);
+    for (round, confirmed) in [confirmed_by_token, confirmed_by_dialog].iter().enumerate() {
+        let params = confirmed(&ada);
+        cluster.tell_redis("SAVE");
+        assert_eq!(order(&ada, &params).answer()["name"], "ada");
+
+        cluster.tell_redis("FLUSHALL");
+        assert_eq!(order(&ada, &params).answer()["error_type"], "not_confirmed");
+
+        cluster.redis = None;
+        cluster.redis = Some(start_redis(cluster.folder.path(), Some(cluster.redis_address)).0);
+        assert_eq!(order(&ada, &params).answer()["error_type"], "not_confirmed");
+        assert_eq!(cluster.orders(), round + 1);
+    }
 }
 
 #[test]
