@@ -26,33 +26,61 @@ pub(super) fn write_members(outcome: &Result<Output>, out: &mut Vec<u8>) {
     }
 }
 
+/// How many bytes are searched, and copied, in one piece.
+const STEP: usize = 32;
+
 /// Appends one-line JSON as the inside of a JSON string.
 ///
-/// Such text has no control characters, so only quotes and backslashes need escaping. Every few
-/// bytes is a quote, at which a general escaper branches; this loop does not.
+/// Such text has no control characters, but every few bytes is a quote, at which a general escaper
+/// leaves its fast path. This finds a step's quotes at once, and makes only copies of a fixed size.
 fn write_escaped(json: &[u8], out: &mut Vec<u8>) {
-    /// For each byte: what to write, and how much of that counts.
-    static SPELLINGS: [([u8; 2], u8); 256] = {
-        let mut spellings = [([0; 2], 1); 256];
-        let mut byte = 0;
-        while byte < 256 {
-            spellings[byte].0[0] = byte as u8;
-            byte += 1;
+    const BLOCK: usize = 15 * STEP;
+    // With room for copies that run past the end of a block.
+    let (mut source, mut escaped) = ([0; BLOCK + STEP], [0; 2 * (BLOCK + STEP)]);
+    for block in json.chunks(BLOCK) {
+        source[..block.len()].copy_from_slice(block);
+        source[block.len()..][..STEP].fill(0);
+        let mut added = 0;
+        let steps = &source.as_chunks::<STEP>().0[..block.len().div_ceil(STEP)];
+        for (start, step) in (0..).step_by(STEP).zip(steps) {
+            escaped[start + added..][..STEP].copy_from_slice(step);
+            let mut marks = marks(step);
+            while marks != 0 {
+                let at = start + marks.trailing_zeros() as usize;
+                marks &= marks - 1;
+                let target = &mut escaped[at + added..][..=STEP];
+                target[0] = b'\\';
+                target[1..].copy_from_slice(&source[at..][..STEP]);
+                added += 1;
+            }
         }
-        spellings[b'"' as usize] = (*br#"\""#, 2);
-        spellings[b'\\' as usize] = (*br"\\", 2);
-        spellings
-    };
+        out.extend_from_slice(&escaped[..block.len() + added]);
+    }
+}
 
-    // Indexed by a `u8`, so without bounds checks.
-    let mut escaped = [0; 257];
-    for chunk in json.chunks(124) {
-        let mut length = 0_u8;
-        for &byte in chunk {
-            let (spelling, count) = &SPELLINGS[usize::from(byte)];
-            escaped[usize::from(length)..][..2].copy_from_slice(spelling);
-            length += count;
+/// A bit for each quote and backslash.
+fn marks(step: &[u8; STEP]) -> u32 {
+    /// Multiplying by this gathers the lowest bits of eight bytes in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let flags = step.map(|byte| u8::from(byte == b'"' || byte == b'\\'));
+    let gathered = |word: &[u8; 8]| (u64::from_le_bytes(*word).wrapping_mul(GATHER) >> 56) as u32;
+    let words = flags.as_chunks().0.iter().rev();
+    words.fold(0, |marks, word| marks << 8 | gathered(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::test_runner::{Config, RngSeed};
+
+    proptest::proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn text_is_escaped_as_serde_json_escapes_it(text in r#"["\\]{0,1100}|["\\aé😀 ]{0,1100}|[a-z"]{0,70}"#) {
+            let mut escaped = vec![b'"'];
+            super::write_escaped(text.as_bytes(), &mut escaped);
+            escaped.push(b'"');
+            assert_eq!(escaped, serde_json::to_vec(&text).unwrap());
         }
-        out.extend_from_slice(&escaped[..usize::from(length)]);
     }
 }

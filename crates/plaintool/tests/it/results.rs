@@ -106,3 +106,45 @@ fn the_cap_is_exact() {
     assert_eq!(call(187).unwrap().to_string().len(), 200);
     failure(call(188), ErrorType::TooLarge);
 }
+
+#[test]
+fn strings_of_every_length_arrive_whole() {
+    let words = || -> Vec<String> {
+        let word = |length| ('a'..='z').cycle().take(length).collect();
+        (0..40).chain([250, 5000, 3]).map(word).collect()
+    };
+    assert_eq!(result_of(words), json!({"result": words()}));
+}
+
+#[test]
+fn a_number_that_json_cannot_hold_fails_the_call_and_does_not_become_null() {
+    #[data]
+    struct Mean {
+        /// Sum over count.
+        mean: Option<f64>,
+    }
+
+    fn call<T: Serialize + Clone + Send + Sync + 'static>(
+        effect: Effect,
+        value: T,
+    ) -> Result<Value> {
+        client([builder("get", effect).run_blocking(move |_| Ok(value.clone()))])
+            .call("get", json!({}))
+    }
+
+    failure(call(Effect::Reads, f64::NAN), ErrorType::Internal);
+    failure(
+        call(Effect::Reads, (1, [Some(f32::INFINITY)])),
+        ErrorType::Internal,
+    );
+    let by_name = std::collections::BTreeMap::from([("a", f64::NEG_INFINITY)]);
+    failure(call(Effect::Reads, by_name), ErrorType::Internal);
+    assert_mentions(
+        &failure(call(Effect::Adds, f64::NAN), ErrorType::Internal),
+        &["The change was made"],
+    );
+    assert_eq!(
+        result_of(|| [Mean { mean: None }, Mean { mean: Some(0.5) }]),
+        json!({"result": [{"mean": null}, {"mean": 0.5}]})
+    );
+}

@@ -1,0 +1,155 @@
+//! Serialises what a tool returns, once, within the result cap.
+
+mod capped;
+mod finite;
+
+use serde::Serialize;
+
+use crate::{Content, Error, ErrorType, Result, WithContent, paging::with_item_limit};
+use capped::Capped;
+
+/// The most binary content in one result. Anthropic's API takes no larger image.
+const MAX_BINARY_BYTES: usize = 5 << 20;
+
+const CHANGE_WAS_MADE: &str = "The change was made, so do not repeat the call.";
+
+/// What a tool can return: anything serialisable, with or without content blocks.
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return `{Self}`",
+    note = "put `#[data]` on the type, or return a `Result` of one that has it"
+)]
+pub trait Answer {
+    /// The part that becomes JSON.
+    type Value: Serialize;
+
+    /// Separates that from the content blocks.
+    fn split(self) -> WithContent<Self::Value>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize> Answer for T {
+    type Value = T;
+
+    fn split(self) -> WithContent<T> {
+        WithContent::new(self)
+    }
+}
+
+impl<T: Serialize> Answer for WithContent<T> {
+    type Value = T;
+
+    fn split(self) -> Self {
+        self
+    }
+}
+
+/// A tool's successful result.
+#[derive(Clone)]
+pub(crate) struct Output {
+    /// One JSON object, on one line.
+    pub json: String,
+    pub content: Vec<Content>,
+}
+
+/// Whether a tool's values go inside `{"result": …}`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wrap {
+    Always,
+    UnlessObject,
+}
+
+/// How a tool's values become results.
+#[derive(Clone, Copy)]
+pub(super) struct Encoding {
+    pub wrap: Wrap,
+    /// Whether the tool has changed something by the time that it returns.
+    pub writes: bool,
+}
+
+impl Encoding {
+    pub fn encode(self, answer: impl Answer, cap: usize) -> Result<Output> {
+        let WithContent { value, content } = answer.split();
+        let too_large = |what: String| {
+            let advice = if self.writes {
+                CHANGE_WAS_MADE
+            } else {
+                "Ask for less, with a narrower query, a filter or a smaller range."
+            };
+            Error::too_large(format!("{what} {advice}"))
+        };
+        let (text_bytes, binary_bytes) = content
+            .iter()
+            .map(Content::size)
+            .fold((0, 0), |all, one| (all.0 + one.0, all.1 + one.1));
+        if binary_bytes > MAX_BINARY_BYTES {
+            return Err(too_large(format!(
+                "The result has {binary_bytes} bytes of images or other data, and the limit is {MAX_BINARY_BYTES}."
+            )));
+        }
+
+        let attempt = |items: usize| {
+            with_item_limit(items, || {
+                self.serialise(&value, cap.saturating_sub(text_bytes))
+                    .map_err(|error| self.unwritable(error))
+            })
+        };
+        let (whole, page_length) = attempt(usize::MAX);
+        let mut best = whole?;
+        // Find the longest page that fits.
+        let (mut fits, mut overflows) = (0, if best.is_some() { 0 } else { page_length });
+        while fits + 1 < overflows {
+            let items = fits.midpoint(overflows);
+            match attempt(items).0? {
+                Some(json) => (best, fits) = (Some(json), items),
+                None => overflows = items,
+            }
+        }
+        let subject = if page_length > 0 {
+            "The first item of this page alone"
+        } else {
+            "The result"
+        };
+        let json = best.ok_or_else(|| {
+            too_large(format!(
+                "{subject} is over this server's limit of {cap} bytes."
+            ))
+        })?;
+        Ok(Output { json, content })
+    }
+
+    /// The error for a value that JSON cannot hold.
+    fn unwritable(self, error: Error) -> Error {
+        if !self.writes {
+            return error;
+        }
+        tracing::error!("a write's result cannot be sent: {error}");
+        let message = "The result cannot be written as JSON; the cause is in the server's log.";
+        Error::new(ErrorType::Internal, format!("{message} {CHANGE_WAS_MADE}"))
+    }
+
+    /// The value as a JSON object, or `None` if that is over the cap.
+    fn serialise(self, value: &impl Serialize, cap: usize) -> Result<Option<String>> {
+        let mut serializer = serde_json::Serializer::new(Capped::new(cap));
+        match value.serialize(&mut serializer) {
+            Err(error) if error.is_io() => return Ok(None),
+            other => other?,
+        }
+        let mut json = serializer.into_inner().into_bytes();
+        if finite::may_hide_one(&json) {
+            finite::check(value)?;
+        }
+        if self.wrap == Wrap::Always || json.first() != Some(&b'{') {
+            json.splice(..0, *br#"{"result":"#);
+            json.push(b'}');
+        }
+        // A `RawValue` may bring its own line breaks, which would split a message on stdio.
+        if memchr::memchr3(b'\n', b'\r', b'\t', &json).is_some() {
+            json.retain(|byte| !matches!(byte, b'\n' | b'\r' | b'\t'));
+        }
+        Ok(if json.len() <= cap {
+            Some(String::from_utf8(json)?)
+        } else {
+            None
+        })
+    }
+}
