@@ -113,8 +113,8 @@ impl Contender {
         Ok(children()? - before)
     }
 
-    /// Starts the server on stdio or on `http`, with that many extra `copies` of one tool.
-    pub fn start(self, http: Option<SocketAddr>, copies: usize) -> Result<Process> {
+    /// Starts the server on stdio or on `http`. Without a `load`, it has no flags, as in a host.
+    pub fn start(self, http: Option<SocketAddr>, load: Option<Load>) -> Result<Process> {
         let folder = self.folder();
         let (program, script) = match self {
             Self::TypeScript => ("node".into(), Some("target/server.js")),
@@ -125,15 +125,15 @@ impl Contender {
             ),
         };
         let mut command = Command::new(program);
-        command
-            .args(script)
-            .current_dir(folder)
-            .env("BENCH_COPIES", copies.to_string());
+        command.args(script).current_dir(folder).env(
+            "BENCH_COPIES",
+            load.map_or(0, |load| load.copies).to_string(),
+        );
         command.env("FASTMCP_CHECK_FOR_UPDATES", "off");
         if let Some(address) = http {
             command.args(["--http", &address.to_string()]);
         }
-        if self == Self::Plaintool {
+        if self == Self::Plaintool && load.is_some() {
             // Both limits are raised rather than turned off, so their cost is measured.
             command.args(["--max-result-bytes", "4000000"]);
             command.args(http.map(|_| "--rate-limit=10000000"));
@@ -143,6 +143,13 @@ impl Contender {
             format!("cannot start {}", self.name())
         })?))
     }
+}
+
+/// What a server is set up for in the timed rows.
+#[derive(Clone, Copy, Default)]
+pub struct Load {
+    /// How many extra copies of one tool it lists.
+    pub copies: usize,
 }
 
 /// A running server, ended when this is dropped.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::contender::{Contender, Process};
+use crate::contender::{Contender, Load, Process};
 use crate::work::Work;
 
 const OPENING: &str = r#"{"jsonrpc":"2.0","id":"#;
@@ -35,8 +35,8 @@ enum Channel {
 
 impl Link {
     /// Starts a server on stdio and completes the 2025-11-25 handshake.
-    pub fn stdio(contender: Contender, copies: usize) -> Result<Self> {
-        let mut process = contender.start(None, copies)?;
+    pub fn stdio(contender: Contender, load: Option<Load>) -> Result<Self> {
+        let mut process = contender.start(None, load)?;
         let mut input = process.0.stdin.take().context("no stdin")?;
         let mut output =
             BufReader::with_capacity(1 << 16, process.0.stdout.take().context("no stdout")?);
@@ -58,7 +58,7 @@ impl Link {
     /// Starts a server on a free loopback port and waits until it listens.
     pub fn http(contender: Contender) -> Result<Self> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
-        let process = contender.start(Some(address), 0)?;
+        let process = contender.start(Some(address), Some(Load::default()))?;
         let deadline = Instant::now() + Duration::from_secs(60);
         while TcpStream::connect(address).is_err() {
             ensure!(

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use contender::Contender;
+use contender::{Contender, Load};
 use link::Link;
 use report::{Row, Unit};
 use work::{LISTED_TOOLS, Work};
@@ -114,7 +114,7 @@ fn timed_rows(contenders: &[Contender], filter: &str) -> Result<Vec<Row>> {
                 let link = if http {
                     Link::http(contender)
                 } else {
-                    Link::stdio(contender, copies)
+                    Link::stdio(contender, Some(Load { copies }))
                 };
                 links.push((contender, link?));
             }
@@ -147,10 +147,12 @@ fn timed_rows(contenders: &[Contender], filter: &str) -> Result<Vec<Row>> {
 fn starting_rows(contenders: &[Contender]) -> Result<[Row; 2]> {
     let mut start = Row::new("Start-up to handshake", Unit::Millis);
     let mut memory = Row::new("Idle memory", Unit::Megabytes);
-    for _ in 0..ROUNDS {
-        for &contender in contenders {
+    for &contender in (0..ROUNDS).flat_map(|_| contenders) {
+        // A start of a few milliseconds varies a lot, so each is repeated for a sample's length.
+        let sample = Instant::now();
+        while sample.elapsed() < SAMPLE {
             let began = Instant::now();
-            let mut link = Link::stdio(contender, 0)?;
+            let mut link = Link::stdio(contender, None)?;
             start.record(contender, began.elapsed().as_secs_f64() * 1e3);
             link.sample(ASYNC, 1, Duration::ZERO, &mut Vec::new())?;
             memory.record(contender, link.process.resident_megabytes()?);

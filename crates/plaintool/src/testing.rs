@@ -138,7 +138,7 @@ impl TestClient {
     /// The tools, as `tools/list` gives them.
     pub fn tools(&self) -> Vec<Value> {
         let mut listing: Value =
-            serde_json::from_str(&self.host.engine.listing).expect("the listing is JSON");
+            serde_json::from_str(self.host.engine.listing()).expect("the listing is JSON");
         listing["tools"]
             .as_array_mut()
             .map(std::mem::take)

@@ -211,9 +211,12 @@ impl Signature {
             .slots
             .iter()
             .find(|slot| slot.spread.is_some() && slot.name == name);
-        let (name, value) = spread.map_or((name, Cow::Borrowed(&arguments[name])), |slot| {
-            slot.read(arguments)
-        });
+        // For the few keys of a call, a search is quicker than the map's hash.
+        let mut given = arguments.as_object().into_iter().flatten();
+        let own = given
+            .find(|(key, _)| *key == name)
+            .map_or(&Value::Null, |(_, value)| value);
+        let (name, value) = spread.map_or((name, Cow::Borrowed(own)), |slot| slot.read(arguments));
         self.in_query(arguments, value.is_object(), || decode(name, &value))
             .map_err(|problem| refusal(&[problem]))
     }

@@ -7,9 +7,9 @@ mod runner;
 pub(crate) mod seal;
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     fmt::Write,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use plaintool_standard::{Fault, Level, nearest};
@@ -37,9 +37,9 @@ pub(crate) struct Engine {
     pub version: String,
     pub instructions: Option<String>,
     pub tools: Vec<ServedTool>,
-    by_name: HashMap<String, usize>,
-    /// The result of `tools/list`, as a JSON object.
-    pub listing: String,
+    by_name: BTreeMap<String, usize>,
+    meta: Map<String, Value>,
+    listing: OnceLock<String>,
     pub resources: Vec<(Runner<Contents>, ResourceSpec)>,
     pub prompts: Vec<Runner<Vec<Message>>>,
     pub states: States,
@@ -88,18 +88,14 @@ impl Engine {
             .map(|prompt| setup.runner(prompt.routine.clone(), 0, true, false))
             .collect();
 
-        let mut listing = Map::from_iter([(
-            "tools".to_owned(),
-            tools.iter().map(listing::entry).collect(),
-        )]);
-        listing.extend((!server.meta.is_empty()).then(|| ("_meta".to_owned(), server.meta.into())));
         Ok(Self {
             by_name: tools
                 .iter()
                 .enumerate()
                 .map(|(index, tool)| (tool.name().to_owned(), index))
                 .collect(),
-            listing: Value::Object(listing).to_string(),
+            meta: server.meta,
+            listing: OnceLock::new(),
             seals: Seals::for_this_process()?,
             name: server.name,
             version: server.version,
@@ -110,6 +106,18 @@ impl Engine {
             resources,
             prompts,
             resource_changes,
+        })
+    }
+
+    /// The result of `tools/list`, as a JSON object.
+    pub fn listing(&self) -> &str {
+        self.listing.get_or_init(|| {
+            let tools = self.tools.iter().map(listing::entry).collect();
+            let mut listing = Map::from_iter([("tools".to_owned(), tools)]);
+            if !self.meta.is_empty() {
+                listing.insert("_meta".into(), self.meta.clone().into());
+            }
+            Value::Object(listing).to_string()
         })
     }
 

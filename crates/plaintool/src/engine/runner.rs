@@ -6,7 +6,7 @@ use std::{
     pin::pin,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicU64, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -23,15 +23,18 @@ use crate::{
 
 /// A sync body that takes less than this gains nothing from a hop to another thread.
 const QUICK: Duration = Duration::from_micros(300);
+/// The same, while no other request waits. A query to a database nearby takes less.
+const QUICK_ALONE: Duration = Duration::from_millis(3);
 
 thread_local! {
-    static MAY_BLOCK: Cell<bool> = const { Cell::new(false) };
+    /// A sync body runs on this thread if its last run took less than this.
+    static MAY_BLOCK: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 /// Lets quick sync bodies run on this thread. Whoever calls this must cope with one that turns
 /// out not to be quick, since neither its time limit nor its cancellation is then being watched.
-pub(crate) fn allow_blocking_in_place() {
-    MAY_BLOCK.set(true);
+pub(crate) fn allow_blocking_in_place(is_alone: bool) {
+    MAY_BLOCK.set(if is_alone { QUICK_ALONE } else { QUICK });
 }
 
 pub(crate) struct Runner<O> {
@@ -39,8 +42,8 @@ pub(crate) struct Runner<O> {
     locks: LockPlan,
     terms: Arc<Terms>,
     writes: bool,
-    /// Whether the sync body's last run was quick, and none has started since.
-    quick: Arc<AtomicBool>,
+    /// The microseconds of the sync body's last run, or the maximum if one has started since.
+    last_run: Arc<AtomicU64>,
 }
 
 impl<O> Runner<O> {
@@ -55,7 +58,7 @@ impl<O> Runner<O> {
             locks,
             terms,
             writes,
-            quick: Arc::new(AtomicBool::new(true)),
+            last_run: Arc::default(),
         }
     }
 
@@ -127,14 +130,17 @@ impl<O: Send + 'static> Runner<O> {
         };
         match &self.routine.body {
             Body::Async(body) => body(call).await,
-            Body::Blocking(body) if MAY_BLOCK.get() && self.quick.load(Ordering::Relaxed) => {
-                timed(&self.quick, || body(call))
+            Body::Blocking(body)
+                if Duration::from_micros(self.last_run.load(Ordering::Relaxed))
+                    < MAY_BLOCK.get() =>
+            {
+                timed(&self.last_run, || body(call))
             }
             Body::Blocking(body) => {
-                let (body, quick) = (body.clone(), self.quick.clone());
+                let (body, last_run) = (body.clone(), self.last_run.clone());
                 // A call may be cancelled while it waits for a thread, and must not start then.
                 let worker = tokio::task::spawn_blocking(move || {
-                    (!call.context.is_cancelled()).then(|| timed(&quick, || body(call)))
+                    (!call.context.is_cancelled()).then(|| timed(&last_run, || body(call)))
                 });
                 match worker.await.map_err(tokio::task::JoinError::try_into_panic) {
                     Ok(Some(output)) => output,
@@ -151,11 +157,11 @@ async fn expiry(context: &Context) {
     let _ = tokio::time::timeout_at(context.deadline().into(), context.cancelled()).await;
 }
 
-fn timed<T>(quick: &AtomicBool, body: impl FnOnce() -> T) -> T {
-    quick.store(false, Ordering::Relaxed);
+fn timed<T>(last_run: &AtomicU64, body: impl FnOnce() -> T) -> T {
+    last_run.store(u64::MAX, Ordering::Relaxed);
     let start = Instant::now();
     let output = body();
-    quick.store(start.elapsed() < QUICK, Ordering::Relaxed);
+    last_run.store(start.elapsed().as_micros() as u64, Ordering::Relaxed);
     output
 }
 

@@ -171,8 +171,8 @@ impl Envelope {
         if self.modern {
             out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
         }
-        out.reserve(engine.listing.len() + 1);
-        out.extend_from_slice(&engine.listing.as_bytes()[1..]);
+        out.reserve(engine.listing().len() + 1);
+        out.extend_from_slice(&engine.listing().as_bytes()[1..]);
         out.push(b'}');
     }
 

@@ -122,7 +122,7 @@ impl ServerHandler for Handler {
         _: Request,
     ) -> Reply<ListToolsResult> {
         first_page(params)?;
-        serde_json::from_str(&self.engine.listing).map_err(malformed)
+        serde_json::from_str(self.engine.listing()).map_err(malformed)
     }
 
     async fn call_tool(

@@ -2,6 +2,7 @@
 
 use std::{convert::Infallible, future::ready, sync::Arc};
 
+use futures_util::FutureExt;
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
     model::{
@@ -100,20 +101,26 @@ impl Forwarder {
 
     fn send(&mut self, connection: &Arc<Connection>, message: ClientJsonRpcMessage) {
         self.service.take_if(|service| service.is_closed());
-        let service = self.service.get_or_insert_with(|| {
-            let (sender, incoming) = mpsc::channel(64);
-            let serving = Handler::new(connection.engine.clone()).serve(Channel {
-                incoming,
-                connection: connection.clone(),
-            });
-            connection.runtime.spawn(async move {
-                if let Ok(service) = serving.await {
-                    let _ = service.waiting().await;
-                }
-            });
-            sender
+        if let Some(service) = &self.service {
+            let _ = service.blocking_send(message);
+            return;
+        }
+        let (sender, incoming) = mpsc::channel(64);
+        let _ = self.service.insert(sender).try_send(message);
+        let channel = Channel {
+            incoming,
+            connection: connection.clone(),
+        };
+        let serving = Handler::new(connection.engine.clone()).serve(channel);
+        let mut serving = Box::pin(async move {
+            if let Ok(service) = serving.await {
+                let _ = service.waiting().await;
+            }
         });
-        let _ = service.blocking_send(message);
+        // A handshake waits for nothing and runs no tool, so it needs no other thread.
+        if serving.as_mut().now_or_never().is_none() {
+            connection.runtime.spawn(serving);
+        }
     }
 }
 

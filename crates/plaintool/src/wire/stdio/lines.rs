@@ -74,6 +74,11 @@ impl<R: Read> Lines<R> {
         }
     }
 
+    /// Whether all that has been read has been taken.
+    pub fn is_empty(&self) -> bool {
+        self.start == self.end
+    }
+
     /// Waits for more input.
     pub fn fill(&mut self) {
         if self.start > 0 {

@@ -62,6 +62,10 @@ impl Pending {
         Ticket(self.tickets.fetch_add(1, Ordering::Relaxed))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.load.load(Ordering::Relaxed) == 0
+    }
+
     /// Whether another request may start. Before it waits for that, it calls `flush`.
     pub fn admit(&self, flush: impl FnOnce()) -> bool {
         let has_room = || self.load.load(Ordering::Relaxed) < CAPACITY;

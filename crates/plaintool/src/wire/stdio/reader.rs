@@ -66,7 +66,6 @@ impl Reader {
         let shared = connection.clone();
         let read = move || {
             let _runtime = shared.runtime.enter();
-            allow_blocking_in_place();
             let mut reader = Some(self);
             while let Some(current) = reader {
                 reader = current.step(&shared);
@@ -166,6 +165,7 @@ impl Reader {
                 .push(|out| envelope.write_call(&Err(Error::unavailable(BUSY)), out));
             return Some(self);
         }
+        allow_blocking_in_place(self.lines.is_empty() && connection.pending.is_empty());
         let ticket = connection.pending.ticket();
         let started = Started {
             ticket,
