@@ -35,6 +35,7 @@ pub fn expand(attributes: TokenStream, item: TokenStream) -> TokenStream {
         );
     }
     let defaults = translate_args(&mut input, &mut errors);
+    keep_values_in_order(&mut input);
 
     let context = Ctxt::new();
     let container = Container::from_ast(
@@ -105,6 +106,22 @@ fn translate_args(input: &mut DeriveInput, errors: &mut Errors) -> TokenStream {
         }
     }
     defaults
+}
+
+/// schemars lists an enum's undescribed values before the described ones. An empty description on
+/// each keeps the declared order, which often means something: low, medium, high.
+fn keep_values_in_order(input: &mut DeriveInput) {
+    let syn::Data::Enum(data) = &mut input.data else {
+        return;
+    };
+    let is_described = |variant: &syn::Variant| !Docs::of(&variant.attrs).text.is_empty();
+    let variants = &mut data.variants;
+    if variants.iter().all(|variant| variant.fields.is_empty()) && variants.iter().any(is_described)
+    {
+        for variant in variants.iter_mut().filter(|variant| !is_described(variant)) {
+            variant.attrs.push(parse_quote!(#[doc = ""]));
+        }
+    }
 }
 
 fn on_the_wire(field: &&Field) -> bool {

@@ -104,7 +104,7 @@ fn list_tickets(
         after,
         status.map(Status::name),
         containing,
-        i64::try_from(paging.limit() + 1)?
+        paging.sql_limit()
     ];
     let tickets = query
         .query_map(filters, Ticket::from_row)?

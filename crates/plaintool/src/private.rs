@@ -1,13 +1,13 @@
 //! What the macros' output needs beyond the public builder. Not part of the API.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, ops::Deref};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use crate::outline::{Member, Opaque, Outline, OutlineOf, Outlined};
-use crate::{Answer, Call, Error, Param, Result};
+use crate::{Answer, Builder, Call, Error, Param, Result, error::foreign};
 
 /// `Returned::<R>::into_result` takes a `Result` or a plain value: Rust prefers the inherent
 /// function where it exists, and otherwise falls back on [`Plain`].
@@ -15,11 +15,35 @@ pub struct Returned<R>(PhantomData<R>);
 
 impl<T, E> Returned<Result<T, E>> {
     /// Converts the error.
-    pub fn into_result(returned: Result<T, E>) -> Result<T>
+    pub fn into_result<const SEND: bool>(returned: Result<T, E>) -> Result<T>
     where
-        E: Into<Error>,
+        E: Failure<SEND>,
     {
-        returned.map_err(Into::into)
+        returned.map_err(Failure::into_error)
+    }
+}
+
+/// What a function may fail with. `SEND` only keeps the two implementations apart.
+#[diagnostic::on_unimplemented(
+    message = "[signature] `{Self}` cannot be a tool's error",
+    note = "return `plaintool::Result`, or implement `From<{Self}>` for `plaintool::Error`"
+)]
+pub trait Failure<const SEND: bool> {
+    /// The error for the model.
+    fn into_error(self) -> Error;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Into<Error>> Failure<true> for E {
+    fn into_error(self) -> Error {
+        self.into()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Failure<false> for Box<dyn std::error::Error> {
+    fn into_error(self) -> Error {
+        foreign::to_error(&*self)
     }
 }
 
@@ -32,6 +56,52 @@ pub trait Plain<T> {
 }
 
 impl<T> Plain<T> for Returned<T> {}
+
+/// A `&T` parameter. In the same way, it is shared if `T` is `Sync`, and otherwise [`InTurn`].
+pub struct Borrowed<T>(PhantomData<T>);
+
+impl<T: Send + Sync + 'static> Borrowed<T> {
+    /// [`Builder::state`].
+    pub fn declare<Spec>(builder: Builder<Spec>) -> Builder<Spec> {
+        builder.state::<T>()
+    }
+
+    /// [`Call::state`].
+    pub fn take(call: &mut Call) -> Result<impl Deref<Target = T> + Send + use<T>> {
+        call.state()
+    }
+}
+
+/// The fall-back of [`Borrowed`].
+pub trait InTurn<T> {
+    /// [`Builder::state_in_turn`].
+    fn declare<Spec>(builder: Builder<Spec>) -> Builder<Spec>
+    where
+        T: Send + 'static,
+    {
+        builder.state_in_turn::<T>()
+    }
+
+    /// [`Call::state_in_turn`].
+    fn take(call: &mut Call) -> Result<impl Deref<Target = T> + Send + use<T, Self>>
+    where
+        T: Send + 'static,
+    {
+        call.state_in_turn()
+    }
+}
+
+impl<T> InTurn<T> for Borrowed<T> {}
+
+/// Puts a function into a chain of builder calls.
+pub trait Apply: Sized {
+    /// Calls it.
+    fn apply(self, function: fn(Self) -> Self) -> Self {
+        function(self)
+    }
+}
+
+impl<Spec> Apply for Builder<Spec> {}
 
 /// The last segment of a module's path.
 pub fn module_name(path: &str) -> &str {

@@ -8,7 +8,7 @@ use plaintool_standard::{
     rules::{duplicate_tool, signature},
 };
 use serde_json::{Map, Value};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Handle, Runtime, RuntimeFlavor};
 
 use crate::{
     Confirm, Options, Prompt, Resource, Tool, engine::Engine, logging, scrub, state::States, wire,
@@ -19,6 +19,9 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
 
 /// How many sync tools can block at the same time.
 const BLOCKING_THREADS: usize = 256;
+
+const STALLS_RUNTIME: &str = "the server was started on a current-thread tokio runtime, whose \
+    connections and timers would stop while it runs; use `#[tokio::main]` with its default flavour";
 
 /// An MCP server.
 #[must_use]
@@ -66,8 +69,9 @@ impl Server {
 
     /// A value that tools take by reference. A server holds one of each type.
     ///
-    /// Calls that take `&T` run side by side; one that takes `&mut T` runs alone.
-    pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
+    /// Calls that take `&T` run side by side; one that takes `&mut T` runs alone. If `T` is not
+    /// `Sync`, as a SQLite connection is not, every call that takes it runs alone.
+    pub fn state<T: Send + 'static>(mut self, value: T) -> Self {
         self.states.insert(value);
         self
     }
@@ -170,7 +174,14 @@ impl Server {
     }
 
     /// Reads the standard flags from the command line, and serves until the client leaves.
+    ///
+    /// Where the state needs async set-up, such as a connection pool, call it at the end of a
+    /// `#[tokio::main]` function.
     pub fn run(self) -> ExitCode {
+        // As most hosts start it. Building the parser is a large part of a start.
+        if std::env::args_os().len() == 1 {
+            return self.run_with(Options::default());
+        }
         let command = clap::Command::new("server").about(format!("{}: an MCP server", self.name));
         match Options::from_arg_matches(&Options::augment_args(command).get_matches()) {
             Ok(options) => self.run_with(options),
@@ -186,9 +197,16 @@ impl Server {
                 "built with `panic = \"abort\"`: a tool that panics will end the server"
             );
         }
-        match Engine::new(self, &options)
-            .and_then(|engine| serve(engine, &options).map_err(|error| error.to_string()))
-        {
+        let run = || {
+            let engine = Engine::new(self, &options)?;
+            serve(engine, &options).map_err(|error| error.to_string())
+        };
+        let served = match Handle::try_current().map(|outer| outer.runtime_flavor()) {
+            Ok(RuntimeFlavor::CurrentThread) => Err(STALLS_RUNTIME.into()),
+            Ok(_) => tokio::task::block_in_place(run),
+            Err(_) => run(),
+        };
+        match served {
             Ok(()) => ExitCode::SUCCESS,
             Err(reason) => {
                 eprintln!("error: {}", scrub(&reason));

@@ -22,8 +22,27 @@ pub(crate) struct States(Vec<(TypeId, Arc<RwLock<Stored>>)>);
 pub(crate) struct Need {
     id: TypeId,
     name: &'static str,
-    pub exclusive: bool,
+    pub access: Access,
 }
+
+/// How a function uses a value.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Access {
+    /// It reads, beside other readers.
+    Shared,
+    /// It reads alone, since the type is not `Sync`.
+    InTurn,
+    /// It writes.
+    Mutable,
+}
+
+/// Lets a value that is not `Sync`, such as a SQLite connection, stand behind a `RwLock`.
+struct Slot<T>(T);
+
+#[expect(unsafe_code, reason = "`std::sync::Exclusive` is not stable")]
+// SAFETY: only a `Held<T>` reaches the value. It has the exclusive lock unless `T` is `Sync`
+// (`Locks::shared` requires that), and is itself `Sync` only if `T` is.
+unsafe impl<T: Send> Sync for Slot<T> {}
 
 /// The locks that a function takes. All take them in the server's order, so none can deadlock.
 pub(crate) struct LockPlan(Vec<(Need, Arc<RwLock<Stored>>)>);
@@ -36,28 +55,29 @@ enum Guard {
     Shared(OwnedRwLockReadGuard<Stored>),
     Exclusive(OwnedRwLockWriteGuard<Stored>),
     /// The call's context, which a function borrows in the same way.
-    Context(Context),
+    Context(Slot<Context>),
 }
 
 /// A locked value of type `T`.
 pub(crate) struct Held<T>(Guard, PhantomData<T>);
 
 impl Need {
-    pub fn of<T: 'static>(exclusive: bool) -> Self {
+    pub fn of<T: 'static>(access: Access) -> Self {
         Self {
             id: TypeId::of::<T>(),
             name: type_name::<T>(),
-            exclusive,
+            access,
         }
     }
 }
 
 impl States {
     /// Adds a value, in place of any earlier one of its type.
-    pub fn insert<T: Send + Sync + 'static>(&mut self, value: T) {
+    pub fn insert<T: Send + 'static>(&mut self, value: T) {
         self.0.retain(|(id, _)| *id != TypeId::of::<T>());
+        let stored: Stored = Box::new(Slot(value));
         self.0
-            .push((TypeId::of::<T>(), Arc::new(RwLock::new(Box::new(value)))));
+            .push((TypeId::of::<T>(), Arc::new(RwLock::new(stored))));
     }
 
     /// What keeps these needs from being met, each with what to do about it.
@@ -104,10 +124,11 @@ impl LockPlan {
     pub async fn acquire(&self) -> Locks {
         let mut held = Vec::with_capacity(self.0.len());
         for (need, lock) in &self.0 {
-            let guard = if need.exclusive {
-                Guard::Exclusive(lock.clone().write_owned().await)
-            } else {
-                Guard::Shared(lock.clone().read_owned().await)
+            let guard = match need.access {
+                Access::Shared => Guard::Shared(lock.clone().read_owned().await),
+                Access::InTurn | Access::Mutable => {
+                    Guard::Exclusive(lock.clone().write_owned().await)
+                }
             };
             held.push((need.id, guard));
         }
@@ -117,10 +138,10 @@ impl LockPlan {
 
 impl Locks {
     /// The value of type `T`, which is `context` if that is given.
-    pub fn shared<T: 'static>(&mut self, context: Option<Context>) -> Result<Held<T>> {
+    pub fn shared<T: Sync + 'static>(&mut self, context: Option<Context>) -> Result<Held<T>> {
         context.map_or_else(
             || self.take(false),
-            |context| Ok(Held(Guard::Context(context), PhantomData)),
+            |context| Ok(Held(Guard::Context(Slot(context)), PhantomData)),
         )
     }
 
@@ -131,7 +152,7 @@ impl Locks {
     fn take<T: 'static>(&mut self, exclusive: bool) -> Result<Held<T>> {
         let suits = |(id, guard): &(TypeId, Guard)| {
             *id == TypeId::of::<T>()
-                && guard.value().is::<T>()
+                && guard.value().is::<Slot<T>>()
                 && (!exclusive || matches!(guard, Guard::Exclusive(_)))
         };
         match self.0.iter().position(suits) {
@@ -158,19 +179,22 @@ impl<T: 'static> Deref for Held<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.0
-            .value()
-            .downcast_ref()
+        let slot: Option<&Slot<T>> = self.0.value().downcast_ref();
+        &slot
             .expect("the type was checked when the lock was taken")
+            .0
     }
 }
 
 impl<T: 'static> DerefMut for Held<T> {
     fn deref_mut(&mut self) -> &mut T {
         match &mut self.0 {
-            Guard::Exclusive(guard) => guard
-                .downcast_mut()
-                .expect("the type was checked when the lock was taken"),
+            Guard::Exclusive(guard) => {
+                let slot: Option<&mut Slot<T>> = guard.downcast_mut();
+                &mut slot
+                    .expect("the type was checked when the lock was taken")
+                    .0
+            }
             _ => unreachable!("only `Locks::exclusive` hands out a mutable value"),
         }
     }

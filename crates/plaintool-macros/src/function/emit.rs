@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::{Expr, FnArg, spanned::Spanned};
+use syn::{Expr, spanned::Spanned};
 
 use super::{Argument, Function, Parameter};
 
@@ -28,7 +28,7 @@ impl Function {
     /// it is a stand-in that keeps a faulty function from causing errors elsewhere.
     pub fn definition(&self, kind: &str, built: Option<TokenStream>) -> TokenStream {
         let (visibility, ident) = (&self.visibility, &self.signature.ident);
-        if matches!(self.signature.inputs.first(), Some(FnArg::Receiver(_))) {
+        if self.is_method() {
             return TokenStream::new();
         }
         let (kind, method) = (
@@ -53,7 +53,7 @@ impl Function {
                 #[doc(hidden)]
                 #visibility fn #method() -> ::plaintool::#kind {
                     #[allow(unused_imports)]
-                    use ::plaintool::__private::Plain as _;
+                    use ::plaintool::__private::{Apply as _, InTurn as _, Plain as _};
                     #built
                 }
             }
@@ -73,7 +73,7 @@ impl Function {
                 mutable: false,
                 span,
                 ..
-            } => quote_spanned!(*span=> .state::<#ty>()),
+            } => quote_spanned!(*span=> .apply(::plaintool::__private::Borrowed::<#ty>::declare)),
             Parameter::State {
                 ty,
                 mutable: true,
@@ -111,7 +111,7 @@ impl Function {
                     span,
                     ..
                 } => (
-                    quote_spanned!(*span=> let #name = #call.state::<#ty>()?;),
+                    quote_spanned!(*span=> let #name = ::plaintool::__private::Borrowed::<#ty>::take(&mut #call)?;),
                     quote!(&*#name),
                     quote!(&*#name),
                 ),
@@ -136,13 +136,18 @@ impl Function {
         let (function, into_result) = (&self.signature.ident, self.result_of());
         let head = quote!(|#[allow(unused_mut, unused_variables)] mut #call: ::plaintool::Call|);
         let span = self.returned().span();
+        // With the return type's span, so that a fault of that type is reported once.
+        let returned = Ident::new("returned", span);
+        let wait = self.signature.asyncness.map(|_| quote!(.await));
+        let body = quote_spanned!(span=> {
+            #(#bindings)*
+            #guard
+            let #returned = #function(#(#passed),*) #wait;
+            #into_result(#returned)
+        });
         match self.signature.asyncness {
-            Some(_) => {
-                quote_spanned!(span=> .run(#head async move { #(#bindings)* #guard #into_result(#function(#(#passed),*).await) }))
-            }
-            None => {
-                quote_spanned!(span=> .run_blocking(#head { #(#bindings)* #guard #into_result(#function(#(#passed),*)) }))
-            }
+            Some(_) => quote_spanned!(span=> .run(#head async move #body)),
+            None => quote_spanned!(span=> .run_blocking(#head #body)),
         }
     }
 }

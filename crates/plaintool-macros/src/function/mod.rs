@@ -79,6 +79,11 @@ impl Function {
         self.signature.ident.unraw().to_string()
     }
 
+    /// Whether it takes `self`. Nothing but the function itself can then stand in its place.
+    pub fn is_method(&self) -> bool {
+        self.signature.receiver().is_some()
+    }
+
     pub fn returned(&self) -> Type {
         match &self.signature.output {
             ReturnType::Default => parse_quote!(()),

@@ -3,10 +3,12 @@
 mod attributes;
 mod deferred;
 
-use plaintool_standard::{Draft, Effect, Level, Place, check_tool};
+use plaintool_standard::{
+    Draft, Effect, Fault, Level, Place, check_tool, rules::undescribed_parameter,
+};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
+use syn::{Type, spanned::Spanned};
 
 use crate::{errors::Errors, function::Function};
 use attributes::Attributes;
@@ -21,7 +23,11 @@ pub fn expand(attributes: TokenStream, function: &Function, errors: &mut Errors)
         parameters: function.fields(),
         ..Draft::default()
     };
-    for fault in check_tool(&draft) {
+    for mut fault in check_tool(&draft) {
+        if is_about_nested_paging(&fault, function) {
+            fault.help =
+                "put `#[arg(flatten)]` on it, which gives the tool `limit` and `cursor`".into();
+        }
         // What seems to be missing from an attribute that could not be read may only be misspelt.
         if fault.place != Place::Attributes || attributes.understood {
             errors.fault(function.locate(&fault), &fault);
@@ -35,9 +41,18 @@ pub fn expand(attributes: TokenStream, function: &Function, errors: &mut Errors)
         .flatten();
     let (definition, assertions) = (
         function.definition("Tool", built),
-        deferred::assertions(function, &draft),
+        (!function.is_method()).then(|| deferred::assertions(function, &draft)),
     );
     quote!(#definition #assertions)
+}
+
+/// Whether the fault is that a `Paging` has no description, when it should not need one.
+fn is_about_nested_paging(fault: &Fault, function: &Function) -> bool {
+    let is_paging = |ty: &Type| matches!(ty, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Paging"));
+    fault.rule == undescribed_parameter::RULE
+        && function.arguments().any(|argument| {
+            fault.place == Place::parameter(&[&argument.name]) && is_paging(&argument.ty)
+        })
 }
 
 fn check_signature(function: &Function, attributes: &Attributes, errors: &mut Errors) {

@@ -6,7 +6,10 @@ use futures_util::future::BoxFuture;
 use plaintool_standard::title_from_name;
 
 use super::{Call, Param, Signature};
-use crate::{Context, Result, state::Need};
+use crate::{
+    Context, Result,
+    state::{Access, Need},
+};
 
 /// Builds a [`Tool`](super::Tool), a [`Resource`](super::Resource) or a [`Prompt`](super::Prompt).
 #[must_use]
@@ -110,13 +113,19 @@ impl<Spec> Builder<Spec> {
         if TypeId::of::<T>() == TypeId::of::<Context>() {
             self.reports_progress()
         } else {
-            self.need(Need::of::<T>(false))
+            self.need(Need::of::<T>(Access::Shared))
         }
     }
 
+    /// Declares that the body reads state of a type that is not `Sync`, with
+    /// [`Call::state_in_turn`]. Such calls run one at a time.
+    pub fn state_in_turn<T: Send + 'static>(self) -> Self {
+        self.need(Need::of::<T>(Access::InTurn))
+    }
+
     /// Declares that the body changes the server's state of this type, with [`Call::state_mut`].
-    pub fn state_mut<T: Send + Sync + 'static>(self) -> Self {
-        self.need(Need::of::<T>(true))
+    pub fn state_mut<T: Send + 'static>(self) -> Self {
+        self.need(Need::of::<T>(Access::Mutable))
     }
 
     fn need(mut self, need: Need) -> Self {

@@ -57,8 +57,15 @@ impl Call {
             .shared(context.is::<T>().then(|| self.context.clone()))
     }
 
+    /// The state that [`Builder::state_in_turn`](super::Builder::state_in_turn) declared.
+    pub fn state_in_turn<T: Send + 'static>(
+        &mut self,
+    ) -> Result<impl Deref<Target = T> + Send + use<T>> {
+        self.locks.exclusive()
+    }
+
     /// The state that [`Builder::state_mut`](super::Builder::state_mut) declared.
-    pub fn state_mut<T: Send + Sync + 'static>(
+    pub fn state_mut<T: Send + 'static>(
         &mut self,
     ) -> Result<impl DerefMut<Target = T> + Send + use<T>> {
         self.locks.exclusive()

@@ -15,6 +15,7 @@ use crate::{
     Bounds, Error, Paging, Result,
     paging::MAX_LIMIT,
     schema::{self, Direction, portable},
+    state::Access,
 };
 
 /// A tool that a [`Server`](crate::Server) can serve. [`tools!`](crate::tools) makes them from
@@ -150,7 +151,13 @@ impl Tool {
             }
             _ => {}
         }
-        if spec.effect == Effect::Reads && self.routine.needs.iter().any(|need| need.exclusive) {
+        if spec.effect == Effect::Reads
+            && self
+                .routine
+                .needs
+                .iter()
+                .any(|need| need.access == Access::Mutable)
+        {
             faults.push(signature::RULE.fault(
                 name,
                 Place::Attributes,

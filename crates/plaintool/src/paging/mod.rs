@@ -51,9 +51,22 @@ impl Paging {
         }
     }
 
-    /// The most items that the page may hold. Fetch one more, which shows whether a page follows.
+    /// The most items that the page may hold.
     pub fn limit(&self) -> usize {
         self.limit as usize
+    }
+
+    /// What to bind to `LIMIT`: one more than [`Paging::limit`], which shows whether a page follows.
+    pub fn sql_limit(&self) -> i64 {
+        i64::from(self.limit) + 1
+    }
+
+    /// What to bind to `OFFSET`: [`Paging::offset`], in the type that database drivers take.
+    ///
+    /// # Errors
+    /// `invalid_input` if the cursor did not come from this query.
+    pub fn sql_offset(&self) -> Result<i64> {
+        Ok(self.offset()?.try_into().unwrap_or(i64::MAX))
     }
 
     /// How many items the earlier pages held.

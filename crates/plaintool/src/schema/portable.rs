@@ -331,7 +331,7 @@ fn joined(mut outer: Object, branches: Vec<Object>) -> Object {
             .flat_map(|branch| branch["enum"].as_array().into_iter().flatten().cloned());
         let meaning = |branch: &Object| {
             let text = branch.get("description")?.as_str()?.trim_end_matches('.');
-            Some(format!("{}: {text}.", branch["enum"][0]))
+            (!text.is_empty()).then(|| format!("{}: {text}.", branch["enum"][0]))
         };
         let meanings: Vec<String> = branches.iter().filter_map(meaning).collect();
         outer.extend([

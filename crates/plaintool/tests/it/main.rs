@@ -9,6 +9,7 @@ mod functions;
 mod http;
 mod levels;
 mod paging;
+mod porting;
 mod results;
 mod running;
 mod schemas;

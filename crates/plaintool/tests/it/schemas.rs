@@ -156,7 +156,7 @@ fn an_option_is_its_plain_type_and_not_required() {
 
 #[test]
 fn an_enum_is_inlined_with_the_parameter_s_description_and_its_values_meanings() {
-    let expected = json!({"type": "string", "enum": ["blue", "red"], "description": "Something to test with. \"red\": Like blood."});
+    let expected = json!({"type": "string", "enum": ["red", "blue"], "description": "Something to test with. \"red\": Like blood."});
     assert_eq!(
         input_of(param::<Option<Color>>("color"))["properties"]["color"],
         expected

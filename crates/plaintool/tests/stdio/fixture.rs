@@ -152,7 +152,17 @@ fn draft_reply(
     ]
 }
 
-pub fn server() -> Server {
+/// Serves, from inside the tokio runtime that `FIXTURE_SERVER` names, if it names one.
+pub fn run() -> ExitCode {
+    let mut outer = match std::env::var("FIXTURE_SERVER").as_deref() {
+        Ok("multi-thread") => tokio::runtime::Builder::new_multi_thread(),
+        Ok("current-thread") => tokio::runtime::Builder::new_current_thread(),
+        _ => return server().run(),
+    };
+    outer.build().unwrap().block_on(async { server().run() })
+}
+
+fn server() -> Server {
     let server = Server::new("fixture")
         .state(Deletions::default())
         .meta("example.com/note", json!(1));

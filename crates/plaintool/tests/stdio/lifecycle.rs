@@ -11,6 +11,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_cancelled_call_is_stopped_and_never_answered,
         progress_comes_before_the_result,
         a_bad_flag_is_named,
+        a_server_runs_at_the_end_of_a_tokio_main,
+        a_runtime_that_the_server_would_stall_is_refused,
     ]
 }
 
@@ -147,4 +149,28 @@ fn a_bad_flag_is_named() {
         assert_eq!(server.child.wait().unwrap().code(), Some(2));
         assert!(server.log().contains(flags[1]));
     }
+}
+
+fn a_server_runs_at_the_end_of_a_tokio_main() {
+    let mut server = Process::spawn_inside("multi-thread", &[]);
+    server.initialize(LEGACY, json!({}));
+    assert_eq!(
+        server.call("sleep", json!({"ms": 1})),
+        json!({"result": null})
+    );
+    assert!(server.finish().is_empty());
+
+    if cfg!(feature = "http") {
+        let mut server = Process::spawn_inside("multi-thread", &["--http", "0"]);
+        while !server.log().contains("Serving on") {
+            assert_eq!(server.child.try_wait().unwrap(), None, "{}", server.log());
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    }
+}
+
+fn a_runtime_that_the_server_would_stall_is_refused() {
+    let mut server = Process::spawn_inside("current-thread", &[]);
+    assert_eq!(server.child.wait().unwrap().code(), Some(2));
+    assert!(server.log().contains("#[tokio::main]"));
 }

@@ -26,7 +26,7 @@ macro_rules! trials {
 
 fn main() -> ExitCode {
     if std::env::var_os("FIXTURE_SERVER").is_some() {
-        return fixture::server().run();
+        return fixture::run();
     }
     let modules: [fn() -> Vec<Trial>; 6] = [
         careless::trials,

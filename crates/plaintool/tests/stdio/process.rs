@@ -1,7 +1,7 @@
 //! A client that writes and reads raw lines.
 
 use std::{
-    io::{BufRead, BufReader, Read, Seek, Write},
+    io::{BufRead, BufReader, Write},
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
 };
 
@@ -14,7 +14,7 @@ pub struct Process {
     pub child: Child,
     pub input: Option<ChildStdin>,
     output: BufReader<ChildStdout>,
-    log: std::fs::File,
+    log: tempfile::NamedTempFile,
     /// What each request carries under 2026-07-28.
     meta: Option<Value>,
     last_id: u64,
@@ -23,17 +23,22 @@ pub struct Process {
 impl Process {
     /// Starts the server, and says nothing to it yet.
     pub fn spawn(flags: &[&str]) -> Self {
-        let log = tempfile::tempfile().unwrap();
+        Self::spawn_inside("no-runtime", flags)
+    }
+
+    /// The same, from inside a tokio runtime of this flavour.
+    pub fn spawn_inside(runtime: &str, flags: &[&str]) -> Self {
+        let log = tempfile::NamedTempFile::new().unwrap();
         let mut command = Command::new(std::env::current_exe().unwrap());
         command
             .args(flags)
-            .env("FIXTURE_SERVER", "1")
+            .env("FIXTURE_SERVER", runtime)
             .env_remove("PLAINTOOL_LOG")
             .env_remove("RUST_BACKTRACE");
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(log.try_clone().unwrap())
+            .stderr(log.as_file().try_clone().unwrap())
             .spawn()
             .unwrap();
         Self {
@@ -142,13 +147,8 @@ impl Process {
         rest
     }
 
-    pub fn log(&mut self) -> String {
-        let mut text = String::new();
-        self.log
-            .rewind()
-            .and_then(|()| self.log.read_to_string(&mut text))
-            .unwrap();
-        text
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.log.path()).unwrap()
     }
 
     /// A figure of the server's memory in MB, such as `VmHWM`, where the system tells.

@@ -1,5 +1,7 @@
 //! Errors as data that a model can act on.
 
+pub(crate) mod foreign;
+
 use std::{borrow::Cow, fmt};
 
 use serde::{Deserialize, Serialize};
@@ -56,7 +58,8 @@ impl ErrorType {
 /// Why a tool failed, in words for the model.
 ///
 /// `?` turns any other error into [`ErrorType::Internal`]: its text goes to the log, and the
-/// model gets only a reference to that line.
+/// model gets only a reference to that line. `?` also turns this into an `anyhow::Error` or a
+/// `Box<dyn std::error::Error>`, and a tool that returns one of those passes it on as it was.
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 
@@ -183,12 +186,7 @@ impl Error {
 
 impl<E: Into<Box<dyn std::error::Error + Send + Sync>>> From<E> for Error {
     fn from(error: E) -> Self {
-        let error = error.into();
-        let first: &dyn std::error::Error = &*error;
-        let chain: Vec<String> = std::iter::successors(Some(first), |error| (*error).source())
-            .map(ToString::to_string)
-            .collect();
-        Self::internal(chain.join(": "))
+        foreign::to_error(&*error.into())
     }
 }
 
