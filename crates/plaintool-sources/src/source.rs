@@ -43,17 +43,20 @@ pub(crate) fn budget(call: &Call) -> usize {
 
 /// The schema of a page whose items are known only at run time.
 pub(crate) fn page_schema(item: Value) -> Value {
-    json!({
+    let mut page = json!({
         "type": "object",
         "properties": {
-            "items": {"type": "array", "description": "The items of this page.", "items": item},
+            "items": {"type": "array", "description": "The items of this page."},
             "next_cursor": {
                 "type": "string",
                 "description": "Pass it as `cursor` for the next page. Absent on the last.",
             },
         },
         "required": ["items"],
-    })
+    });
+    // Moved in, since `json!` would copy it, and a row's schema is most of a tool.
+    page["properties"]["items"]["items"] = item;
+    page
 }
 
 /// The cryptography behind TLS.

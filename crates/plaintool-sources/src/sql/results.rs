@@ -69,7 +69,9 @@ fn row_schema(columns: Option<&[Column]>) -> Value {
     let names = distinct_names(columns.iter().map(|column| column.name.as_str()).collect());
     let schemas = columns.iter().map(|column| column.schema.clone());
     let properties: Map<_, _> = names.into_iter().map(String::from).zip(schemas).collect();
-    json!({"type": "object", "properties": properties})
+    let mut row = json!({"type": "object"});
+    row["properties"] = properties.into();
+    row
 }
 
 pub(super) fn page_schema(columns: Option<&[Column]>) -> Value {
@@ -79,7 +81,9 @@ pub(super) fn page_schema(columns: Option<&[Column]>) -> Value {
 pub(super) fn one_schema(columns: Option<&[Column]>) -> Value {
     let mut item = row_schema(columns);
     item["description"] = "The row that was found.".into();
-    json!({"type": "object", "properties": {"item": item}, "required": ["item"]})
+    let mut one = json!({"type": "object", "properties": {}, "required": ["item"]});
+    one["properties"]["item"] = item;
+    one
 }
 
 pub(super) fn written_schema(columns: Option<&[Column]>) -> Value {
