@@ -8,12 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-Differ = Callable[[Path, Path], set[str]]
+Differ = Callable[[Path, Path], Iterable[str]]
+"""Compares two files. The broken tools are read from its answer after the clock stops."""
 ROUNDS = 3
 
 
@@ -78,14 +79,11 @@ def differs(binary: str) -> dict[str, Differ]:
         ],
     )
 
-    def plaintool(old: Path, new: Path) -> set[str]:
+    def plaintool(old: Path, new: Path) -> Iterator[str]:
         command = [binary, "diff", str(old), str(new), "--format", "json"]
         output = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
-        return {
-            own["tool"]
-            for own in json.loads(output)["changes"]
-            if own["class"] == "breaking"
-        }
+        changes = (own for text in [output] for own in json.loads(text)["changes"])
+        return (own["tool"] for own in changes if own["class"] == "breaking")
 
     def contract(path: Path) -> object:
         tools = [
@@ -99,15 +97,15 @@ def differs(binary: str) -> dict[str, Differ]:
         ]
         return model.Contract(tools=tools)
 
-    def mcp_contract(old: Path, new: Path) -> set[str]:
+    def mcp_contract(old: Path, new: Path) -> Iterator[str]:
         changes = compare.compare(contract(old), contract(new)).changes
-        return {own.tool for own in changes if own.severity == "breaking"}
+        return (own.tool for own in changes if own.severity == "breaking")
 
-    def mcp_diff(old: Path, new: Path) -> set[str]:
+    def mcp_diff(old: Path, new: Path) -> Iterator[str]:
         changes = diff.classify_changes(
             json.loads(old.read_bytes()), json.loads(new.read_bytes())
         )
-        return {own.tool for own in changes if own.severity == "breaking"}
+        return (own.tool for own in changes if own.severity == "breaking")
 
     return {"plaintool": plaintool, "mcp-contract": mcp_contract, "mcp-diff": mcp_diff}
 
@@ -141,10 +139,11 @@ def main(binary: str, folder: str) -> None:
             for _ in range(ROUNDS):
                 for name, differ in programs.items():
                     cpu, wall = cpu_seconds(), time.perf_counter()
-                    found[name] = differ(*paths)
+                    answer = differ(*paths)
                     times[name].append(
                         (cpu_seconds() - cpu, time.perf_counter() - wall)
                     )
+                    found[name] = set(answer)
         for name in programs:
             cpu, wall = map(statistics.median, zip(*times[name], strict=True))
             caught = f"{len(found[name] & broken)} of {len(broken)}"

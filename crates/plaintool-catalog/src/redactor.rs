@@ -19,21 +19,15 @@ impl Redactor {
     pub fn catalog(&mut self, mut catalog: Catalog) -> Catalog {
         catalog.instructions = (catalog.instructions).map(|text| self.text(&text).into_owned());
         for tool in &mut catalog.tools {
-            if let Cow::Owned(redacted) = self.tool(tool) {
-                *tool = redacted;
-            }
+            *tool = Tool::from(self.json(tool.tree().clone()));
         }
         catalog
     }
 
-    /// The tool, with every string in it redacted.
-    pub fn tool<'a>(&mut self, tool: &'a Tool) -> Cow<'a, Tool> {
-        if !holds_secret(tool.tree(), "") {
-            return Cow::Borrowed(tool);
-        }
-        let mut tree = tool.tree().clone();
+    /// A tool or a part of one, with every string in it redacted.
+    pub fn json(&mut self, mut tree: Json) -> Json {
         self.redact(&mut tree, "");
-        Cow::Owned(tree.into())
+        tree
     }
 
     /// The text, redacted.
@@ -59,7 +53,11 @@ impl Redactor {
             node.set("default", mark.as_str().into());
         }
         match node {
-            Json::String(text) => *text = self.text(text).as_ref().into(),
+            Json::String(text) => {
+                if let Cow::Owned(redacted) = self.text(text) {
+                    *text = redacted.into();
+                }
+            }
             Json::Array(items) => items.iter_mut().for_each(|item| self.redact(item, "")),
             Json::Object(members) => {
                 (members.iter_mut()).for_each(|(key, value)| self.redact(value, key))
@@ -67,14 +65,6 @@ impl Redactor {
             _ => {}
         }
     }
-}
-
-fn holds_secret(node: &Json, name: &str) -> bool {
-    node.as_str()
-        .is_some_and(|text| !secrets::in_prose(text).is_empty())
-        || secret_default(node, name).is_some()
-        || node.items().iter().any(|item| holds_secret(item, ""))
-        || (node.members().iter()).any(|(key, value)| holds_secret(value, key))
 }
 
 fn secret_default<'a>(schema: &'a Json, name: &str) -> Option<&'a str> {

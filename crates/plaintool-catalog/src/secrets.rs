@@ -185,13 +185,23 @@ fn looks_real(value: &str, after: &str) -> bool {
 
 /// Whether a text has a dozen letters and digits in a row that no identifier or number would have.
 fn has_random_run(text: &str) -> bool {
-    let mut runs = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
-    runs.any(|run| {
-        let count = |is_kind: fn(&u8) -> bool| run.iter().filter(|byte| is_kind(byte)).count();
-        run.len() >= 12 && {
-            let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
-            let is_shouted = capitals == run.len() && !run.starts_with(b"AKIA");
-            digits < run.len() && !is_shouted && (digits >= 2 || capitals * 3 >= run.len())
+    const SHORTEST: usize = 12;
+    let is_break = |byte: &u8| !byte.is_ascii_alphanumeric();
+    let mut rest = text.as_bytes();
+    while let Some(window) = rest.get(..SHORTEST) {
+        // Looking from the far end skips most of the bytes of ordinary words.
+        if let Some(at) = window.iter().rposition(is_break) {
+            rest = &rest[at + 1..];
+            continue;
         }
-    })
+        let run;
+        (run, rest) = rest.split_at(rest.iter().position(is_break).unwrap_or(rest.len()));
+        let count = |is_kind: fn(&u8) -> bool| run.iter().filter(|byte| is_kind(byte)).count();
+        let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+        let is_shouted = capitals == run.len() && !run.starts_with(b"AKIA");
+        if digits < run.len() && !is_shouted && (digits >= 2 || capitals * 3 >= run.len()) {
+            return true;
+        }
+    }
+    false
 }

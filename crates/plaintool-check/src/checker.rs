@@ -5,7 +5,7 @@ use plaintool_catalog::Catalog;
 
 use crate::mask::Mask;
 use crate::model::Server;
-use crate::rules::{self, Check, exposed_secret, secret_in_config, server_clash};
+use crate::rules::{self, Check, exposed_secret};
 use crate::{Baseline, Evidence, Finding, Overrides, Report, Rule, ServerSummary, standard};
 
 /// Which rules run.
@@ -82,13 +82,12 @@ impl Checker {
             }));
             report.servers.push(ServerSummary::new(input, &server));
         }
-        as_rule(secret_in_config::RULE.id, &mut findings, |findings| {
-            findings.extend(secrets.iter().map(secret_in_config::finding));
-        });
-        if servers.len() > 1 {
-            as_rule(server_clash::RULE.id, &mut findings, |findings| {
-                server_clash::check(servers, findings)
-            });
+        for rule in rules::OWN {
+            if let Check::Config(check) = rule.check {
+                as_rule(rule.id, &mut findings, |findings| {
+                    check(servers, secrets, findings)
+                });
+            }
         }
 
         // Secrets are masked even where their rule is allowed.
@@ -147,7 +146,7 @@ impl Checker {
                             .filter_map(|each| check(server, tool, each)),
                     ),
                     Check::Texts(check, _) => check(tool, findings),
-                    Check::Server(_) | Check::Config => {}
+                    Check::Server(_) | Check::Config(_) => {}
                 });
             }
             findings[first..]

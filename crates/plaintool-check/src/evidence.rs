@@ -10,12 +10,10 @@ pub struct Evidence {
     servers_by_tool: HashMap<String, HashSet<String>>,
 }
 
-/// A line that is not a record.
+/// Something in the file that is not a record.
 #[derive(Debug, thiserror::Error)]
-#[error(r#"line {line} is not of the form {{"server": "…", "tool": "…"}}"#)]
-pub struct EvidenceError {
-    line: usize,
-}
+#[error(r#"{0}; each line must be of the form {{"server": "…", "tool": "…"}}"#)]
+pub struct EvidenceError(serde_json::Error);
 
 #[derive(Deserialize)]
 struct Record {
@@ -26,9 +24,9 @@ struct Record {
 impl Evidence {
     /// Adds the records of one file, which has one JSON object a line.
     pub fn read(&mut self, text: &str) -> Result<(), EvidenceError> {
-        let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
-        for (text, line) in lines.filter(|(text, _)| !text.trim().is_empty()) {
-            let record: Record = serde_json::from_str(text).map_err(|_| EvidenceError { line })?;
+        let records = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+        for record in records.into_iter() {
+            let record: Record = record.map_err(EvidenceError)?;
             self.servers_by_tool
                 .entry(record.tool)
                 .or_default()

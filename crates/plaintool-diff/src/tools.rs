@@ -30,11 +30,7 @@ pub fn diff(old: &Catalog, new: &Catalog) -> Vec<Change> {
     let mut removed = Vec::new();
     for tool in &old.tools {
         match unpaired.get_mut(tool.name()).and_then(VecDeque::pop_front) {
-            Some(at) if *tool == new.tools[at] => {}
-            Some(at) => {
-                let [before, after] = [tool, &new.tools[at]].map(|own| redactor.tool(own));
-                record(tool, tool_changes(&before, &after));
-            }
+            Some(at) => record(tool, tool_changes(tool, &new.tools[at], &mut redactor)),
             None => removed.push(tool),
         }
     }
@@ -96,55 +92,67 @@ fn server_changes(old: &Catalog, new: &Catalog, redactor: &mut Redactor) -> Vec<
     changes
 }
 
-fn tool_changes(old: &Tool, new: &Tool) -> Vec<Change> {
+fn tool_changes(old: &Tool, new: &Tool, redactor: &mut Redactor) -> Vec<Change> {
+    if old == new {
+        return Vec::new();
+    }
     let tools = [old, new];
     let mut changes = promises::changes(old, new);
-    let descriptions = tools.map(Tool::description);
     let titles = tools.map(|tool| tool.title().unwrap_or_default());
-    changes.extend(Change::reworded(
-        Class::Routing,
-        "/description",
-        "the description",
-        descriptions,
-    ));
-    changes.extend(Change::reworded(
-        Class::Cosmetic,
-        "/title",
-        "the title",
-        titles,
-    ));
+    for (class, key, texts) in [
+        (Class::Routing, "description", tools.map(Tool::description)),
+        (Class::Cosmetic, "title", titles),
+    ] {
+        if texts[0] != texts[1] {
+            let [old, new] = texts.map(|text| redactor.text(text));
+            let (pointer, what) = (format!("/{key}"), format!("the {key}"));
+            changes.extend(Change::reworded(class, &pointer, &what, [&old, &new]));
+        }
+    }
 
     let trees = tools.map(|tool| Some(tool.tree()));
     for role in [Role::Input, Role::Output] {
         let schemas = member(trees, role.key());
         if schemas[0] != schemas[1] {
-            changes.extend(schema_changes(role, schemas));
+            changes.extend(schema_changes(role, schemas, redactor));
         }
     }
-    other_members("", trees, &mut changes);
+    other_members("", trees, redactor, &mut changes);
     changes
 }
 
-fn schema_changes(role: Role, schemas: [Option<&Json>; 2]) -> Vec<Change> {
+fn schema_changes(role: Role, schemas: [Option<&Json>; 2], redactor: &mut Redactor) -> Vec<Change> {
     let change = |class, message| vec![Change::new(class, "/outputSchema", message)];
     match (role, schemas) {
         (Role::Output, [Some(_), None]) => change(Class::Breaking, "the output schema is gone"),
         (Role::Output, [None, Some(_)]) => change(Class::Additive, "there is now an output schema"),
         (_, schemas) => {
             let anything = Json::Object(Vec::new());
-            schema::changes(role, schemas.map(|schema| schema.unwrap_or(&anything)))
+            schema::changes(
+                role,
+                schemas.map(|schema| schema.unwrap_or(&anything)),
+                redactor,
+            )
         }
     }
 }
 
 /// The members that no other code compares, so that none changes in silence.
-fn other_members(pointer: &str, objects: [Option<&Json>; 2], changes: &mut Vec<Change>) {
+fn other_members(
+    pointer: &str,
+    objects: [Option<&Json>; 2],
+    redactor: &mut Redactor,
+    changes: &mut Vec<Change>,
+) {
     let members = objects.into_iter().flatten().flat_map(Json::members);
     for key in members
         .map(|(key, _)| key.as_str())
         .collect::<BTreeSet<_>>()
     {
         let values = member(objects, key);
+        if values[0] == values[1] {
+            continue;
+        }
         let is_object = values.iter().flatten().all(|value| value.is_object());
         let at = format!("{pointer}/{}", reference::escape(key));
         let class = match (pointer, key) {
@@ -156,14 +164,14 @@ fn other_members(pointer: &str, objects: [Option<&Json>; 2], changes: &mut Vec<C
             ("", "annotations" | "_meta" | "execution") | ("/_meta", "fastmcp" | "_fastmcp")
                 if is_object =>
             {
-                other_members(&at, values, changes);
+                other_members(&at, values, redactor, changes);
                 continue;
             }
             ("", "icons") => Class::Cosmetic,
             ("/execution", "taskSupport") => task_support(values),
             _ => Class::Unclassified,
         };
-        let [old, new] = values.map(|value| value.map(Json::to_value));
+        let [old, new] = values.map(|value| Some(redactor.json(value?.clone()).to_value()));
         if old != new {
             let how = transition(old.as_ref().map(quote), new.as_ref().map(quote));
             changes.push(Change::new(class, at, format!("`{key}` {how}")));

@@ -58,8 +58,17 @@ fn values(tool: &Subject<'_>, parameter: &Parameter<'_>, passage: Passage<'_>) -
         || (items.is_none() && pattern!(r"(?i)comma[- ]separated|\bcombin").is_match(&passage.text[list.bytes.end..]));
     // "Required if the type is `a` or `b`" lists the values of something else.
     let lead_in = &passage.text[sentence(passage.text, list.bytes.clone()).start..list.bytes.start];
-    let is_condition = pattern!(r"(?i)\b(?:if|when|unless)\b[^:,]*\b(?:is|was|are|equals) $").is_match(lead_in);
-    if names_parameters || holds_several || is_condition || is_free_text(parameter.name, list.form) {
+    let is_condition =
+        pattern!(r"(?i)\b(?:if|when|unless)\b[^:,]*\b(?:is|was|are|equals) $").is_match(lead_in);
+    // "(ascending or descending). Use 'asc' …" gives the meanings first, and the values later.
+    let is_gloss =
+        list.form == Form::Pair && passage.text[list.bytes.end..].contains(['\'', '"', '`']);
+    if is_gloss
+        || names_parameters
+        || holds_several
+        || is_condition
+        || is_free_text(parameter.name, list.form)
+    {
         return None;
     }
     let message = format!(

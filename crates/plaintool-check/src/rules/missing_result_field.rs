@@ -75,7 +75,7 @@ fn promises<'a>(tool: &Subject<'a>) -> Vec<(&'a str, Range<usize>)> {
         is_code
             && pattern!(r"^\s*(?:Returns|It returns|The (?:result|response) (?:has|contains|includes)|返回|Devuelve|Retorna|Renvoie|Retourne|Возвращает)").is_match(opening())
             // What follows these words is a value, a condition or an aside.
-            && !pattern!(r"(?i)\b(?:if|when|unless|is|are|error|e\.g|such as|like|status|one of|or)\b|\([^)]*$|[=;]").is_match(opening())
+            && !pattern!(r"(?i)\b(?:if|when|unless|is|are|error|e\.g|such as|like|status|one of|or|to (?:try|use|pass|call))\b|\([^)]*$|[=;]").is_match(opening())
     });
     entries
         .chain(mentions.map(|mention| (mention.name, mention.bytes())))

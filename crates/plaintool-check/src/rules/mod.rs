@@ -1,7 +1,7 @@
 //! The rules, one per file. To add one, write its file and name it in the list below.
 
-use crate::Finding;
 use crate::model::{Parameter, Server, Subject};
+use crate::{ConfigSecret, Finding, Input};
 
 macro_rules! rules {
     ($($name:ident),* $(,)?) => {
@@ -66,8 +66,8 @@ pub(crate) enum Check {
         fn(&Subject<'_>, &mut Vec<Finding>),
         fn(&str, &mut Vec<Finding>),
     ),
-    /// A client's config file, or all of the servers in one. The checker calls these by name.
-    Config,
+    /// All of the servers in a client's config file, and the credentials written in it.
+    Config(fn(&[Input], &[ConfigSecret], &mut Vec<Finding>)),
 }
 
 /// A rule that `check` can report: one of its own, or one of the description standard's.

@@ -76,8 +76,10 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
             | "provided" | "available" | "here" | "goes" => !opens_with_name,
             "handle" | "handles" | "handler" | "tool" | "function" | "operation" | "endpoint"
             | "execute" | "executes" | "perform" | "performs" | "mcp" => is_tool,
-            "value" | "parameter" | "parameters" | "param" | "argument" | "input" | "string"
-            | "property" => !is_tool,
+            "input" => !is_tool && !text.contains(" to input"),
+            "value" | "parameter" | "parameters" | "param" | "argument" | "string" | "property" => {
+                !is_tool
+            }
             _ => false,
         };
         if !own(&word) {

@@ -7,10 +7,10 @@ pub const RULE: Definition = Definition {
     reason: "Config files get committed, synced, pasted into bug reports and read by agents.",
     bad: r#"{"command": "bank-mcp", "env": {"BANK_API_KEY": "9f8c1d7e44b0a2c6"}}"#,
     good: r#"{"command": "bank-mcp", "env": {"BANK_API_KEY": "${BANK_API_KEY}"}}"#,
-    check: Check::Config,
+    check: Check::Config(|_, secrets, findings| findings.extend(secrets.iter().map(finding))),
 };
 
-pub fn finding(secret: &ConfigSecret) -> Finding {
+fn finding(secret: &ConfigSecret) -> Finding {
     let pointer = format!(
         "/{}",
         secret

@@ -2,7 +2,7 @@ use foldhash::HashMap;
 use plaintool_catalog::clients::{LIMITS, Test};
 
 use super::{Check, Definition};
-use crate::{Finding, Input, Severity};
+use crate::{ConfigSecret, Finding, Input, Severity};
 
 pub const RULE: Definition = Definition {
     id: "server-clash",
@@ -14,10 +14,13 @@ pub const RULE: Definition = Definition {
     good: r#"
 {"wiki": [{"name": "search_wiki", "description": "Find pages in the team's wiki."}],
  "web": [{"name": "search_web", "description": "Find pages on the public web."}]}"#,
-    check: Check::Config,
+    check: Check::Config(check),
 };
 
-pub fn check(servers: &[Input], findings: &mut Vec<Finding>) {
+fn check(servers: &[Input], _: &[ConfigSecret], findings: &mut Vec<Finding>) {
+    if servers.len() < 2 {
+        return;
+    }
     let mut first_with = HashMap::default();
     for (origin, server) in servers.iter().enumerate() {
         for (position, tool) in server.catalog.tools.iter().enumerate() {

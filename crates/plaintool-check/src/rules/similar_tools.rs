@@ -81,6 +81,9 @@ fn names(tool: &Subject<'_>, other: &Subject<'_>) -> bool {
 
 /// The words in order, with synonymous verbs made one and words that tell nothing apart removed.
 fn meaning(words: impl Iterator<Item = Word>, is_name: bool) -> String {
+    let words: Vec<Word> = words.collect();
+    // In `git_show` and `git_fetch`, each verb is a program's own term.
+    let is_subcommand = matches!(&words[..], [program, _] if Action::of_plain(program).is_none());
     let mut kept = String::new();
     for word in words {
         let is_vague = match word.as_str() {
@@ -95,20 +98,19 @@ fn meaning(words: impl Iterator<Item = Word>, is_name: bool) -> String {
         }
         // In a name, "gets" and "updates" are not the verbs' other forms.
         let verb = match is_name {
+            true if is_subcommand => None,
             true => Action::of_plain(&word),
             false => Action::of(&word).filter(|_| kept.is_empty()),
         };
         if !kept.is_empty() {
             kept.push(' ');
         }
-        kept.push_str(
-            match verb {
-                Some(Action::Get) => "get",
-                Some(Action::Search) => "search",
-                Some(Action::Update) => "update",
-                _ => &word,
-            },
-        );
+        kept.push_str(match verb {
+            Some(Action::Get) => "get",
+            Some(Action::Search) => "search",
+            Some(Action::Update) => "update",
+            _ => &word,
+        });
     }
     kept
 }

@@ -35,7 +35,8 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         || pattern!(r"(?i)\b(?:all|every)\b|所有|全部|すべて|\btod[oa]s\b")
             .is_match(&tool.description[opening(tool.description)]);
     let piles_up = piles_up(stem(noun));
-    let lists = action == Action::List || (is_plural && (piles_up || (says_all && may_be_many(stem(noun)))));
+    let lists = action == Action::List
+        || (is_plural && (piles_up || (says_all && may_be_many(stem(noun)))));
     if !lists || has_limit(tool) {
         return;
     }
@@ -44,6 +45,8 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         !says_all
     } else {
         tool.parameters.iter().any(|each| each.required)
+            || pattern!(r"\b(?:for|of|to|on|in) (?:an?|one) ")
+                .is_match(&tool.description[opening(tool.description)])
     };
     let severity = if piles_up && !is_narrowed {
         Severity::Warning
@@ -66,13 +69,13 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
 
 fn piles_up(noun: &str) -> bool {
     let all = "log event message email issue ticket commit record row entrie order customer transaction \
-               invoice payment product post comment history alert incident article activitie";
+               invoice payment product post comment history alert incident article activitie pod";
     all.split(' ').any(|each| each == noun)
 }
 
 /// These are often the few that are open, or the user's own.
 fn may_be_many(noun: &str) -> bool {
-    let all = "item user contact document file key task note job run build pod object recipe";
+    let all = "item user contact document file key task note job run build object recipe";
     all.split(' ').any(|each| each == noun)
 }
 

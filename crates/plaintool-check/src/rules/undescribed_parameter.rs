@@ -67,9 +67,12 @@ fn check_tool(tool: &Subject<'_>, counts: &HashMap<&str, usize>, findings: &mut 
             .is_some_and(|count| *count >= HABITUAL);
         let is_prominent =
             !is_habit && parameter.parent.is_none() && (parameter.required || is_oversight);
-        let is_search_text = parameter.name == "query" && tool.words.iter().any(|word| word == "search");
-        let matters = !explains_itself(parameter) && !is_search_text
-            && (is_prominent || has_a_convention(parameter))
+        let is_search_text =
+            parameter.name == "query" && tool.words.iter().any(|word| word == "search");
+        let matters = !explains_itself(parameter)
+            && !is_search_text
+            && (is_prominent
+                || (has_a_convention(parameter) && !(is_habit && parameter.parent.is_some())))
             && !is_mentioned();
         let severity = if matters {
             Severity::Warning
@@ -182,15 +185,32 @@ fn explains_itself(parameter: &Parameter<'_>) -> bool {
                 | "day"
                 | "deg"
                 | "byte"
-                | "px" | "base64" | "folder" | "directory" | "categorie" | "category" | "subject" | "note" | "summary" | "reason"
+                | "px"
+                | "base64"
+                | "namespace"
+                | "port"
+                | "uid"
+                | "uuid"
+                | "folder"
+                | "directory"
+                | "categorie"
+                | "category"
+                | "subject"
+                | "note"
+                | "summary"
+                | "reason"
         )
     });
     // `rows` is a count, where `row` may be counted from 0 or from 1.
     let is_count = parameter.is("integer") && stem(parameter.name) != parameter.name;
-    has_plain_name || is_count
+    has_plain_name
+        || is_count
         || parameter.is("boolean")
         || parameter.choices().is_some()
-        || parameter.get("format").is_some()
+        || parameter
+            .get("format")
+            .or(parameter.get("pattern"))
+            .is_some()
         || parameter
             .get("items")
             .is_some_and(|items| items.get("enum").is_some())

@@ -87,7 +87,9 @@ fn judge(
     let message = format!("`{name}` is not one of this server's tools");
     Some(match near {
         // An agent often finds the tool whose name only lacks its prefix.
-        Some(near) if near.ends_with(name) => Finding::warning("/instructions", message).help(format!("write `{near}`")),
+        Some(near) if near.ends_with(name) => {
+            Finding::warning("/instructions", message).help(format!("write `{near}`"))
+        }
         Some(near) => Finding::error("/instructions", message).help(format!("write `{near}`")),
         None => Finding::warning("/instructions", message)
             .help("serve that tool, or point to one that is served"),
@@ -155,9 +157,19 @@ fn is_among_values(mention: &Mention<'_>) -> bool {
 
 /// Whether the words around it say that it is a field, a setting, an old name or part of some other API.
 fn is_something_else(mention: &Mention<'_>) -> bool {
-    let asides = ["alias for", "alias of", "formerly", "previously", "replaces", "wraps", "equivalent to"];
+    let asides = [
+        "alias for",
+        "alias of",
+        "formerly",
+        "previously",
+        "replaces",
+        "wraps",
+        "equivalent to",
+    ];
     let before = mention.before().to_lowercase();
-    asides.iter().any(|aside| before.ends_with(aside)) ||
+    let is_key =
+        before.ends_with('[') && mention.after().starts_with(']') && !mention.is_in_backticks();
+    is_key || asides.iter().any(|aside| before.ends_with(aside)) ||
     pattern!(
         r"(?i)^(?:\s*[:=]|(?:\(\))? ?(?:field|parameter|param\b|argument|option|propert|key\b|value|flag|scope|permission|event|endpoint|api\b|method|mutation|action|command|operation|type|mode|helper|参数|字段))"
     )

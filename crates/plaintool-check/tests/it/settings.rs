@@ -86,7 +86,7 @@ fn stable_needs_a_record_from_the_same_server() {
             .read("\n{}")
             .unwrap_err()
             .to_string()
-            .starts_with("line 2")
+            .contains("line 2")
     );
     let checker = Checker {
         evidence: Some(evidence),

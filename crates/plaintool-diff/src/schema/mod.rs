@@ -19,7 +19,7 @@ mod trim;
 mod witness;
 
 use foldhash::{HashMap, HashSet};
-use plaintool_catalog::Json;
+use plaintool_catalog::{Json, Redactor};
 
 use crate::{Change, Class};
 use budget::{Budget, TooComplex};
@@ -65,8 +65,8 @@ impl Role {
     }
 }
 
-pub(crate) fn changes(role: Role, schemas: [&Json; 2]) -> Vec<Change> {
-    let [old, new] = &trim::to_what_differs(schemas);
+pub(crate) fn changes(role: Role, schemas: [&Json; 2], redactor: &mut Redactor) -> Vec<Change> {
+    let [old, new] = &trim::to_what_differs(schemas).map(|schema| redactor.json(schema).to_value());
     if old == new {
         return Vec::new();
     }

@@ -61,7 +61,11 @@ pub(super) const OPAQUE: [(&str, Option<Kind>, &[&str]); 12] = [
 
 impl<'a> Rule<'a> {
     pub fn of(layer: &'a Value, keyword: &'static str) -> Option<Self> {
-        let value = layer.get(keyword)?;
+        // Dozens of keywords are looked for in each schema, and searching a few beats hashing.
+        let value = match layer.as_object()? {
+            few if few.len() <= 16 => few.iter().find(|(key, _)| *key == keyword)?.1,
+            many => many.get(keyword)?,
+        };
         Some(Self {
             keyword,
             value,

@@ -5,7 +5,6 @@
 use foldhash::{HashMap, HashSet};
 use plaintool_catalog::Json;
 use plaintool_catalog::reference::remove_unused_definitions;
-use serde_json::Value;
 
 use super::witness::OTHER_KEY;
 
@@ -24,9 +23,9 @@ const PLAIN_KEYWORDS: [&str; 9] = [
 
 /// Both schemas, without the optional properties that are the same in both, and without the
 /// unchanged definitions that only those used. A value that has none of those keys fares as before.
-pub(super) fn to_what_differs(schemas: [&Json; 2]) -> [Value; 2] {
+pub(super) fn to_what_differs(schemas: [&Json; 2]) -> [Json; 2] {
     if !schemas.iter().all(|schema| is_plain(schema)) {
-        return schemas.map(Json::to_value);
+        return schemas.map(Json::clone);
     }
     let [old, new] = schemas;
     let same_definitions =
@@ -36,16 +35,21 @@ pub(super) fn to_what_differs(schemas: [&Json; 2]) -> [Value; 2] {
         .filter_map(Json::as_str)
         .collect();
     let [before, after] = schemas.map(properties);
-    let is_idle = |name: &str| {
-        before.get(name) == after.get(name)
+    let is_idle = |(name, schema): &(&str, &Json)| {
+        after.get(name) == Some(schema)
             && !required.contains(name)
-            && name != OTHER_KEY
-            && (same_definitions || !any_member(before[name], &|key, _| key == "$ref"))
+            && *name != OTHER_KEY
+            && (same_definitions || !any_member(schema, &|key, _| key == "$ref"))
     };
+    let idle: HashSet<&str> = before
+        .into_iter()
+        .filter(is_idle)
+        .map(|(name, _)| name)
+        .collect();
     schemas.map(|schema| {
         let members = schema.members().iter().map(|(keyword, value)| match value {
             Json::Object(all) if keyword == "properties" => {
-                let kept = all.iter().filter(|(name, _)| !is_idle(name));
+                let kept = all.iter().filter(|(name, _)| !idle.contains(name.as_str()));
                 (keyword.clone(), Json::Object(kept.cloned().collect()))
             }
             _ => (keyword.clone(), value.clone()),
@@ -54,7 +58,7 @@ pub(super) fn to_what_differs(schemas: [&Json; 2]) -> [Value; 2] {
         if same_definitions {
             remove_unused_definitions(&mut trimmed);
         }
-        trimmed.to_value()
+        trimmed
     })
 }
 

@@ -87,7 +87,7 @@ pub enum Turn {
 /// How a file of cases is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CaseFormat {
-    /// One JSON object a line.
+    /// One JSON object a line. An array of them is read too.
     JsonLines,
     /// An array of tables named `cases`.
     Toml,
@@ -170,12 +170,13 @@ pub struct CaseFile {
 impl CaseFile {
     /// Reads every case that it can. [`CaseFile::problems`] tells of the rest.
     pub fn parse(name: &str, text: &str, format: CaseFormat) -> Self {
-        let text = text.trim_start_matches('\u{feff}');
-        let (cases, unreadable) = read::cases(text, format);
+        // A prompt of several lines must make the same request from any checkout, or the cache misses.
+        let text = (text.trim_start_matches('\u{feff}').replace("\r\n", "\n")).replace('\r', "\n");
+        let (cases, unreadable) = read::cases(&text, format);
         Self {
             name: name.to_owned(),
             cases,
-            text: text.to_owned(),
+            text,
             unreadable,
         }
     }

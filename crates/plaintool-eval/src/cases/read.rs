@@ -1,9 +1,10 @@
-//! From JSON Lines or TOML to cases. Both become JSON objects first, so they share every rule.
+//! From JSON or TOML to cases. Both become JSON objects first, so they share every rule.
 
 use std::ops::Range;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
@@ -34,6 +35,9 @@ const OTHER_NAMES: [(&str, &str); 9] = [
     ("turns", "history"),
 ];
 
+const FORMATS: &str =
+    "write one JSON object a line, an array of them, or TOML in a file named `*.toml`";
+
 struct Record {
     span: Range<usize>,
     fields: Map<String, Value>,
@@ -60,35 +64,56 @@ pub(super) fn cases(text: &str, format: CaseFormat) -> (Vec<Case>, Vec<Problem>)
 }
 
 fn json_records(text: &str, problems: &mut Vec<Problem>) -> Vec<Record> {
-    let mut records = Vec::new();
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        let content = line.trim_end();
-        let span = start..start + content.len();
-        start += line.len();
-        let opening = content.trim_start();
-        if opening.is_empty() || opening.starts_with('#') || opening.starts_with("//") {
-            continue;
+    let items: Vec<&str> = match serde_json::from_str::<Vec<&RawValue>>(text) {
+        Ok(array) => array.into_iter().map(RawValue::get).collect(),
+        // The whole file is meant as an array, and its lines would each fail.
+        Err(error) if text.trim_start().starts_with('[') => {
+            let line = text
+                .lines()
+                .nth(error.line().saturating_sub(1))
+                .unwrap_or(text);
+            let problem = Problem::error(&span_of(line, text), format!("not valid JSON: {error}"));
+            problems.push(problem.help(FORMATS));
+            return Vec::new();
         }
-        let fault = match serde_json::from_str(content) {
+        Err(_) => {
+            let is_comment = |line: &str| line.starts_with('#') || line.starts_with("//");
+            let lines = text.lines().map(str::trim);
+            lines
+                .filter(|line| !line.is_empty() && !is_comment(line))
+                .collect()
+        }
+    };
+    let mut records = Vec::new();
+    for item in items {
+        let span = span_of(item, text);
+        let fault = match serde_json::from_str(item) {
             Ok(Value::Object(fields)) => {
-                records.push(Record { span, fields, implies_no_call: false });
+                records.push(Record {
+                    span,
+                    fields,
+                    implies_no_call: false,
+                });
                 continue;
             }
-            Ok(_) => "this line is not a JSON object".to_owned(),
+            Ok(_) => "this is not a JSON object".to_owned(),
             Err(error) => {
                 let cause = error.to_string().replace(" at line 1 column", " at column");
                 format!("this line is not valid JSON: {cause}")
             }
         };
-        let help = "write one JSON object a line, or write TOML in a file named `*.toml`";
-        problems.push(Problem::error(&span, fault).help(help));
+        problems.push(Problem::error(&span, fault).help(FORMATS));
         // The file is in some other format, and every further line would say the same.
-        if records.is_empty() && (opening == "{" || opening.starts_with('[')) {
+        if records.is_empty() && item == "{" {
             break;
         }
     }
     records
+}
+
+fn span_of(part: &str, whole: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
 }
 
 fn toml_records(text: &str) -> Result<Vec<Record>, toml::de::Error> {
@@ -108,7 +133,11 @@ fn toml_records(text: &str) -> Result<Vec<Record>, toml::de::Error> {
         let implies_no_call = !fields.contains_key("tool");
         fields.entry("tool").or_insert(Value::Null);
         let span = table.span().start..end;
-        Record { span, fields, implies_no_call }
+        Record {
+            span,
+            fields,
+            implies_no_call,
+        }
     });
     Ok(records.collect())
 }

@@ -124,7 +124,7 @@ fn a_fault_in_toml_is_shown_on_the_line_that_holds_it() {
 
 #[test]
 fn indented_json_gets_one_message() {
-    let text = serde_json::to_string_pretty(&json!([{ "prompt": "a", "tool": null }])).unwrap();
+    let text = serde_json::to_string_pretty(&json!({ "prompt": "a", "tool": null })).unwrap();
     let file = CaseFile::parse("c.json", &text, CaseFormat::JsonLines);
     assert_eq!(file.problems(&tools()).len(), 1);
 }
@@ -227,6 +227,34 @@ fn an_unknown_key_that_may_hold_the_tool_or_its_arguments_is_an_error() {
         CaseFile::parse("c.toml", &text, CaseFormat::Toml).problems(&tools())[0].severity
     };
     assert_eq!(severity("function = 'forecast'"), Severity::Error);
-    assert_eq!(severity("tool = 'forecast'\ninput = { days = 2 }"), Severity::Error);
-    assert_eq!(severity("tool = 'forecast'\ncategory = 'easy'"), Severity::Warning);
+    assert_eq!(
+        severity("tool = 'forecast'\ninput = { days = 2 }"),
+        Severity::Error
+    );
+    assert_eq!(
+        severity("tool = 'forecast'\ncategory = 'easy'"),
+        Severity::Warning
+    );
+}
+
+#[test]
+fn an_array_of_cases_is_read_with_each_ones_line() {
+    let text =
+        "[\n  {\"prompt\": \"a\",\n   \"tool\": null},\n  {\"prompt\": \"b\", \"tool\": null}\n]";
+    let file = CaseFile::parse("c.json", text, CaseFormat::JsonLines);
+    assert_eq!(
+        Vec::from_iter(file.cases.iter().map(|case| case.line)),
+        [2, 4]
+    );
+}
+
+#[test]
+fn a_prompt_of_several_lines_is_the_same_with_any_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = "[[cases]]\nprompt = \"\"\"a\nb\"\"\"\n".replace('\n', end);
+        assert_eq!(
+            CaseFile::parse("c.toml", &text, CaseFormat::Toml).cases[0].prompt,
+            "a\nb"
+        );
+    }
 }

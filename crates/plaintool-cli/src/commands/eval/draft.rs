@@ -65,7 +65,7 @@ fn append(path: &Path, cases: &[Case]) -> Result<()> {
     let added = gap.to_owned() + &format.write(cases)?;
     let cases_in = |text: &str| CaseFile::parse("", text, format).cases.len();
     if cases_in(&format!("{old}{added}")) != cases_in(&old) + cases.len() {
-        bail!("its cases are not written as `[[cases]]` tables; the file is unchanged");
+        bail!("its cases are neither `[[cases]]` tables nor one to a line; the file is unchanged");
     }
     Ok(OpenOptions::new()
         .append(true)

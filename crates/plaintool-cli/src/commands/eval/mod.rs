@@ -22,7 +22,7 @@ use crate::{Status, output};
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// The cases: JSON Lines, or TOML if the name ends in .toml. The demo has its own
+    /// The cases: JSON, JSON Lines, or TOML if the name ends in .toml. The demo has its own
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
     /// Give the model the tools as this client would
