@@ -89,8 +89,13 @@ pub trait Sketching {
     /// Opens a sketch again.
     fn edit_sketch(&mut self, context: &Context, name: &str) -> Result<OpenSketch>;
 
-    /// Draws in the open sketch, and returns the new entity's id.
-    fn draw(&mut self, context: &Context, figure: Figure, construction: bool) -> Result<String>;
+    /// Draws in the open sketch, as one change, and returns the id of each figure.
+    fn draw(
+        &mut self,
+        context: &Context,
+        figures: Vec<Figure>,
+        construction: bool,
+    ) -> Result<Vec<String>>;
 
     /// Removes entities from the open sketch, and returns what is left.
     fn erase(&mut self, context: &Context, ids: &[String]) -> Result<Sketch>;

@@ -27,8 +27,8 @@ use workspace::Workspace;
 const TIME_LIMIT: Duration = Duration::from_secs(55);
 
 const INSTRUCTIONS: &str = "Parametric CAD with exact geometry, in millimetres and degrees. \
-    Start with `create_part` or `open_model`. Then repeat: `create_sketch`, draw, `exit_sketch`, \
-    and make a feature such as `create_extrusion`. Y is up. Front is the XY plane (normal +Z), Top \
+    Start with `create_part` or `open_model`. Then repeat: `create_sketch`, draw, and make a \
+    feature such as `create_extrusion`, which closes the sketch. Y is up. Front is the XY plane (normal +Z), Top \
     is XZ (normal +Y, sketch y = -Z) and Right is YZ (normal +X, sketch x = -Z). A boss goes along \
     its sketch's normal and a cut against it. Get ids for fillets, shells and sketches on faces \
     from `list_faces` and `list_edges`. Check `measured_change` after each feature, and look with \

@@ -1,6 +1,7 @@
 //! The `plaintool-cad` command.
 
 use std::env;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,9 +11,18 @@ use plaintool_cad::kernel::{self, Kernel, Launch};
 use plaintool_cad::solidworks::SolidWorks;
 use plaintool_cad::workspace::Workspace;
 
+/// What must go with every copy of the executable.
+const LICENSES: [&str; 4] = [
+    include_str!("../licenses/NOTICE.txt"),
+    include_str!("../licenses/LGPL-2.1.txt"),
+    include_str!("../licenses/OCCT-exception.txt"),
+    include_str!("../licenses/DejaVu.txt"),
+];
+
 /// An MCP server for parametric CAD, with real geometry.
 ///
-/// The embedded geometry kernel, Open CASCADE Technology, is licensed under the LGPL 2.1.
+/// The embedded geometry kernel, Open CASCADE Technology, is licensed under the LGPL 2.1: see
+/// `plaintool-cad licenses`.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -35,6 +45,8 @@ struct Arguments {
 enum Command {
     /// Compile the geometry kernel now, so that the server's first start need not.
     Prepare,
+    /// Print the notices and licences of the geometry kernel and the font that are built in.
+    Licenses,
     /// Run the geometry kernel for a server.
     #[command(hide = true)]
     Worker,
@@ -57,9 +69,14 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<ExitCode, String> {
     let cache = arguments.cache.or_else(kernel::default_cache);
-    let cache = cache.ok_or("this user has no cache folder; name one with --cache")?;
+    let cache = cache.ok_or("this user has no cache folder; name one with --cache");
     match arguments.command {
+        Some(Command::Licenses) => {
+            // A reader such as `head` may stop early, which is no failure.
+            let _ = io::stdout().write_all(LICENSES.join("\n\n").as_bytes());
+        }
         Some(Command::Prepare) => {
+            let cache = cache?;
             eprintln!("Preparing the geometry kernel. The first time takes about a minute.");
             let file = kernel::prepare(&cache).map_err(|error| {
                 format!("cannot prepare the kernel in {}: {error}", cache.display())
@@ -67,7 +84,7 @@ fn run(arguments: Arguments) -> Result<ExitCode, String> {
             println!("The geometry kernel is ready: {}", file.display());
         }
         Some(Command::Worker) => {
-            kernel::work(&cache).map_err(|error| format!("the worker failed: {error}"))?
+            kernel::work(&cache?).map_err(|error| format!("the worker failed: {error}"))?
         }
         None => {
             let folder = &arguments.workspace;
@@ -81,9 +98,13 @@ fn run(arguments: Arguments) -> Result<ExitCode, String> {
                     SolidWorks::start(workspace.clone())
                         .map_err(|error| format!("cannot start a thread: {error}"))?,
                 ),
-                Backend::Kernel => {
-                    Box::new(Kernel::start(workspace.clone(), Launch { program, cache }))
-                }
+                Backend::Kernel => Box::new(Kernel::start(
+                    workspace.clone(),
+                    Launch {
+                        program,
+                        cache: cache?,
+                    },
+                )),
             };
             return Ok(plaintool_cad::server(adapter, workspace).run_with(arguments.options));
         }

@@ -6,6 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use plaintool::{Error, Result};
 
+use crate::suggest::nearest;
+
 /// The folder, inside the workspace, that holds the server's own files.
 const STATE_FOLDER: &str = ".plaintool-cad";
 /// The largest file that is opened.
@@ -87,7 +89,11 @@ impl Workspace {
     /// extension gets the first, so that a tool can never replace another kind of file.
     pub fn target(&self, path: &str, endings: &[&str]) -> Result<FilePath> {
         let path = path.trim();
-        let is_bare = Path::new(path).extension().is_none()
+        // The dot in "bracket v1.2" or "M6x1.0 bolt" starts no extension.
+        let is_extension = |end: &str| end.contains(char::is_alphabetic) && !end.contains(' ');
+        let is_bare = !Path::new(path)
+            .extension()
+            .is_some_and(|end| is_extension(&end.to_string_lossy()))
             && path.ends_with(|c| !matches!(c, '/' | '\\' | '.'));
         let file = self.resolve(&if is_bare {
             format!("{path}{}", endings[0])
@@ -101,6 +107,11 @@ impl Workspace {
             )));
         }
         Ok(file)
+    }
+
+    /// What writing to such a [`target`](Self::target) would lose.
+    pub fn loss(&self, path: &str, endings: &[&str]) -> Result<Option<String>> {
+        Ok(self.target(path, endings)?.loss())
     }
 }
 
@@ -134,10 +145,12 @@ impl FilePath {
     /// Refuses a path at which there is no ordinary file, and returns the file's size.
     pub fn require_existing(&self) -> Result<u64> {
         let Ok(facts) = fs::metadata(&self.full) else {
-            return Err(
-                Error::not_found(format!("The workspace has no file {:?}.", self.shown))
-                    .code("FILE_NOT_FOUND"),
-            );
+            return Err(Error::not_found(format!(
+                "The workspace has no file {:?}.{}",
+                self.shown,
+                self.hint()
+            ))
+            .code("FILE_NOT_FOUND"));
         };
         if !facts.is_file() {
             return Err(Error::invalid_input(format!(
@@ -146,6 +159,28 @@ impl FilePath {
             )));
         }
         Ok(facts.len())
+    }
+
+    /// Suggests a name for the first one on the path that does not exist, since no tool lists files.
+    fn hint(&self) -> String {
+        let missing = self
+            .full
+            .ancestors()
+            .take_while(|path| !path.exists())
+            .last();
+        let Some((folder, name)) = missing.and_then(|path| path.parent().zip(path.file_name()))
+        else {
+            return String::new();
+        };
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let names: Vec<_> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
+        let shown = names
+            .iter()
+            .map(String::as_str)
+            .filter(|name| !name.starts_with('.'));
+        nearest(&name.to_string_lossy(), shown)
     }
 
     /// The file's contents.

@@ -2,6 +2,7 @@
 
 use plaintool::{Error, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::error::Category;
 
 use super::composite::Tree;
 use super::part::{Part, Recipe};
@@ -118,12 +119,33 @@ struct Header {
     version: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct File {
     #[serde(flatten)]
     header: Header,
     #[serde(flatten)]
     content: Content,
+}
+
+/// What a file holds besides its header. Read as a flattened [`Content`], every fault in it would
+/// be reported at the file's last line.
+#[derive(Deserialize)]
+struct Body {
+    part: Option<Part>,
+    assembly: Option<Tree>,
+    drawing: Option<Tree>,
+}
+
+/// A fault in JSON text, with the line that it is on.
+fn fault_in(text: &str, error: &serde_json::Error) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1));
+    let line: String = line.unwrap_or_default().trim().chars().take(60).collect();
+    match error.classify() {
+        Category::Eof if text.trim().is_empty() => "it is empty".to_owned(),
+        Category::Eof => format!("it is cut short at line {}", error.line()),
+        Category::Syntax => format!("it is not plain JSON: {error}, which reads {line:?}"),
+        _ => format!("{error}, which reads {line:?}"),
+    }
 }
 
 /// The contents of the file at `path` in the workspace.
@@ -155,8 +177,9 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Content> {
     };
     let text = str::from_utf8(bytes).map_err(|_| unreadable(&"it is not UTF-8 text"))?;
     let text = text.trim_start_matches('\u{feff}');
+    let misread = |error| unreadable(&fault_in(text, &error));
     // The header comes first, since a newer file's body is not expected to make sense.
-    let header: Header = serde_json::from_str(text).map_err(|error| unreadable(&error))?;
+    let header: Header = serde_json::from_str(text).map_err(misread)?;
     if header.format != FORMAT {
         return Err(unreadable(&format_args!(
             "its format is {:?}, not {FORMAT:?}",
@@ -169,13 +192,22 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Content> {
             header.version
         )));
     }
-    let file: File = serde_json::from_str(text).map_err(|error| unreadable(&error))?;
-    file.content
+    let body: Body = serde_json::from_str(text).map_err(misread)?;
+    let content = match (body.part, body.assembly, body.drawing) {
+        (Some(part), None, None) => Content::Part(part),
+        (None, Some(tree), None) => Content::Assembly(tree),
+        (None, None, Some(tree)) => Content::Drawing(tree),
+        _ => {
+            return Err(unreadable(
+                &"it must hold one `part`, `assembly` or `drawing`",
+            ));
+        }
+    };
+    content
         .check()
         .map_err(|error| unreadable(&error.message()))?;
-    let opened = file
-        .content
+    let opened = content
         .tree()
         .map(|tree| Content::of_tree(tree.read_from(name)));
-    Ok(opened.unwrap_or(file.content))
+    Ok(opened.unwrap_or(content))
 }

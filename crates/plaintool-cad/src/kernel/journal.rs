@@ -7,6 +7,8 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, SyncSender};
+use std::thread;
 
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +33,8 @@ pub(super) struct Journal {
     path: PathBuf,
     /// The bytes of its whole lines. A line cut short by a crash or a full disk is written over.
     length: u64,
+    /// Asks for the file to be forced to disk, which no call waits for.
+    flush: SyncSender<()>,
 }
 
 /// Unsaved work whose server has gone.
@@ -42,6 +46,20 @@ pub(super) struct Orphan {
 }
 
 impl Journal {
+    fn new(file: File, path: PathBuf, length: u64) -> io::Result<Self> {
+        // A clone of `file` would share its lock, and hold it after the journal has been dropped.
+        let flushed = File::options().write(true).open(&path)?;
+        let (flush, requests) = mpsc::sync_channel(1);
+        thread::Builder::new()
+            .spawn(move || requests.iter().try_for_each(|()| flushed.sync_data()))?;
+        Ok(Self {
+            file,
+            path,
+            length,
+            flush,
+        })
+    }
+
     pub(super) fn start(folder: &Path, opening: &Opening) -> io::Result<Self> {
         if !folder.is_dir() {
             fs::create_dir_all(folder)?;
@@ -53,22 +71,20 @@ impl Journal {
             .tempfile_in(folder)?;
         named.as_file().lock()?;
         let (file, path) = named.keep()?;
-        let mut journal = Self {
-            file,
-            path,
-            length: 0,
-        };
+        let mut journal = Self::new(file, path, 0)?;
         journal.append(opening)?;
         Ok(journal)
     }
 
-    /// Adds a line. It is handed to the operating system, but not forced to the disk.
+    /// Adds a line, and starts to force it to disk.
     pub(super) fn append(&mut self, line: &impl Serialize) -> io::Result<()> {
         let mut bytes = serde_json::to_vec(line)?;
         bytes.push(b'\n');
         self.file.seek(SeekFrom::Start(self.length))?;
         self.file.write_all(&bytes)?;
         self.length += bytes.len() as u64;
+        // If a request is waiting already, that one covers this line too.
+        let _ = self.flush.try_send(());
         Ok(())
     }
 
@@ -121,11 +137,7 @@ impl Journal {
         }
         states.back()?.check().ok()?;
         Some(Orphan {
-            journal: Self {
-                file,
-                path,
-                length: length as u64 + 1,
-            },
+            journal: Self::new(file, path, length as u64 + 1).ok()?,
             opening,
             states: states.into(),
         })

@@ -14,7 +14,10 @@ mod naming;
 mod part;
 mod process;
 mod protocol;
+mod setback;
 mod worker;
+
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 pub use adapter::Kernel;
 pub use process::Launch;
@@ -22,5 +25,6 @@ pub use worker::{prepare, work};
 
 /// Where the compiled kernel is kept unless the operator says otherwise.
 pub fn default_cache() -> Option<std::path::PathBuf> {
-    dirs::cache_dir().map(|folder| folder.join("plaintool-cad"))
+    let folders = choose_native_strategy().ok()?;
+    Some(folders.cache_dir().join("plaintool-cad"))
 }

@@ -15,13 +15,13 @@ use super::report::{DocumentKind, MeasuredChange};
 pub struct NewComponent {
     /// The saved part, assembly or STEP file, in the workspace.
     pub file_path: String,
-    /// Where its origin goes along X, in mm.
+    /// Its origin's X, in mm.
     #[arg(default = 0.0, range = -1e6..=1e6)]
     pub x: f64,
-    /// Where its origin goes along Y, in mm.
+    /// Its origin's Y, in mm.
     #[arg(default = 0.0, range = -1e6..=1e6)]
     pub y: f64,
-    /// Where its origin goes along Z, in mm.
+    /// Its origin's Z, in mm.
     #[arg(default = 0.0, range = -1e6..=1e6)]
     pub z: f64,
     /// Degrees that it is turned about the assembly's X, then Y, then Z.
@@ -156,8 +156,10 @@ pub enum MateType {
     /// They are parallel and `distance` apart.
     Distance,
     /// They are parallel.
+    #[schemars(description = "")]
     Parallel,
     /// They are square to each other.
+    #[schemars(description = "")]
     Perpendicular,
     /// Their normals or axes are `angle` apart.
     Angle,

@@ -11,28 +11,40 @@ use super::sketch::Sketch;
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
     /// A line, or two points, along the sketch's x.
+    #[schemars(description = "")]
     Horizontal,
     /// A line, or two points, along the sketch's y.
+    #[schemars(description = "")]
     Vertical,
     /// A point on another, or on a curve.
+    #[schemars(description = "")]
     Coincident,
     /// Two lines on one.
+    #[schemars(description = "")]
     Collinear,
     /// Two circles or arcs about one centre.
+    #[schemars(description = "")]
     Concentric,
     /// Two lines in one direction.
+    #[schemars(description = "")]
     Parallel,
     /// Two lines at a right angle.
+    #[schemars(description = "")]
     Perpendicular,
     /// Two curves that touch without a corner.
+    #[schemars(description = "")]
     Tangent,
     /// Two lengths, or two radii, that are the same.
+    #[schemars(description = "")]
     Equal,
     /// A point at the middle of a line.
+    #[schemars(description = "")]
     Midpoint,
     /// Two entities that mirror each other in a centerline.
+    #[schemars(description = "")]
     Symmetric,
     /// One entity that stays where it is.
+    #[schemars(description = "")]
     Fixed,
 }
 

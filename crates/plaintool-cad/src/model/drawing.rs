@@ -65,7 +65,7 @@ pub struct NewDrawing {
     /// The paper, in landscape.
     #[arg(default)]
     pub sheet_format: SheetSize,
-    /// The convention for arranging views, which the title block states.
+    /// How views are arranged.
     #[arg(default)]
     pub projection: Projection,
     /// Lays out front, top, side and isometric views of `model_path`, at a scale that fits.
@@ -82,11 +82,12 @@ pub struct NewView {
     /// Where the model is seen from.
     #[arg(default = View::Front)]
     pub orientation: View,
-    /// The view's centre, in mm from the sheet's left edge.
+    /// The view's centre, in mm from the left.
     pub position_x: f64,
-    /// The view's centre, in mm from the sheet's bottom edge.
+    /// The view's centre, in mm from the bottom.
     pub position_y: f64,
-    /// Drawn size over true size, such as 0.5 for 1:2. If omitted, the first view's, or one that fits.
+    /// Drawn size over true size, such as 0.5 for 1:2. If omitted, the first view's, or one that
+    /// fits.
     #[arg(range = 0.0001..=1000.0)]
     pub scale: Option<f64>,
     /// Whether hidden edges are drawn dashed. If omitted, they are, except in an isometric view.
@@ -103,9 +104,9 @@ pub struct NewSection {
     pub section_line_start: [f64; 2],
     /// A second point of it. The section looks to the left of the way from the first to this.
     pub section_line_end: [f64; 2],
-    /// The new view's centre, in mm from the sheet's left edge.
+    /// The new view's centre, in mm from the left.
     pub view_position_x: f64,
-    /// The new view's centre, in mm from the sheet's bottom edge.
+    /// The new view's centre, in mm from the bottom.
     pub view_position_y: f64,
     /// Drawn size over true size. If omitted, the parent view's.
     #[arg(range = 0.0001..=1000.0)]
@@ -121,9 +122,9 @@ pub struct NewSection {
 pub struct ViewChange {
     /// Its name, such as "Drawing View1".
     pub view: String,
-    /// Its new centre, in mm from the sheet's left edge.
+    /// Its new centre, in mm from the left.
     pub position_x: Option<f64>,
-    /// Its new centre, in mm from the sheet's bottom edge.
+    /// Its new centre, in mm from the bottom.
     pub position_y: Option<f64>,
     /// New drawn size over true size.
     #[arg(range = 0.0001..=1000.0)]
@@ -144,8 +145,10 @@ pub enum DimensionType {
     /// A distance up the sheet; with no entity, the view's whole height.
     Vertical,
     /// A circular edge's or a cylinder's diameter.
+    #[schemars(description = "")]
     Diameter,
     /// A circular edge's or a cylinder's radius.
+    #[schemars(description = "")]
     Radius,
     /// The angle between two straight edges or flat faces.
     Angular,
@@ -163,9 +166,9 @@ pub struct NewDimension {
     pub entity1: Option<String>,
     /// A second id, for a distance or an angle between two.
     pub entity2: Option<String>,
-    /// Where its text goes, in mm from the sheet's left edge. If omitted, beside the view.
+    /// Where its text goes, in mm from the left. If omitted, beside the view.
     pub position_x: Option<f64>,
-    /// Where its text goes, in mm from the sheet's bottom edge.
+    /// Where its text goes, in mm from the bottom.
     pub position_y: Option<f64>,
     /// The most decimal places to show.
     #[arg(default = 2, range = 0..=6)]
@@ -192,9 +195,9 @@ pub struct NewNote {
     /// What it says. A line break starts a new line.
     #[arg(length = 1..=4000)]
     pub text: String,
-    /// The start of its first line, in mm from the sheet's left edge.
+    /// The start of its first line, in mm from the left.
     pub position_x: f64,
-    /// The foot of its first line, in mm from the sheet's bottom edge.
+    /// The foot of its first line, in mm from the bottom.
     pub position_y: f64,
     /// The size of its type, in points.
     #[arg(default = 12.0, range = 4.0..=144.0)]

@@ -24,6 +24,23 @@ const DENSITIES: &[(&str, f64)] = &[
 /// The density of a part with no material, which is water's, as in SolidWorks.
 pub const DEFAULT_DENSITY: f64 = 1000.0;
 
+/// A known material's density. A metal may have a grade, as in "aluminium 6061-T6"; a plastic may
+/// not, since one such as "nylon GF30" is filled, and far denser.
+fn density_of(name: &str) -> Option<f64> {
+    const LIGHTEST_METAL: f64 = 2700.0;
+    let look_up = |name: &str| {
+        let known = DENSITIES
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+        known.map(|(_, density)| *density)
+    };
+    let words = name.split_whitespace();
+    let ungraded: Vec<_> = words
+        .filter(|word| !word.contains(char::is_numeric))
+        .collect();
+    look_up(name).or(look_up(&ungraded.join(" ")).filter(|density| *density >= LIGHTEST_METAL))
+}
+
 /// A named material.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,18 +55,13 @@ impl Material {
     /// The material with this name, whose density is looked up unless it is given.
     pub fn new(name: &str, density: Option<f64>) -> Result<Self> {
         let name = name.trim();
-        let known = DENSITIES
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name));
-        let density = density
-            .or(known.map(|(_, density)| *density))
-            .ok_or_else(|| {
-                let names: Vec<_> = DENSITIES.iter().map(|(name, _)| *name).collect();
-                Error::not_found(format!(
-                    "No density is known for {name:?}. Give `density` in kg/m³, or use one of: {}.",
-                    names.join(", ")
-                ))
-            })?;
+        let density = density.or_else(|| density_of(name)).ok_or_else(|| {
+            let names: Vec<_> = DENSITIES.iter().map(|(name, _)| *name).collect();
+            Error::not_found(format!(
+                "No density is known for {name:?}. Give `density` in kg/m³, or use one of: {}.",
+                names.join(", ")
+            ))
+        })?;
         let material = Self {
             name: name.to_owned(),
             density,

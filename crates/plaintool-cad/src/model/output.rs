@@ -19,14 +19,17 @@ pub enum View {
     /// From +Z.
     Front,
     /// From -Z.
+    #[schemars(description = "")]
     Back,
     /// From +Y.
     Top,
     /// From -Y.
+    #[schemars(description = "")]
     Bottom,
     /// From +X.
     Right,
     /// From -X.
+    #[schemars(description = "")]
     Left,
 }
 
@@ -55,10 +58,13 @@ impl View {
 pub enum Labels {
     /// No ids.
     #[default]
+    #[schemars(description = "")]
     None,
     /// Those of the visible faces.
+    #[schemars(description = "")]
     Faces,
     /// Those of the visible edges.
+    #[schemars(description = "")]
     Edges,
 }
 
@@ -73,6 +79,8 @@ pub struct Shot {
     pub height: u32,
     /// Which ids to write on it.
     pub labels: Labels,
+    /// Whether the nearer half is cut away.
+    pub section: bool,
 }
 
 /// What was written on a picture.

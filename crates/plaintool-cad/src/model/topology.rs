@@ -8,16 +8,22 @@ use plaintool::prelude::*;
 #[serde(rename_all = "snake_case")]
 pub enum FaceKind {
     /// Flat.
+    #[schemars(description = "")]
     Plane,
     /// Part of a circular cylinder.
+    #[schemars(description = "")]
     Cylinder,
     /// Part of a cone.
+    #[schemars(description = "")]
     Cone,
     /// Part of a sphere.
+    #[schemars(description = "")]
     Sphere,
     /// Part of a torus.
+    #[schemars(description = "")]
     Torus,
     /// Any other surface.
+    #[schemars(description = "")]
     Freeform,
 }
 
@@ -52,12 +58,15 @@ pub struct FaceInfo {
 #[serde(rename_all = "snake_case")]
 pub enum EdgeKind {
     /// Straight.
+    #[schemars(description = "")]
     Line,
     /// A full circle.
     Circle,
     /// Part of a circle.
+    #[schemars(description = "")]
     Arc,
     /// All or part of an ellipse.
+    #[schemars(description = "")]
     Ellipse,
     /// Any other curve.
     Spline,

@@ -38,7 +38,7 @@ impl Region {
 fn chains(sketch: &Sketch) -> Result<Vec<Chain>, String> {
     let chains = chain::join(sketch)?;
     if chains.is_empty() {
-        return Err("has nothing drawn in it but construction geometry".to_owned());
+        return Err("is empty, or has only centerlines".to_owned());
     }
     Ok(chains)
 }

@@ -3,10 +3,12 @@
 mod canvas;
 mod labels;
 mod raster;
+mod section;
 
 use canvas::{Canvas, Color};
 use glam::{Mat3, Vec3, Vec3Swizzles, vec2};
 use raster::{Camera, Raster};
+use section::Section;
 
 use crate::mesh::Mesh;
 use crate::model::output::{Legend, Shot};
@@ -32,7 +34,8 @@ pub(crate) fn picture(mesh: &Mesh, shot: Shot, marks: &Marks) -> (Legend, Vec<u8
         width * SAMPLES,
         height * SAMPLES,
     );
-    let raster = Raster::of(mesh, &camera);
+    let section = shot.section.then(|| Section::through_middle(mesh, &camera));
+    let raster = Raster::of(mesh, &camera, section.as_ref());
     let mut canvas = Canvas::from_samples(width, height, SAMPLES, &raster.colors());
     draw_axes(&mut canvas, camera.orientation);
     let legend = labels::write(&mut canvas, &raster, &camera, marks);

@@ -165,16 +165,19 @@ impl Ink {
 pub(crate) struct Sheet {
     title: String,
     size: DVec2,
+    /// Drawn size over true size, in its first view.
+    scale: f64,
     /// In the order of their layers.
     marks: Vec<(Layer, Mark)>,
 }
 
 impl Sheet {
-    pub(crate) fn new(title: &str, size: DVec2, Ink(mut marks): Ink) -> Self {
+    pub(crate) fn new(title: &str, size: DVec2, scale: f64, Ink(mut marks): Ink) -> Self {
         marks.sort_by_key(|(layer, _)| *layer);
         Self {
             title: title.to_owned(),
             size,
+            scale,
             marks,
         }
     }

@@ -4,8 +4,8 @@ use glam::{DAffine3, DVec3};
 use plaintool::{Error, Result};
 
 use super::api::*;
-use super::assemblies::{Instance, Layout};
 use super::change::{Change, rename};
+use super::instances::{Instance, Layout};
 use super::references::{Pick, axis_of, plane_of};
 use super::session::refused;
 use super::topology::is_id;

@@ -23,10 +23,14 @@ mod documents;
 mod drawings;
 mod export;
 mod features;
+mod files;
 mod geometry;
+mod inspection;
+mod instances;
 mod macros;
 mod mates;
 mod measure;
+mod offer;
 mod references;
 mod segments;
 mod session;
@@ -35,11 +39,12 @@ mod sketching;
 mod tests;
 mod topology;
 mod tree;
+mod views;
 
 use std::io;
 use std::time::{Duration, Instant};
 
-use plaintool::{Context, Level, Result, Tool};
+use plaintool::{Context, Result, Tool};
 use plaintool_com::{Apartment, Object};
 
 use crate::adapter::Adapter;
@@ -60,11 +65,7 @@ pub struct SolidWorks {
 
 impl Adapter for SolidWorks {
     fn offer(&self, tool: Tool) -> Tool {
-        let level = match tool.name() {
-            "export_svg" => Level::Planned("SolidWorks writes no SVG.".into()),
-            _ => Level::Experimental("It has never been run on SolidWorks.".into()),
-        };
-        tool.at_most(level)
+        offer::offer(tool)
     }
 }
 

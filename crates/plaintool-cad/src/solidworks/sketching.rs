@@ -121,6 +121,25 @@ impl Model<'_> {
         Ok(())
     }
 
+    /// Draws all of the figures or none, and returns the ids of the segments that each became.
+    fn draw(&self, figures: &[Figure], construction: bool) -> Result<Vec<String>> {
+        let (manager, mut drawn, mut ids) = (self.doc.SketchManager()?, Vec::new(), Vec::new());
+        for figure in figures {
+            let segments = match segments::draw(&manager, figure, construction) {
+                Ok(segments) => segments,
+                Err(error) if drawn.is_empty() => return Err(error),
+                Err(error) => return Err(taking_back(error, self.erase(drawn))),
+            };
+            let names: Vec<_> = segments
+                .iter()
+                .map(Segment::GetName)
+                .collect::<Result<_>>()?;
+            ids.push(names.join(ID_SEPARATOR));
+            drawn.extend(segments);
+        }
+        Ok(ids)
+    }
+
     pub(super) fn erase(&self, segments: Vec<Segment>) -> Result<()> {
         self.select(
             segments
@@ -187,19 +206,21 @@ impl Sketching for SolidWorks {
         })
     }
 
-    fn draw(&mut self, context: &Context, figure: Figure, construction: bool) -> Result<String> {
+    fn draw(
+        &mut self,
+        context: &Context,
+        figures: Vec<Figure>,
+        construction: bool,
+    ) -> Result<Vec<String>> {
         // The same figures are refused on every adapter.
         Sketch {
             plane: String::new(),
             entities: Vec::new(),
         }
-        .add(figure.clone(), construction)?;
+        .add_all(figures.clone(), construction)?;
         self.on_model(context, move |model| {
             model.sketch_in_hand()?;
-            let drawn = model
-                .step(|| segments::draw(&model.doc.SketchManager()?, &figure, construction))?;
-            let ids: Vec<_> = drawn.iter().map(Segment::GetName).collect::<Result<_>>()?;
-            Ok(ids.join(ID_SEPARATOR))
+            model.step(|| model.draw(&figures, construction))
         })
     }
 

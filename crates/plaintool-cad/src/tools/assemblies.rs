@@ -3,6 +3,7 @@
 use plaintool::Tool;
 use plaintool::prelude::*;
 
+use super::Listing;
 use super::documents::document_name;
 use crate::Cad;
 use crate::model::assembly::{
@@ -22,8 +23,8 @@ struct NewAssembly {
 /// Start an assembly with no components, in which saved parts are put together.
 ///
 /// Use it once the parts are in files, then call [`insert_component`] for each. To model one solid
-/// piece, use [`create_part`]. Changes: adds an open document and makes it active; no file is
-/// written until [`save_as`]. Returns: the document's `name` and `kind`.
+/// piece, use [`create_part`]. Changes: adds the active document, with no file until [`save_as`].
+/// Returns: the document's `name` and `kind`.
 #[tool(adds, stable)]
 fn create_assembly(
     cad: &mut Cad,
@@ -44,17 +45,11 @@ fn create_assembly(
 fn insert_component(
     cad: &mut Cad,
     context: &Context,
-    /// The component to add. `file_path` is required; it goes at the origin unless told otherwise.
+    /// The component to add. `file_path` is required.
     input_data: NewComponent,
 ) -> Result<ComponentChange> {
     let file = cad.workspace.resolve(&input_data.file_path)?;
     cad.adapter.insert_component(context, &file, &input_data)
-}
-
-#[data]
-struct Listing {
-    #[arg(flatten)]
-    paging: Paging,
 }
 
 #[data]
@@ -120,10 +115,10 @@ fn add_mate(
 
 #[data]
 struct Inspection {
-    /// Report only overlaps that involve one of these components. If omitted, all.
+    /// Report only overlaps that involve one of these components; by default, [], all.
     #[arg(default)]
     components: Vec<String>,
-    /// How many overlaps to skip, when a long list gave a next_offset.
+    /// The next_offset of an earlier result; by default 0.
     #[arg(default = 0)]
     offset: usize,
 }
@@ -151,7 +146,7 @@ struct Overlaps {
 fn check_interference(
     cad: &Cad,
     context: &Context,
-    /// What to check. Nothing is required: the default is every pair of parts, at every depth.
+    /// What to check. Nothing is required.
     input_data: Inspection,
 ) -> Result<Overlaps> {
     let mut all = cad.adapter.interferences(context, &input_data.components)?;

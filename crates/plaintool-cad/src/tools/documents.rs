@@ -3,6 +3,7 @@
 use plaintool::Tool;
 use plaintool::prelude::*;
 
+use super::Listing;
 use crate::Cad;
 use crate::model::report::{DocumentInfo, DocumentKind, ModelInfo};
 use crate::workspace::FilePath;
@@ -42,7 +43,7 @@ pub(super) fn document_name(name: &str) -> Result<&str> {
 
 #[data]
 struct Source {
-    /// Path in the workspace of a ".part.json", ".assembly.json", ".drawing.json" or STEP file.
+    /// Path in the workspace of a saved document, with its extension, or of a STEP file.
     file_path: String,
 }
 
@@ -71,8 +72,8 @@ fn changes_by_others(cad: &Cad) -> Result<Option<String>> {
 /// Write the active document back to the file that it already has.
 ///
 /// Use it to keep changes to a document that was opened or saved before. For a first save or a
-/// copy, use [`save_as`]. Needs: an open document with a file. Changes: replaces that file, in
-/// one step. Returns: the document's `name` and `file_path`.
+/// copy, use [`save_as`]. Needs: an open document with a file. Changes: replaces that file.
+/// Returns: the document's `name` and `file_path`.
 #[tool(overwrites, stable, loses = changes_by_others)]
 fn save_file(cad: &mut Cad) -> Result<DocumentInfo> {
     cad.adapter.save(None)
@@ -80,8 +81,7 @@ fn save_file(cad: &mut Cad) -> Result<DocumentInfo> {
 
 #[data]
 struct Destination {
-    /// Path in the workspace, such as "bracket.part.json". A name with no extension gets the one
-    /// for its kind of document.
+    /// Path in the workspace, such as "parts/bracket". The extension is added.
     file_path: String,
 }
 
@@ -99,9 +99,8 @@ fn replaced_file(cad: &Cad, input_data: &Destination) -> Result<Option<String>> 
 /// Write the active document, with its editable feature tree, to a new path.
 ///
 /// Use it for a first save or a copy; later, [`save_file`] writes to the same path. For other CAD
-/// programs, use [`export_step`]. Needs: an open document. Changes: writes the file, replacing
-/// any that is there, and makes it the document's own. Returns: the document's `name` and
-/// `file_path`.
+/// programs, use [`export_step`]. Changes: writes the file, replacing any that is there, and makes
+/// it the document's own. Returns: the document's `name` and `file_path`.
 #[tool(overwrites, stable, loses = replaced_file)]
 fn save_as(
     cad: &mut Cad,
@@ -148,13 +147,12 @@ fn unsaved_work(cad: &Cad, input_data: &Closing) -> Result<Option<String>> {
 /// Take the active document out of the session, saving it first or dropping its changes.
 ///
 /// Use it when a document is finished with, or to give up its unsaved work. To switch without
-/// closing, use [`activate_document`]. Needs: an open document. Changes: closes it, and loses
-/// unsaved changes unless `save` is true. Returns: the name that was `closed`, and the one now
-/// `active`.
+/// closing, use [`activate_document`]. Changes: closes it, and loses unsaved changes unless `save`
+/// is true. Returns: the name that was `closed`, and the one now `active`.
 #[tool(discards, stable, loses = unsaved_work)]
 fn close_model(
     cad: &mut Cad,
-    /// How to close. Nothing is required: `save` defaults to false.
+    /// How to close. Nothing is required.
     input_data: Closing,
 ) -> Result<Closed> {
     if input_data.save {
@@ -170,16 +168,10 @@ fn close_model(
     })
 }
 
-#[data]
-struct Listing {
-    #[arg(flatten)]
-    paging: Paging,
-}
-
 /// Show which documents are in the session, the active one first.
 ///
-/// Use it to find a name for [`activate_document`], or to see unsaved work that came back after a
-/// restart. Read-only. Returns: `items`, each with `name`, `file_path`, `active` and `modified`.
+/// Use it to find a name for [`activate_document`], or to see what is unsaved. Read-only. Returns:
+/// `items`, each with `name`, `file_path`, `active` and `modified`.
 #[tool(reads, stable)]
 fn list_open_documents(
     cad: &Cad,
@@ -212,8 +204,8 @@ fn activate_document(
 /// Summarise the active document: its file, its state and its overall size.
 ///
 /// Use it to get your bearings before editing. For the tree, use [`list_features`]; for mass and
-/// area, use [`get_mass_properties`]. Needs: an open document. Read-only. Returns: `name`,
-/// `file_path`, `modified`, `feature_count`, `open_sketch`, `volume`, `bounding_box` and `bodies`.
+/// area, use [`get_mass_properties`]. Read-only. Returns: `name`, `file_path`, `modified`,
+/// `feature_count`, `open_sketch`, `volume`, `bounding_box` and `bodies`.
 #[tool(reads, stable)]
 fn get_model_info(cad: &Cad, context: &Context) -> Result<ModelInfo> {
     cad.adapter.model_info(context)

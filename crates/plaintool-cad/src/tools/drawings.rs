@@ -3,11 +3,12 @@
 use plaintool::Tool;
 use plaintool::prelude::*;
 
+use super::Listing;
 use super::documents::document_name;
 use crate::Cad;
 use crate::model::drawing::{
-    DrawnDimension, NewDimension, NewDrawing, NewNote, NewSection, NewView, SheetFormat,
-    TitleBlock, ViewChange, ViewInfo,
+    DrawnDimension, NewDimension, NewDrawing, NewNote, NewSection, NewView, TitleBlock, ViewChange,
+    ViewInfo,
 };
 use crate::model::report::DocumentInfo;
 use crate::workspace::FilePath;
@@ -28,10 +29,10 @@ struct StartedDrawing {
 
 /// Start a technical drawing: one sheet with a border and a title block.
 ///
-/// Use it to document a saved part or assembly; `standard_views` lays out four views at once. Places
-/// on the sheet are mm from its lower left corner, and the title block fills the lower right 190 by
-/// 46 mm. Changes: adds an open document and makes it active; no file is written until
-/// [`save_as`]. Returns: its `name`, `sheet_size` and `views`.
+/// Use it to document a saved part or assembly; `standard_views` lays out four views at once.
+/// Places on the sheet are mm from its lower left corner, and the title block fills the lower right
+/// 190 by 46 mm. Changes: adds the active document, with no file until [`save_as`]. Returns: its
+/// `name`, `sheet_size` and `views`.
 #[tool(adds, stable)]
 fn create_drawing(
     cad: &mut Cad,
@@ -90,8 +91,8 @@ fn create_section_view(
 /// Move or rescale a view that is on the sheet, or switch its hidden lines.
 ///
 /// Use it to make room, or when a model has outgrown its place. To remove a view, use
-/// [`delete_feature`]. Needs: a drawing with that view. Changes: the view, whose dimensions and
-/// notes go with it. Returns: its `position`, `scale` and `outline`.
+/// [`delete_feature`]. Changes: the view, whose dimensions and notes go with it. Returns: its
+/// `position`, `scale` and `outline`.
 #[tool(sets, stable)]
 fn update_drawing_view(
     cad: &mut Cad,
@@ -157,12 +158,6 @@ fn update_title_block(
     cad.adapter.update_title_block(context, input_data)
 }
 
-#[data]
-struct Listing {
-    #[arg(flatten)]
-    paging: Paging,
-}
-
 /// Show what is on the sheet: each view's place and scale, and what its dimensions now measure.
 ///
 /// Use it to find a view's name or free space, or to see what an edit to the model has changed or
@@ -178,96 +173,6 @@ fn list_drawing_views(
     input_data.paging.page(cad.adapter.views(context)?)
 }
 
-#[data]
-struct SheetFile {
-    /// Path in the workspace. A name with no extension gets the format's own.
-    file_path: String,
-}
-
-#[data]
-struct ExportedSheet {
-    /// The file that was written, as a path in the workspace.
-    file_path: String,
-    /// Its size in bytes.
-    bytes: usize,
-}
-
-impl SheetFile {
-    fn loss(&self, cad: &Cad, format: SheetFormat) -> Result<Option<String>> {
-        Ok(cad
-            .workspace
-            .target(&self.file_path, format.endings())?
-            .loss())
-    }
-
-    fn export(&self, cad: &Cad, context: &Context, format: SheetFormat) -> Result<ExportedSheet> {
-        let file = cad.workspace.target(&self.file_path, format.endings())?;
-        let bytes = cad.adapter.export_sheet(context, format)?;
-        file.write(&bytes)?;
-        Ok(ExportedSheet {
-            file_path: file.shown().to_owned(),
-            bytes: bytes.len(),
-        })
-    }
-}
-
-fn replaced_pdf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
-    input_data.loss(cad, SheetFormat::Pdf)
-}
-
-/// Write the drawing as a one-page PDF that prints to scale.
-///
-/// Use it for people to read, print or approve. For a sheet that CAD programs can edit, use
-/// [`export_dxf`]. Needs: an open drawing. Changes: writes the file, replacing any that is there.
-/// Returns: its `file_path` and `bytes`.
-#[tool(overwrites, stable, title = "Export PDF", loses = replaced_pdf)]
-fn export_pdf(
-    cad: &Cad,
-    context: &Context,
-    /// Where to write. `file_path` (".pdf") is required.
-    input_data: SheetFile,
-) -> Result<ExportedSheet> {
-    input_data.export(cad, context, SheetFormat::Pdf)
-}
-
-fn replaced_svg(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
-    input_data.loss(cad, SheetFormat::Svg)
-}
-
-/// Turn the drawing's sheet into an SVG vector graphic, whose text stays text in any script.
-///
-/// Use it for web pages and illustration software. For paper, use [`export_pdf`]. Needs: an open
-/// drawing. Changes: writes the file, replacing any that is there. Returns: its `file_path` and
-/// `bytes`.
-#[tool(overwrites, stable, title = "Export SVG", loses = replaced_svg)]
-fn export_svg(
-    cad: &Cad,
-    context: &Context,
-    /// Where to write. `file_path` (".svg") is required.
-    input_data: SheetFile,
-) -> Result<ExportedSheet> {
-    input_data.export(cad, context, SheetFormat::Svg)
-}
-
-fn replaced_dxf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
-    input_data.loss(cad, SheetFormat::Dxf)
-}
-
-/// Save the drawing's lines, arcs and text as a layered 2D DXF (release 12) in sheet millimetres.
-///
-/// Use it for AutoCAD or a laser cutter; only a view at scale 1 is true size. For a 3D model, use
-/// [`export_step`]. Needs: an open drawing. Changes: writes the file, replacing any that is there.
-/// Returns: its `file_path` and `bytes`.
-#[tool(overwrites, stable, title = "Export DXF", loses = replaced_dxf)]
-fn export_dxf(
-    cad: &Cad,
-    context: &Context,
-    /// Where to write. `file_path` (".dxf") is required.
-    input_data: SheetFile,
-) -> Result<ExportedSheet> {
-    input_data.export(cad, context, SheetFormat::Dxf)
-}
-
 pub(super) fn all() -> Vec<Tool> {
     tools![
         create_drawing,
@@ -278,8 +183,5 @@ pub(super) fn all() -> Vec<Tool> {
         add_note,
         update_title_block,
         list_drawing_views,
-        export_pdf,
-        export_svg,
-        export_dxf
     ]
 }

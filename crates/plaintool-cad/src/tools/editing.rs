@@ -7,7 +7,6 @@ use plaintool::prelude::*;
 
 use crate::Cad;
 use crate::adapter::Edit;
-use crate::model::dimension::DimensionInfo;
 use crate::model::report::{ComponentInfo, FeatureInfo, MeasuredChange};
 
 #[data]
@@ -18,7 +17,7 @@ struct TreeQuery {
     /// For an assembly, how many levels of components to show.
     #[arg(default = 2, range = 1..=20)]
     max_assembly_depth: u32,
-    /// How many features to skip, when a very long tree gave a next_offset.
+    /// The next_offset of an earlier result; by default 0.
     #[arg(default = 0)]
     offset: usize,
 }
@@ -39,15 +38,13 @@ struct Tree {
 /// List the feature tree of the active document, in order.
 ///
 /// Use it before editing a model, to find a feature's exact name for [`delete_feature`],
-/// [`suppress_feature`] or [`rename_feature`]. Needs: an open document. Read-only.
-/// Returns: `features` (`name` and `type` of each entry, and what it `depends_on`), `count`, and
-/// for an assembly `assembly_tree`.
+/// [`suppress_feature`] or [`rename_feature`]. Read-only. Returns: `features` (`name` and `type` of
+/// each entry, and what it `depends_on`), `count`, and for an assembly `assembly_tree`.
 #[tool(reads, stable)]
 fn list_features(
     cad: &Cad,
     context: &Context,
-    /// What to list. Nothing is required: `include_suppressed` and `max_assembly_depth` have
-    /// defaults.
+    /// What to list. Nothing is required.
     input_data: TreeQuery,
 ) -> Result<Tree> {
     let mut all = cad.adapter.features()?;
@@ -111,8 +108,8 @@ struct Renamed {
 /// Give a feature, or any other entry of the tree, a more telling name.
 ///
 /// Use it to make a tree readable. Its dimensions take the new name, as in "D1@Base", and what is
-/// built on it stays attached. Needs: an open document. Changes: the name only; no geometry is
-/// rebuilt. Returns: the new `name`.
+/// built on it stays attached. Changes: the name only; no geometry is rebuilt. Returns: the new
+/// `name`.
 #[tool(sets, stable)]
 fn rename_feature(
     cad: &mut Cad,
@@ -155,13 +152,13 @@ struct Suppression {
 /// Switch a feature, component, mate or view off without losing it, or switch it on again.
 ///
 /// Use it to try a part without a feature; those built on it go and come back with it. To remove
-/// one for good, use [`delete_feature`]. Needs: an open document. Changes: whether the feature is
-/// built, and rebuilds what follows. Returns: the `features` affected and `measured_change`.
+/// one for good, use [`delete_feature`]. Changes: whether the feature is built, and rebuilds what
+/// follows. Returns: the `features` affected and `measured_change`.
 #[tool(sets, stable)]
 fn suppress_feature(
     cad: &mut Cad,
     context: &Context,
-    /// The feature to switch. `name` is required; `suppress` defaults to true.
+    /// The feature to switch. `name` is required.
     input_data: Suppression,
 ) -> Result<Edited> {
     cad.adapter
@@ -211,10 +208,9 @@ fn deleted_features(cad: &Cad, _: &Context, input_data: &Deletion) -> Result<Opt
 
 /// Remove a feature, sketch, component, mate, view or annotation from the tree for good.
 ///
-/// Use it for one that is no longer wanted. To keep it but leave it out, use
-/// [`suppress_feature`]; for the latest change, use [`undo`]. Needs: an open document.
-/// Changes: deletes the feature, and rebuilds what follows. Returns: the `features` deleted and
-/// `measured_change`.
+/// Use it for one that is no longer wanted. To keep it but leave it out, use [`suppress_feature`];
+/// for the latest change, use [`undo`]. Changes: deletes the feature, and rebuilds what follows.
+/// Returns: the `features` deleted and `measured_change`.
 #[tool(discards, stable, loses = deleted_features)]
 fn delete_feature(
     cad: &mut Cad,
@@ -226,93 +222,6 @@ fn delete_feature(
     cad.adapter
         .delete_feature(context, &input_data.name)
         .map(Into::into)
-}
-
-#[data]
-struct DimensionQuery {
-    /// List only the dimensions of this feature or sketch, such as "Sketch1".
-    feature: Option<String>,
-    #[arg(flatten)]
-    paging: Paging,
-}
-
-/// List the numbers that drive the model: depths, radii, counts, and each sketch entity's sizes
-/// and coordinates.
-///
-/// Use it to find the name to give [`set_dimension`]. For one whose name is known, use
-/// [`get_dimension`]. Needs: an open part or assembly. Read-only. Returns: `items`, each with
-/// `name` (such as "D1@Boss-Extrude1"), `meaning`, `value` and `unit`.
-#[tool(reads, stable)]
-fn list_model_dimensions(
-    cad: &Cad,
-    /// Which dimensions to list. Nothing is required.
-    input_data: DimensionQuery,
-) -> Result<Page<DimensionInfo>> {
-    input_data
-        .paging
-        .page(cad.adapter.dimensions(input_data.feature.as_deref())?)
-}
-
-#[data]
-struct DimensionName {
-    /// The dimension's full name, such as "D1@Boss-Extrude1".
-    name: String,
-}
-
-/// Read the present value of one named dimension.
-///
-/// Use it to check a value before changing it. To find names, use [`list_model_dimensions`]; for
-/// a distance between faces, use [`measure_entities`]. Needs: an open part or assembly. Read-only.
-/// Returns: its `name`, `meaning`, `value` and `unit`.
-#[tool(reads, stable)]
-fn get_dimension(
-    cad: &Cad,
-    /// The dimension to read. `name` is required.
-    input_data: DimensionName,
-) -> Result<DimensionInfo> {
-    cad.adapter.dimension(&input_data.name)
-}
-
-#[data]
-struct NewValue {
-    /// The dimension's full name, such as "D1@Boss-Extrude1" or "D2@Sketch1".
-    name: String,
-    /// Its new value: mm for a length, degrees for an angle, or a count.
-    value: f64,
-}
-
-#[data]
-struct Resized {
-    #[serde(flatten)]
-    dimension: DimensionInfo,
-    /// Its value before the change.
-    previous_value: f64,
-    /// Volume and bounding box before and after.
-    measured_change: MeasuredChange,
-}
-
-/// Change one number of a feature, a sketch entity or a mate, and rebuild the model to match.
-///
-/// Use it to resize or move something instead of modelling it again; names come from
-/// [`list_model_dimensions`]. Joined sketch curves stay joined, and later features stay on their
-/// faces and edges. Needs: an open part or assembly. Changes: the dimension and every feature after
-/// it. Returns: its `meaning`, `value`, `previous_value` and `measured_change`.
-#[tool(sets, stable)]
-fn set_dimension(
-    cad: &mut Cad,
-    context: &Context,
-    /// The change to make. `name` and `value` are required.
-    input_data: NewValue,
-) -> Result<Resized> {
-    let previous_value = cad.adapter.dimension(&input_data.name)?.value;
-    let measured_change = cad
-        .adapter
-        .set_dimension(context, &input_data.name, input_data.value)?;
-    Ok(Resized {
-        dimension: cad.adapter.dimension(&input_data.name)?,
-        previous_value,
-        measured_change,
-    })
 }
 
 #[data]
@@ -330,14 +239,13 @@ fn undone_features(cad: &Cad, _: &Context, input_data: &Steps) -> Result<Option<
 /// Take back the latest changes to the active document.
 ///
 /// Use it right after a step that gave the wrong shape; a call that failed needs no undoing. For an
-/// earlier feature, use [`delete_feature`]. Needs: an open document that has been changed.
-/// Changes: restores the earlier state; there is no redo. Returns: the `features` removed and
-/// `measured_change`.
+/// earlier feature, use [`delete_feature`]. Changes: restores the earlier state; there is no redo.
+/// Returns: the `features` removed and `measured_change`.
 #[tool(discards, stable, loses = undone_features)]
 fn undo(
     cad: &mut Cad,
     context: &Context,
-    /// How far to go back. Nothing is required: `count` defaults to 1.
+    /// How far to go back. Nothing is required.
     input_data: Steps,
 ) -> Result<Edited> {
     cad.adapter.undo(context, input_data.count).map(Into::into)
@@ -349,9 +257,6 @@ pub(super) fn all() -> Vec<Tool> {
         rename_feature,
         suppress_feature,
         delete_feature,
-        list_model_dimensions,
-        get_dimension,
-        set_dimension,
         undo
     ]
 }

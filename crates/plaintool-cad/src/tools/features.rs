@@ -57,9 +57,10 @@ fn create_extrusion(
 /// Remove material by pushing a closed sketch profile into the part.
 ///
 /// Use it for pockets, slots and cut-outs. It goes against the sketch's normal, so from a face it
-/// goes inwards. To add material, use [`create_extrusion`]; for one round hole, use
-/// [`create_hole`]. Needs: a part with a body and the named, closed sketch. Changes: adds a
-/// Cut-Extrude feature. Returns: its `name`, `parameters` and `measured_change`.
+/// goes inwards; from the plane that a boss grew out of, set `reverse_direction`. To add material,
+/// use [`create_extrusion`]; for one round hole, use [`create_hole`]. Needs: a part with a body and
+/// the named, closed sketch. Changes: adds a Cut-Extrude feature. Returns: its `name` and
+/// `measured_change`.
 #[tool(adds, stable)]
 fn create_cut_extrude(
     cad: &mut Cad,
@@ -74,14 +75,13 @@ fn create_cut_extrude(
 /// Turn a closed sketch profile about an axis, as on a lathe.
 ///
 /// Use it for shafts, pulleys and knobs, or with `cut` for grooves. Draw half of the section, and
-/// the axis with [`add_centerline`]. Needs: an open part with the named, closed sketch.
-/// Changes: adds a Revolve feature. Returns: its `name`, `parameters` and `measured_change`.
+/// the axis with [`add_centerline`]. Needs: an open part with the named, closed sketch. Changes:
+/// adds a Revolve feature. Returns: its `name` and `measured_change`.
 #[tool(adds, stable)]
 fn create_revolve(
     cad: &mut Cad,
     context: &Context,
-    /// The revolve to make. `sketch_name` is required; the rest default to a full turn about the
-    /// sketch's centerline.
+    /// The revolve to make. `sketch_name` is required.
     input_data: Revolve,
 ) -> Result<Created> {
     add(cad, context, input_data, Definition::Revolve)
@@ -90,8 +90,8 @@ fn create_revolve(
 /// Carry a closed profile along a path drawn in another sketch.
 ///
 /// Use it for handles, pipes and rails of constant section. For a section that changes, use
-/// [`create_loft`]. Needs: a closed sketch, and a path sketch that starts on its plane.
-/// Changes: adds a Sweep feature. Returns: its `name`, `parameters` and `measured_change`.
+/// [`create_loft`]. Needs: a closed sketch, and a path sketch that starts on its plane. Changes:
+/// adds a Sweep feature. Returns: its `name` and `measured_change`.
 #[tool(adds, stable)]
 fn create_sweep(
     cad: &mut Cad,
@@ -106,7 +106,7 @@ fn create_sweep(
 ///
 /// Use it for funnels, ducts and other shapes whose section changes. For a constant section, use
 /// [`create_sweep`]. Needs: one closed sketch for each section, on planes from
-/// [`create_reference_plane`]. Changes: adds a Loft feature. Returns: its `name`, `parameters` and
+/// [`create_reference_plane`]. Changes: adds a Loft feature. Returns: its `name` and
 /// `measured_change`.
 #[tool(adds, stable)]
 fn create_loft(
@@ -120,17 +120,15 @@ fn create_loft(
 
 /// Drill one round hole, plain, counterbored or countersunk, with no sketch.
 ///
-/// Use it for screw and bolt holes, then repeat it with [`pattern_circular`] or
-/// [`pattern_linear`]. Sketch x and y are X and Y on a face towards +Z, X and -Z towards +Y, and
-/// -Z and Y towards +X; the face opposite flips x, or y if it faces -Y. For other outlines, use
-/// [`create_cut_extrude`]. Needs: a part with a body. Changes: adds a Hole feature.
-/// Returns: its `name`, `parameters` and `measured_change`.
+/// Use it for bores and bolt holes, then repeat it with [`pattern_circular`] or [`pattern_linear`].
+/// The centre's x and y are the part's X and Y on a front face, -X and Y on a back, X and -Z on a
+/// top, X and Z on a bottom, -Z and Y on a right, and Z and Y on a left. For other outlines, use
+/// [`create_cut_extrude`]. Changes: adds a Hole feature. Returns: its `name` and `measured_change`.
 #[tool(adds, stable)]
 fn create_hole(
     cad: &mut Cad,
     context: &Context,
-    /// The hole to drill. `plane`, `center_x`, `center_y` and `diameter` (mm) are required; the
-    /// rest default to a plain hole right through.
+    /// The hole to drill. `plane`, `center_x`, `center_y` and `diameter` (mm) are required.
     input_data: Hole,
 ) -> Result<Created> {
     add(cad, context, input_data, Definition::Hole)
@@ -139,8 +137,8 @@ fn create_hole(
 /// Round edges of the part to a constant radius.
 ///
 /// Use it on outside or inside corners, with ids from [`list_edges`]. For a flat bevel, use
-/// [`add_chamfer`]. Needs: a part with a body. Changes: adds a Fillet feature, which stays on
-/// those edges through later edits. Returns: its `name`, `parameters` and `measured_change`.
+/// [`add_chamfer`]. Changes: adds a Fillet feature, which stays on those edges through later edits.
+/// Returns: its `name` and `measured_change`.
 #[tool(adds, stable)]
 fn add_fillet(
     cad: &mut Cad,
@@ -154,8 +152,8 @@ fn add_fillet(
 /// Bevel edges of the part with a flat, equally far back on both faces.
 ///
 /// Use it to break sharp edges or to lead a shaft into a hole, with ids from [`list_edges`]. For a
-/// rounded edge, use [`add_fillet`]. Needs: a part with a body. Changes: adds a Chamfer feature.
-/// Returns: its `name`, `parameters` and `measured_change`.
+/// rounded edge, use [`add_fillet`]. Changes: adds a Chamfer feature. Returns: its `name` and
+/// `measured_change`.
 #[tool(adds, stable)]
 fn add_chamfer(
     cad: &mut Cad,
@@ -169,9 +167,8 @@ fn add_chamfer(
 /// Hollow the part out, leaving walls of one thickness and chosen faces open.
 ///
 /// Use it for enclosures, cups and housings, with ids from [`list_faces`]. The outside keeps its
-/// size. For a pocket with walls of different thickness, use [`create_cut_extrude`]. Needs: a part
-/// with a body. Changes: adds a Shell feature. Returns: its `name`, `parameters` and
-/// `measured_change`.
+/// size. For a pocket with walls of different thickness, use [`create_cut_extrude`]. Changes: adds
+/// a Shell feature. Returns: its `name` and `measured_change`.
 #[tool(adds, stable)]
 fn create_shell(
     cad: &mut Cad,
@@ -185,8 +182,8 @@ fn create_shell(
 /// Repeat bosses, cuts or holes at equal steps in a row or a grid.
 ///
 /// Use it for vents, fins and rows of holes. For copies around an axis, use [`pattern_circular`].
-/// Needs: a part with those features. Changes: adds an LPattern feature, whose copies follow
-/// edits to the originals. Returns: its `name`, `parameters` and `measured_change`.
+/// Changes: adds an LPattern feature, whose copies follow edits to the originals. Returns: its
+/// `name` and `measured_change`.
 #[tool(adds, stable)]
 fn pattern_linear(
     cad: &mut Cad,
@@ -199,15 +196,14 @@ fn pattern_linear(
 
 /// Repeat bosses, cuts or holes around an axis.
 ///
-/// Use it for bolt circles, spokes and teeth. For a straight row, use [`pattern_linear`].
-/// Needs: a part with those features. Changes: adds a CirPattern feature, whose copies follow
-/// edits to the originals. Returns: its `name`, `parameters` and `measured_change`.
+/// Use it for bolt circles, spokes and teeth. For a straight row, use [`pattern_linear`]. Changes:
+/// adds a CirPattern feature, whose copies follow edits to the originals. Returns: its `name` and
+/// `measured_change`.
 #[tool(adds, stable)]
 fn pattern_circular(
     cad: &mut Cad,
     context: &Context,
-    /// The ring to make of `features`. `axis` and `count` are required; the rest default to equal
-    /// steps around a full circle.
+    /// The ring to make of `features`. `axis` and `count` are required.
     input_data: CircularPattern,
 ) -> Result<Created> {
     add(cad, context, input_data, Definition::CircularPattern)
@@ -216,8 +212,8 @@ fn pattern_circular(
 /// Reflect bosses, cuts, holes or the whole part in a plane, keeping the original.
 ///
 /// Use it to model half of a symmetric part and get the other half. For copies that are not
-/// reflected, use [`pattern_linear`]. Needs: a part with a body. Changes: adds a Mirror feature.
-/// Returns: its `name`, `parameters` and `measured_change`.
+/// reflected, use [`pattern_linear`]. Changes: adds a Mirror feature. Returns: its `name` and
+/// `measured_change`.
 #[tool(adds, stable)]
 fn mirror_feature(
     cad: &mut Cad,

@@ -50,8 +50,8 @@ impl Direction {
 
 #[data]
 pub(super) struct FaceQuery {
-    /// Keep, of the faces that pass the other filters, those whose centre is furthest to this side:
-    /// top is +Y, bottom -Y, front +Z, back -Z, right +X, left -X.
+    /// Of the faces that match, keep those furthest to this side: top is +Y, bottom -Y, front +Z,
+    /// back -Z, right +X, left -X.
     side: Option<Side>,
     /// Keep flat faces that look this way, at any height. The names are as for side.
     facing: Option<Side>,
@@ -85,14 +85,14 @@ impl FaceQuery {
 
 #[data]
 pub(super) struct EdgeQuery {
-    /// Keep straight edges along this axis. The vertical ones are along Y.
+    /// Keep straight edges along this axis.
     parallel_to: Option<Direction>,
-    /// Keep, of the edges that pass the other filters, those whose centre is furthest to this side:
-    /// top is +Y, bottom -Y, front +Z, back -Z, right +X, left -X.
+    /// Of the edges that match, keep those furthest to this side: top is +Y, bottom -Y, front +Z,
+    /// back -Z, right +X, left -X.
     side: Option<Side>,
     /// Keep edges on this kind of curve.
     kind: Option<EdgeKind>,
-    /// Keep outside corners (convex), inside corners (concave) or tangent joins (smooth).
+    /// Keep edges where the faces meet like this.
     corner: Option<Corner>,
     /// Keep circles and arcs of this radius, in mm.
     radius: Option<f64>,

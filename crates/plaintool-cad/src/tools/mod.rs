@@ -1,33 +1,48 @@
-//! The tools. Each module is one family, and lists its own tools at its end.
+//! The tools. A module lists its own at its end, and is their family unless they name another.
 
-mod assemblies;
-mod documents;
-mod drawings;
-mod editing;
-mod export;
-mod features;
 mod filters;
-mod looking;
-mod macros;
-mod sketching;
 
-use plaintool::{Context, Result, Tool};
+use plaintool::Tool;
+use plaintool::prelude::*;
 use serde::Serialize;
 
-/// Every tool, in the order in which a model is usually built.
-pub(crate) fn all() -> Vec<Tool> {
-    let families = [
-        documents::all,
-        sketching::all,
-        features::all,
-        editing::all,
-        looking::all,
-        export::all,
-        assemblies::all,
-        drawings::all,
-        macros::all,
-    ];
-    families.into_iter().flat_map(|family| family()).collect()
+/// Declares each module of tools, and lists them in this order.
+macro_rules! modules {
+    ($($module:ident,)*) => {
+        $(mod $module;)*
+
+        pub(crate) fn all() -> Vec<Tool> {
+            [$($module::all()),*].into_iter().flatten().collect()
+        }
+    };
+}
+
+// In the order in which a model is usually built.
+modules! {
+    documents,
+    sketching,
+    figures,
+    polyline,
+    slot,
+    constraints,
+    features,
+    editing,
+    dimensions,
+    looking,
+    measuring,
+    picture,
+    export,
+    assemblies,
+    drawings,
+    sheet_export,
+    macros,
+}
+
+/// The input of a list that has no filters.
+#[data]
+struct Listing {
+    #[arg(flatten)]
+    paging: Paging,
 }
 
 /// As many items from `offset` on as one result has room for, and the offset of the rest.

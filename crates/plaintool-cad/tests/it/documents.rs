@@ -260,3 +260,40 @@ fn a_failed_save_keeps_the_old_file_and_the_changes() {
         "no temporary file is left"
     );
 }
+
+#[test]
+fn a_name_may_hold_accents_spaces_and_dots_and_a_near_miss_is_told() {
+    let cad = Session::block();
+    let saved = cad.call("save_as", json!({"file_path": "pièces usinées/Écrou v1.2"}));
+    assert_eq!(saved["file_path"], "pièces usinées/Écrou v1.2.part.json");
+    cad.call("save_as", json!({"file_path": "block"}));
+    cad.call("close_model", json!({}));
+    cad.call("open_model", json!({"file_path": saved["file_path"]}));
+    cad.has_volume(12000.);
+    for (path, hint) in [
+        ("block", "Did you mean \"block.part.json\""),
+        ("pieces usinees/a.step", "Did you mean \"pièces usinées\""),
+    ] {
+        cad.refuses("open_model", json!({"file_path": path}), hint);
+    }
+}
+
+#[test]
+fn a_fault_in_an_edited_file_is_shown_on_its_line() {
+    let cad = Session::new();
+    for (text, words) in [
+        (String::new(), "it is empty"),
+        (VERSION_1[..500].to_owned(), "cut short"),
+        (
+            format!("// mine\n{VERSION_1}"),
+            "not plain JSON: expected value at line 1 column 1, which reads \"// mine\"",
+        ),
+        (
+            VERSION_1.replacen("\"id\": 1,", "\"id\": null,", 1),
+            "which reads \"\\\"id\\\": null,\"",
+        ),
+    ] {
+        std::fs::write(cad.path("a.part.json"), text).unwrap();
+        cad.refuses("open_model", json!({"file_path": "a.part.json"}), words);
+    }
+}

@@ -1,7 +1,6 @@
 //! Views, sections, dimensions and notes, and the files that a sheet is written to.
 
 use std::fs;
-use std::process::{Command, Stdio};
 
 use plaintool::ErrorType;
 
@@ -484,14 +483,7 @@ fn independent_readers_agree_with_the_bolted_assembly_and_its_drawing() {
     for tool in ["export_pdf", "export_svg", "export_dxf"] {
         cad.call(tool, json!({"file_path": "bolted"}));
     }
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/read_bolted.py");
-    let output = Command::new("python3")
-        .arg(script)
-        .arg(cad.folder.path())
-        .stderr(Stdio::inherit())
-        .output()
-        .unwrap();
-    let read: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let read = cad.read_by("read_bolted.py");
 
     let [base, cover, bolt, nut] = volumes();
     let placed = [
@@ -624,4 +616,21 @@ fn dimensions_with_no_position_keep_clear_of_each_other() {
             .any(|y| (132.0..162.).contains(y) || (102.0..112.).contains(y)),
         "{heights:?}"
     );
+}
+
+#[test]
+fn a_dxf_is_true_size_whatever_the_scale_of_the_sheet() {
+    let cad = Session::block();
+    cad.drill(20., 15., 9.);
+    cad.draw_part();
+    for (scale, center) in [(2., "50"), (0.5, "200")] {
+        cad.call(
+            "update_drawing_view",
+            json!({"view": FRONT, "scale": scale}),
+        );
+        let dxf = cad.exported("dxf");
+        let mut circles = dxf.split("CIRCLE\r\n  8\r\nVISIBLE\r\n").skip(1);
+        let groups: Vec<_> = circles.next().unwrap().lines().collect();
+        assert_eq!([groups[1], groups[5]], [center, "4.5"]);
+    }
 }

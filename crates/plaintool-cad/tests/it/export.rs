@@ -111,3 +111,46 @@ fn only_replacing_a_file_is_asked_about() {
     }
     wary.call("export_image", json!({})).unwrap();
 }
+
+#[test]
+fn a_step_file_is_ascii_whatever_the_part_is_called() {
+    let cad = Session::new();
+    cad.call(
+        "create_part",
+        json!({"name": format!("Écrou d'{}", "支架".repeat(30))}),
+    );
+    cad.boss("Front", [circle(0., 0., 5.)], 2.);
+    cad.call("export_step", json!({"file_path": "nut"}));
+    let step = std::fs::read_to_string(cad.path("nut.step")).unwrap();
+    assert!(step.is_ascii());
+    assert!(
+        step.replace('\n', "")
+            .contains(r"'\X2\00C9\X0\crou d''\X2\652F"),
+        "{}",
+        &step[..1500]
+    );
+    cad.call("open_model", json!({"file_path": "nut.step"}));
+    cad.has_volume(disc(5.) * 2.);
+}
+
+#[test]
+fn a_damaged_step_file_is_refused_rather_than_read_in_part() {
+    let cad = Session::block();
+    cad.call("create_shell", json!({"thickness": 1, "remove_faces": []}));
+    cad.boss("Front", [circle(100., 0., 5.)], 2.);
+    cad.call("export_step", json!({"file_path": "whole"}));
+    cad.call("open_model", json!({"file_path": "whole.step"}));
+    cad.has_volume(12000. - 38. * 28. * 8. + disc(5.) * 2.);
+
+    let step = std::fs::read_to_string(cad.path("whole.step")).unwrap();
+    let face = step.rfind("ADVANCED_FACE").unwrap();
+    let faceless = format!("{}UNKNOWN_{}", &step[..face], &step[face..]);
+    for (text, words) in [
+        (&*faceless, "left out"),
+        (&step[..face], "cut short"),
+        ("", "empty"),
+    ] {
+        std::fs::write(cad.path("damaged.step"), text).unwrap();
+        cad.refuses("open_model", json!({"file_path": "damaged.step"}), words);
+    }
+}

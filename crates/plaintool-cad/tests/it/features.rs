@@ -359,3 +359,41 @@ fn an_axis_comes_from_an_edge_a_round_face_or_two_planes() {
         "parallel",
     );
 }
+
+#[test]
+fn a_rib_must_overlap_a_round_wall_and_not_just_touch_it() {
+    let cad = Session::part();
+    cad.boss("Top", [circle(0., 0., 60.)], 10.);
+    cad.boss("Top", [circle(0., 0., 30.)], 40.);
+    let rib = |plane: &str, x: f64| {
+        let sketch = cad.sketch(plane, polyline(&[[x, 10.], [55., 10.], [x, 30.], [x, 10.]]));
+        json!({"sketch_name": sketch, "depth": 6, "end_condition": "mid_plane"})
+    };
+    // The hub's seam lies in one of these planes.
+    for plane in ["Front", "Right"] {
+        cad.refuses("create_extrusion", rib(plane, 30.), "touch along a line");
+    }
+    cad.call("create_extrusion", rib("Front", 29.));
+}
+
+#[test]
+fn a_hole_may_not_leave_a_wall_of_no_thickness() {
+    let hole = json!({"plane": "Front", "center_x": 20, "center_y": 5, "diameter": 10, "reverse_direction": true});
+    Session::block().refuses(
+        "create_hole",
+        hole,
+        "touch along a line, at [20.0, 0.0, 5.0]",
+    );
+}
+
+#[test]
+fn a_counterbore_must_leave_a_shoulder() {
+    let cad = Session::block();
+    let hole = |plane: &str, depth: f64| json!({"plane": plane, "center_x": 20, "center_y": 15, "diameter": 6, "counterbore_diameter": 11, "counterbore_depth": depth});
+    cad.refuses("create_hole", hole(&cad.side("front"), 12.), "no shoulder");
+    cad.refuses(
+        "create_hole",
+        hole(&cad.plane("Front", 20.), 6.),
+        "no shoulder",
+    );
+}

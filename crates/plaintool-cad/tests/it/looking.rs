@@ -183,3 +183,51 @@ fn a_picture_is_small_and_shows_a_hole_as_paper() {
     cad.call("export_image", json!({"file_path": "default"}));
     assert!(cad.path("default.png").metadata().unwrap().len() < 30_000);
 }
+
+#[test]
+fn a_section_shows_material_and_voids_where_they_are() {
+    let cad = Session::block();
+    cad.drill(10., 15., 8.);
+    let cut_share = |view: &str, section: bool| {
+        let shot = json!({"view_orientation": view, "section": section, "file_path": "cut", "width": 400, "height": 400});
+        cad.call("export_image", shot);
+        let pixels = pixels(&cad.path("cut.png"));
+        let orange = pixels
+            .iter()
+            .filter(|[red, _, blue]| red / 2 > *blue && *blue > 50);
+        // The block's 40 mm fill 320 pixels.
+        orange.count() as f64 / 64.
+    };
+    // From above, the cut runs through the hole. Outlines cover a little of it.
+    for (view, area) in [("top", 400. - 80.), ("back", 1200. - disc(4.))] {
+        let share = cut_share(view, true) / area;
+        assert!((0.93..1.01).contains(&share), "{view}: {share}");
+    }
+    assert!(cut_share("isometric", true) > 300.);
+    assert!(cut_share("top", false) < 1.);
+}
+
+#[test]
+fn a_metal_is_known_with_its_grade_but_a_filled_plastic_is_not() {
+    let cad = Session::block();
+    for (name, density) in [
+        ("Aluminium 6061-T6", 2700.),
+        ("316L stainless steel", 8000.),
+    ] {
+        let set = cad.call("set_material", json!({"material": name}));
+        assert_eq!(set, json!({"material": name, "density": density}));
+    }
+    for name in ["nylon GF30", "aluminum bronze"] {
+        cad.refuses("set_material", json!({"material": name}), "Give `density`");
+    }
+}
+
+#[test]
+fn parallel_faces_are_as_far_apart_as_their_planes_only_where_they_face_each_other() {
+    let cad = Session::block();
+    let back = cad.side("back");
+    let apart = |other: &str| cad.call("measure_entities", json!({"entities": [back, other]}));
+    assert_close(&apart(&cad.side("front"))["distance"], 10.);
+    cad.boss("Front", [rectangle(45., 0., 50., 5.)], 12.);
+    assert_close(&apart(&cad.side("front"))["distance"], 13.);
+}

@@ -11,6 +11,7 @@ mod either_adapter;
 mod export;
 mod features;
 mod looking;
+mod many_features;
 mod mates;
 mod parts;
 mod patterns;

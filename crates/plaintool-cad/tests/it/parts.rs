@@ -251,14 +251,7 @@ fn other_programs_read_the_same_parts_from_the_exports() {
             cad.call(tool, json!({"file_path": sample.name}));
         }
     }
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/read_exports.py");
-    let output = Command::new("python3")
-        .arg(script)
-        .arg(cad.folder.path())
-        .stderr(Stdio::inherit())
-        .output()
-        .unwrap();
-    let read: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let read = cad.read_by("read_exports.py");
     for sample in &samples {
         let (read, volume) = (&read[sample.name], (sample.volume)(sample.values[0]));
         assert_close(&read["step_volume"], volume);
@@ -315,5 +308,18 @@ fn the_manual_shows_each_part() {
             different < drawn.len() / 200,
             "{file} differs in {different} pixels"
         );
+    }
+}
+
+#[test]
+fn the_executable_carries_the_licences_of_what_it_embeds() {
+    let printed = Command::new(PROGRAM).arg("licenses").output().unwrap();
+    let printed = String::from_utf8(printed.stdout).unwrap();
+    for words in [
+        "Version 2.1, February 1999",
+        "Open CASCADE exception (version 1.0)",
+        "Bitstream Vera Fonts Copyright",
+    ] {
+        assert!(printed.contains(words), "{words}");
     }
 }

@@ -256,3 +256,31 @@ fn only_what_the_kernel_cannot_run_is_below_stable() {
         .unwrap_err();
     assert_eq!(error.error_type(), ErrorType::NotSupported);
 }
+
+#[test]
+fn a_polyline_closes_itself_and_is_one_step() {
+    let cad = Session::part();
+    let corners = [[0., 0.], [30., 0.], [0., 20.], [0., 0.]];
+    let outline = |count: usize| ("add_polyline", spline(&corners[..count]).1);
+    cad.call("create_sketch", json!({"plane": "Front"}));
+    cad.refuses("add_polyline", outline(2).1, "three different");
+    let doubled = spline(&[[0., 0.], [9., 0.], [9., 0.], [0., 9.]]).1;
+    cad.refuses("add_polyline", doubled, "length");
+    let repeating_the_first = cad.call("add_polyline", outline(4).1);
+    assert_eq!(repeating_the_first["ids"].as_array().unwrap().len(), 3);
+    cad.undo();
+    assert_eq!(cad.call("exit_sketch", json!({}))["entity_count"], 0);
+    cad.boss("Front", [outline(3)], 5.);
+    cad.has_volume(1500.);
+}
+
+#[test]
+fn a_slot_at_any_angle_has_round_ends() {
+    let cad = Session::part();
+    let slot = |x2: f64, y2: f64| json!({"x1": 0, "y1": 0, "x2": x2, "y2": y2, "width": 6});
+    cad.boss("Front", [("add_slot", slot(-30., 40.))], 2.);
+    cad.has_volume((50. * 6. + disc(3.)) * 2.);
+    cad.spans([-33., -3., 0.], [3., 43., 2.]);
+    cad.call("create_sketch", json!({"plane": "Front"}));
+    cad.refuses("add_slot", slot(0., 0.), "between the slot's centres");
+}

@@ -1,6 +1,7 @@
 //! A server to model with, and short ways to say common things to it.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -199,6 +200,20 @@ impl Session {
         let bounds = &self.call("get_model_info", json!({}))["bounding_box"];
         assert_at(&bounds["min"], min);
         assert_at(&bounds["max"], max);
+    }
+
+    /// What a Python script in `tests` makes of the workspace's files.
+    pub fn read_by(&self, script: &str) -> Value {
+        let output = Command::new("python3")
+            .arg(
+                Path::new(env!("CARGO_MANIFEST_DIR"))
+                    .join("tests")
+                    .join(script),
+            )
+            .arg(self.folder.path())
+            .stderr(Stdio::inherit())
+            .output();
+        serde_json::from_slice(&output.unwrap().stdout).unwrap()
     }
 
     /// Takes back the last change.

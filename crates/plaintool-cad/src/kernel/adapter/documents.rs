@@ -143,6 +143,9 @@ impl Documents for Kernel {
             (_, Some(name), _) => self.load(context, file, name)?,
             (.., Some(name)) => self.import(context, file, name)?,
             _ => {
+                if file.full().extension().is_none() {
+                    file.require_existing()?;
+                }
                 return Err(Error::not_supported(format!(
                     "{:?} is not a file that this adapter opens. Give one that ends in {}.",
                     file.shown(),

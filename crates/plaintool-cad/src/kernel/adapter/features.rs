@@ -6,10 +6,10 @@ use plaintool::{Context, Error, Result};
 
 use super::{Kernel, suppressed};
 use crate::adapter::{AddedFeature, Edit, Features};
-use crate::kernel::engine::out_of_time;
 use crate::kernel::part::{Feature, Part};
 use crate::kernel::process::is_out_of_time;
 use crate::kernel::protocol::{Datum, Request};
+use crate::kernel::setback::out_of_time;
 use crate::model::definition::Definition;
 use crate::model::dimension::{Dimension, DimensionInfo, split_name};
 use crate::model::report::{ComponentInfo, FeatureInfo, MeasuredChange};

@@ -6,7 +6,7 @@ use super::Kernel;
 use crate::adapter::Geometry;
 use crate::kernel::part::FeatureId;
 use crate::kernel::protocol::{Integrals, Request};
-use crate::model::geometry::{rounded, tidy, triple};
+use crate::model::geometry::{rounded, tidy};
 use crate::model::material::{DEFAULT_DENSITY, Material};
 use crate::model::output::{Export, Format, Legend, Shot};
 use crate::model::report::MassProperties;
@@ -66,7 +66,7 @@ impl Geometry for Kernel {
             volume: size.volume,
             surface_area: tidy(area),
             mass: tidy(size.volume * CUBIC_METRES_PER_MM3 * density),
-            center_of_mass: triple(centroid),
+            center_of_mass: centroid.to_array().map(|value| rounded(value, 6)),
             bounding_box: bounds.into(),
             bodies: size.bodies,
             material: part.material.as_ref().map(|material| material.name.clone()),

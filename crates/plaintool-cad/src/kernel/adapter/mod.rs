@@ -13,12 +13,13 @@ use plaintool::{Context, Error, Level, Result, Tool};
 use serde::de::DeserializeOwned;
 
 use super::document::Document;
-use super::engine::{Engine, out_of_time};
+use super::engine::Engine;
 use super::file::Content;
 use super::naming::is_id;
 use super::part::{Feature, Link, Part, Recipe};
 use super::process::{Launch, is_out_of_time};
 use super::protocol::{DocumentKey, Request};
+use super::setback::out_of_time;
 use crate::adapter::{Adapter, Constraints, Macros};
 use crate::model::definition::{Definition, Role};
 use crate::model::geometry::{Axis, Frame};

@@ -82,12 +82,17 @@ impl Sketching for Kernel {
         )
     }
 
-    fn draw(&mut self, context: &Context, figure: Figure, construction: bool) -> Result<String> {
+    fn draw(
+        &mut self,
+        context: &Context,
+        figures: Vec<Figure>,
+        construction: bool,
+    ) -> Result<Vec<String>> {
         let mut part = self.part()?.clone();
         let draft = part.open_sketch.as_mut().ok_or_else(no_sketch)?;
-        let entity = draft.sketch.add(figure, construction)?;
+        let ids = draft.sketch.add_all(figures, construction)?;
         self.commit(context, part)?;
-        Ok(entity.id.clone())
+        Ok(ids)
     }
 
     fn erase(&mut self, context: &Context, ids: &[String]) -> Result<Sketch> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{DAffine3, DVec3};
 
-use super::occt::{Boolean, History, Key, Level, Occt, Shape};
+use super::occt::{History, Key, Level, Occt, Shape};
 use crate::kernel::naming::{age, digest};
 use crate::kernel::part::FeatureId;
 use crate::kernel::protocol::{Cause, Outcome};
@@ -248,47 +248,6 @@ pub(super) fn descend(
         .into_iter()
         .map(|solid| Body::new(occt, feature, solid, name).map(Rc::new))
         .collect()
-}
-
-/// Fuses or cuts, and refuses a result whose volume the operation could not have given.
-pub(super) fn boolean(
-    occt: &Occt,
-    feature: FeatureId,
-    operation: Boolean,
-    targets: &[&Rc<Body>],
-    tools: &[&Rc<Body>],
-) -> Outcome<Vec<Rc<Body>>> {
-    let inputs = [targets, tools].concat();
-    let keys: Vec<_> = inputs
-        .iter()
-        .flat_map(|body| body.keys.iter().copied())
-        .collect();
-    let shapes: Vec<_> = inputs.iter().map(|body| &body.shape).collect();
-    let history = occt.boolean(
-        operation,
-        &shapes[..targets.len()],
-        &shapes[targets.len()..],
-        &keys,
-    )?;
-    let result = descend(occt, feature, &inputs, &history, [])?;
-
-    let (target, tool) = (
-        volume(targets.iter().copied()),
-        volume(tools.iter().copied()),
-    );
-    let (least, most) = match operation {
-        Boolean::Fuse => (
-            inputs.iter().map(|body| body.volume).fold(0.0, f64::max),
-            target + tool,
-        ),
-        Boolean::Cut => (target - tool, target),
-    };
-    // Free-form faces integrate with some error; a lost piece is a far larger one.
-    let slack = 1e-4 * most;
-    if !(least - slack..=most + slack).contains(&volume(&result)) {
-        return Err(Cause::Kernel.because("the result has the wrong volume"));
-    }
-    Ok(result)
 }
 
 pub(super) fn volume<'a>(bodies: impl IntoIterator<Item = &'a Rc<Body>>) -> f64 {

@@ -42,6 +42,32 @@ pub(super) fn plane_of(occt: &Occt, face: &Shape) -> Outcome<Option<Frame>> {
     Ok(Some(frame))
 }
 
+/// The shortest distance between two faces or edges.
+///
+/// The kernel tries each edge of one against each edge of the other, which takes seconds between
+/// the two sides of a drilled plate. But parallel flat faces are never nearer than their planes,
+/// and mostly have a corner that is just so near.
+pub(super) fn distance(occt: &Occt, a: &Shape, b: &Shape) -> Outcome<f64> {
+    const CORNERS_TRIED: usize = 8;
+    let plane = |shape| match occt.parts(shape, Level::Face)?.as_slice() {
+        [face] => plane_of(occt, face),
+        _ => Ok(None),
+    };
+    if let (Some(first), Some(second)) = (plane(a)?, plane(b)?)
+        && first.normal.cross(second.normal).length() < 1e-12
+    {
+        let gap = first.height_of(second.origin).abs();
+        for (from, to) in [(a, b), (b, a)] {
+            for corner in occt.parts(from, Level::Vertex)?.iter().take(CORNERS_TRIED) {
+                if occt.distance(corner, to)? < gap + 1e-10 {
+                    return Ok(gap);
+                }
+            }
+        }
+    }
+    occt.distance(a, b)
+}
+
 /// The axis of the circle through three points, and its radius.
 fn circle(points: [DVec3; 3]) -> Option<(Axis, f64)> {
     Axis::of_circle(points).map(|axis| (axis, axis.point.distance(points[0])))

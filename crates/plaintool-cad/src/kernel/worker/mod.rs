@@ -4,10 +4,12 @@
 //! that the server cannot rebuild from its feature trees.
 
 mod body;
+mod boolean;
 mod build;
 mod describe;
 mod occt;
 mod output;
+mod run;
 mod scene;
 mod solids;
 mod topology;
@@ -22,8 +24,8 @@ use build::History;
 use occt::{Cache, Occt};
 use scene::Scene;
 use serde::Serialize;
-use topology::Topology;
 
+use super::naming::Selector;
 use super::part::Link;
 use super::protocol::{Cause, DocumentKey, Greeting, Integrals, Message, Outcome, Request};
 
@@ -89,8 +91,10 @@ fn answer(
             reply(())
         }
         Request::Identify(ids) => {
-            let topology = solids.topology(occt)?;
-            reply(ids.iter().map(|id| link(topology, id)).collect::<Vec<_>>())
+            let links = ids
+                .iter()
+                .map(|id| Ok(solids.selector(occt, id)?.map(link)));
+            reply(links.collect::<Outcome<Vec<_>>>()?)
         }
         Request::Locate(feature) => reply(history.locate(feature)),
         Request::Faces => reply(describe::faces(occt, solids.topology(occt)?)?),
@@ -102,7 +106,7 @@ fn answer(
                     .with_id(&id)
                     .ok_or_else(|| Cause::Lost.because(format!("{id} is gone.")))
             });
-            reply(occt.distance(&a?.shape, &b?.shape)?)
+            reply(describe::distance(occt, &a?.shape, &b?.shape)?)
         }
         Request::Integrals => {
             let shape = solids.shape(occt)?;
@@ -120,14 +124,11 @@ fn answer(
     })
 }
 
-fn link(topology: &Topology, id: &str) -> Option<Link> {
-    let element = topology.with_id(id)?;
-    let kind = if element.faces.len() == 1 {
-        Link::Face
-    } else {
-        Link::Edge
-    };
-    Some(kind(element.selector.clone()))
+fn link(selector: &Selector) -> Link {
+    match selector.faces.len() {
+        1 => Link::Face(selector.clone()),
+        _ => Link::Edge(selector.clone()),
+    }
 }
 
 fn reply(value: impl Serialize) -> Message {

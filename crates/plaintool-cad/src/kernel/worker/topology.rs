@@ -261,6 +261,10 @@ impl Topology {
         Ok(chosen.iter().map(|index| &self.elements[*index]).collect())
     }
 
+    pub(super) fn has_face(&self, name: &str) -> bool {
+        self.faces_named.contains_key(name)
+    }
+
     pub(super) fn with_id(&self, id: &str) -> Option<&Element> {
         self.by_id
             .get(&id.trim().to_ascii_uppercase())

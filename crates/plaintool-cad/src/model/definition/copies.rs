@@ -11,7 +11,7 @@ use crate::model::dimension::Quantity::{Angle, Count, Position};
 #[derive(Debug, Clone, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct LinearPattern {
-    /// Names of the features to repeat. Leave it out to repeat the whole part.
+    /// Names of the features to repeat. The default, [], repeats the whole part.
     #[arg(default)]
     pub features: Vec<String>,
     /// Direction of the row: "X", "Y", "Z", a reference axis or a straight edge's id.
@@ -86,7 +86,7 @@ impl Kind for LinearPattern {
 #[derive(Debug, Clone, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct CircularPattern {
-    /// Names of the features to repeat. Leave it out to repeat the whole part.
+    /// Names of the features to repeat. The default, [], repeats the whole part.
     #[arg(default)]
     pub features: Vec<String>,
     /// What to turn about: "X", "Y", "Z", a reference axis, or the id of an edge or a
@@ -153,7 +153,7 @@ impl Kind for CircularPattern {
 #[derive(Debug, Clone, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Mirror {
-    /// Names of the features to reflect. Leave it out to reflect the whole part.
+    /// Names of the features to reflect. The default, [], reflects the whole part.
     #[arg(default)]
     pub features: Vec<String>,
     /// The mirror: "Front", "Top", "Right", a reference plane or a planar face's id.

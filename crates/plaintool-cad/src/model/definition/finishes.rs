@@ -10,18 +10,19 @@ use crate::model::dimension::Quantity::{Angle, Length, Position};
 #[derive(Debug, Clone, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Hole {
-    /// Where it starts: a planar face's id, "Front", "Top", "Right" or a reference plane.
+    /// The surface that is drilled into: a planar face's id, "Front", "Top", "Right" or a reference
+    /// plane.
     pub plane: String,
-    /// Its centre's x in mm, in the coordinates that a sketch on that plane has.
+    /// Its centre's x on that plane, in mm.
     pub center_x: f64,
-    /// Its centre's y in mm, in the same coordinates.
+    /// Its centre's y, in mm.
     pub center_y: f64,
     /// Diameter of the bore in mm.
     pub diameter: f64,
     /// Depth below the plane in mm. Leave it out to drill through the whole part.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<f64>,
-    /// Drill along the plane's normal instead of against it.
+    /// Drill along the plane's normal, as from the plane that a boss grew out of.
     #[arg(default)]
     pub reverse_direction: bool,
     /// Diameter in mm of a wider, flat-bottomed recess at the mouth.

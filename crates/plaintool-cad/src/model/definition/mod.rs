@@ -90,7 +90,7 @@ impl Role {
             }
             Self::Axis => {
                 "Give X, Y, Z, a reference axis's name, or the id of a straight edge, a circular \
-                 edge or a cylindrical face."
+                 edge or a cylindrical face. A negative spacing or angle goes the other way."
             }
             Self::SketchAxis => {
                 "Give the id of a line in the sketch, X, Y, Z, a reference axis's name or a \

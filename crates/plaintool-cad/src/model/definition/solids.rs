@@ -2,7 +2,7 @@
 
 use plaintool::prelude::*;
 
-use super::{Kind, Role, Slot, each, optional, real, require};
+use super::{Kind, Role, Slot, each, real, require};
 use crate::model::dimension::Quantity;
 
 const DRAFT: Quantity = Quantity::Angle(-89.0, 89.0);
@@ -29,6 +29,19 @@ fn check_ends(end: EndCondition, both_directions: bool) -> Result<()> {
     )
 }
 
+/// The dimensions of a boss or a cut. One that goes through all has no depth to set.
+fn prism_slots<'a>(
+    end: EndCondition,
+    depth: Option<&'a mut f64>,
+    draft: &'a mut f64,
+) -> Vec<Slot<'a>> {
+    let depth = depth.filter(|_| end != EndCondition::ThroughAll);
+    vec![
+        (1, "depth", Quantity::Length, depth.and_then(real)),
+        (2, "draft angle", DRAFT, real(draft)),
+    ]
+}
+
 /// A boss, straight out of a sketch.
 #[data]
 #[derive(Debug, Clone, PartialEq)]
@@ -41,14 +54,13 @@ pub struct Extrusion {
     /// Go against the sketch's normal instead of along it.
     #[arg(default)]
     pub reverse_direction: bool,
-    /// Go the whole length on each side of the sketch.
+    /// Go the whole depth on each side of the sketch, so twice it in all.
     #[arg(default)]
     pub both_directions: bool,
-    /// Where it ends: blind at the depth, through_all at the part's far side, or mid_plane at
-    /// half the depth each way.
+    /// Where it ends.
     #[arg(default)]
     pub end_condition: EndCondition,
-    /// Taper of the sides in degrees. Positive narrows away from the sketch; negative widens.
+    /// Taper in degrees. Positive narrows away from the sketch.
     #[arg(default = 0.0, range = -89.0..=89.0)]
     pub draft_angle: f64,
     /// Join the boss to the bodies that it touches. False keeps it a separate body.
@@ -66,16 +78,11 @@ impl Kind for Extrusion {
     }
 
     fn slots(&mut self) -> Vec<Slot<'_>> {
-        let sized = self.end_condition != EndCondition::ThroughAll;
-        vec![
-            (
-                1,
-                "depth",
-                Quantity::Length,
-                real(&mut self.depth).filter(|_| sized),
-            ),
-            (2, "draft angle", DRAFT, real(&mut self.draft_angle)),
-        ]
+        prism_slots(
+            self.end_condition,
+            Some(&mut self.depth),
+            &mut self.draft_angle,
+        )
     }
 
     fn check(&self) -> Result<()> {
@@ -99,11 +106,10 @@ pub struct CutExtrusion {
     /// Cut the whole depth on each side of the sketch.
     #[arg(default)]
     pub both_directions: bool,
-    /// Where it ends: blind at the depth, through_all at the part's far side, or mid_plane at
-    /// half the depth each way.
+    /// Where it ends.
     #[arg(default)]
     pub end_condition: EndCondition,
-    /// Taper of the sides in degrees. Positive narrows away from the sketch; negative widens.
+    /// Taper in degrees. Positive narrows away from the sketch.
     #[arg(default = 0.0, range = -89.0..=89.0)]
     pub draft_angle: f64,
 }
@@ -118,16 +124,11 @@ impl Kind for CutExtrusion {
     }
 
     fn slots(&mut self) -> Vec<Slot<'_>> {
-        let sized = self.end_condition != EndCondition::ThroughAll;
-        vec![
-            (
-                1,
-                "depth",
-                Quantity::Length,
-                optional(&mut self.depth).filter(|_| sized),
-            ),
-            (2, "draft angle", DRAFT, real(&mut self.draft_angle)),
-        ]
+        prism_slots(
+            self.end_condition,
+            self.depth.as_mut(),
+            &mut self.draft_angle,
+        )
     }
 
     fn check(&self) -> Result<()> {

@@ -93,6 +93,14 @@ impl Sketch {
         Ok(entity)
     }
 
+    /// Draws figures in order, and returns their ids.
+    pub fn add_all(&mut self, figures: Vec<Figure>, construction: bool) -> Result<Vec<String>> {
+        let added = figures
+            .into_iter()
+            .map(|figure| self.add(figure, construction));
+        added.map(|entity| Ok(entity?.id.clone())).collect()
+    }
+
     /// The entity with this id, in any letter case.
     pub fn entity(&self, id: &str) -> Option<&Arc<Entity>> {
         self.entities

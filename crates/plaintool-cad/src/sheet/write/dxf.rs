@@ -1,4 +1,6 @@
 //! DXF release 12, which every CAD and cutting program reads. Circles and arcs stay exact.
+//!
+//! Those programs take a length in the file for a length of the part, so the sheet's scale is undone.
 
 use std::fmt::{Display, Write};
 
@@ -16,11 +18,17 @@ pub(super) fn can_hold(character: char) -> bool {
 }
 
 /// Pairs of a group code and a value.
-#[derive(Default)]
-struct Groups(String);
+struct Groups {
+    text: String,
+    /// What lengths on the sheet are divided by.
+    scale: f64,
+}
 
 pub(super) fn dxf(sheet: &Sheet) -> String {
-    let mut out = Groups::default();
+    let mut out = Groups {
+        text: String::new(),
+        scale: sheet.scale,
+    };
     out.section("HEADER", |out| {
         out.put(9, "$ACADVER").put(1, "AC1009");
         out.put(9, "$DWGCODEPAGE").put(3, "ANSI_1252");
@@ -46,7 +54,7 @@ pub(super) fn dxf(sheet: &Sheet) -> String {
             .for_each(|(layer, mark)| entity(out, *layer, mark))
     });
     out.put(0, "EOF");
-    out.0
+    out.text
 }
 
 fn tables(out: &mut Groups, layers: &[Layer]) {
@@ -62,10 +70,10 @@ fn tables(out: &mut Groups, layers: &[Layer]) {
             .put(70, 0)
             .put(3, name)
             .put(72, b'A');
-        out.put(73, dashes.len()).number(40, dashes.iter().sum());
+        out.put(73, dashes.len()).length(40, dashes.iter().sum());
         // A gap is a negative length.
         for (length, sign) in dashes.iter().zip([1.0, -1.0].iter().cycle()) {
-            out.number(49, length * sign);
+            out.length(49, length * sign);
         }
     }
     out.put(0, "ENDTAB")
@@ -110,7 +118,7 @@ fn entity(out: &mut Groups, layer: Layer, mark: &Mark) {
         Mark::Stroke(curve @ Curve::Arc { center, radius, .. }) if curve.is_circle() => out
             .start("CIRCLE", layer)
             .point(0, *center)
-            .number(40, *radius),
+            .length(40, *radius),
         Mark::Stroke(Curve::Arc {
             center,
             radius,
@@ -119,7 +127,7 @@ fn entity(out: &mut Groups, layer: Layer, mark: &Mark) {
         }) => {
             out.start("ARC", layer)
                 .point(0, *center)
-                .number(40, *radius);
+                .length(40, *radius);
             out.number(50, degrees(*start))
                 .number(51, degrees(start + sweep))
         }
@@ -143,7 +151,7 @@ fn entity(out: &mut Groups, layer: Layer, mark: &Mark) {
         Mark::Text(text) => {
             out.start("TEXT", layer)
                 .point(0, text.at)
-                .number(40, text.height);
+                .length(40, text.height);
             out.put(1, escaped(&text.text))
                 .number(50, degrees(text.along.to_angle()))
         }
@@ -164,7 +172,7 @@ fn escaped(text: &str) -> String {
 
 impl Groups {
     fn put(&mut self, code: u16, value: impl Display) -> &mut Self {
-        write!(self.0, "{code:>3}\r\n{value}\r\n").expect("a string takes any write");
+        write!(self.text, "{code:>3}\r\n{value}\r\n").expect("a string takes any write");
         self
     }
 
@@ -172,9 +180,13 @@ impl Groups {
         self.put(code, rounded(value, 8))
     }
 
+    fn length(&mut self, code: u16, on_sheet: f64) -> &mut Self {
+        self.number(code, on_sheet / self.scale)
+    }
+
     /// An entity's first, second or later point.
     fn point(&mut self, index: u16, at: DVec2) -> &mut Self {
-        self.number(10 + index, at.x).number(20 + index, at.y)
+        self.length(10 + index, at.x).length(20 + index, at.y)
     }
 
     fn start(&mut self, kind: &str, layer: Layer) -> &mut Self {

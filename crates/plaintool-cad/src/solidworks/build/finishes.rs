@@ -5,12 +5,14 @@ use plaintool::Result;
 
 use crate::model::definition::{Chamfer, CutExtrusion, EndCondition, Fillet, Hole, Role, Shell};
 use crate::model::drawing::DimensionType;
+use crate::model::geometry::Frame;
 use crate::model::sketch::Figure;
 use crate::solidworks::api::*;
 use crate::solidworks::change::{Change, rename};
 use crate::solidworks::references::Pick;
 use crate::solidworks::segments;
 use crate::solidworks::sketching::frame_of;
+use crate::solidworks::topology::is_id;
 use crate::solidworks::tree::{Entry, RECESS};
 
 impl Change<'_> {
@@ -40,8 +42,18 @@ impl Change<'_> {
         depth: Option<f64>,
         draft_angle: f64,
     ) -> Result<Option<Entry>> {
-        let (model, center) = (self.model, DVec2::new(hole.center_x, hole.center_y));
+        let (model, mut center) = (self.model, DVec2::new(hole.center_x, hole.center_y));
         let sketch = model.begin_sketch(&hole.plane, None)?;
+        let frame = frame_of(&sketch.sketch()?)?;
+        // SolidWorks chooses the axes of a sketch on a face, and the caller cannot know them.
+        if is_id(&hole.plane) {
+            let meant = Frame::through(frame.origin, frame.normal).at(center);
+            center = frame
+                .placement()
+                .inverse()
+                .transform_point3(meant)
+                .truncate();
+        }
         let circle = segments::draw(
             &model.doc.SketchManager()?,
             &Figure::Circle {
@@ -55,10 +67,7 @@ impl Change<'_> {
                 .into_iter()
                 .map(|segment| (Pick::Segment(segment), 0)),
         )?;
-        model.dimension_selection(
-            DimensionType::Diameter,
-            frame_of(&sketch.sketch()?)?.at(center + diameter),
-        )?;
+        model.dimension_selection(DimensionType::Diameter, frame.at(center + diameter))?;
         model.close_sketch()?;
         self.cut(&CutExtrusion {
             sketch_name: sketch.name,

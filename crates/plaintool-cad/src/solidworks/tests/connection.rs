@@ -33,7 +33,7 @@ fn every_tool_is_listed_and_says_that_it_is_untried_or_not_available() {
             );
         } else {
             assert!(
-                description.starts_with("Experimental: It has never been run on SolidWorks."),
+                description.starts_with("Experimental: It has never been run on SolidWorks"),
                 "{description}"
             );
         }
@@ -42,6 +42,14 @@ fn every_tool_is_listed_and_says_that_it_is_untried_or_not_available() {
         .call("export_svg", json!({"input_data": {"file_path": "a.svg"}}))
         .unwrap_err();
     assert_eq!(error.error_type(), ErrorType::NotSupported);
+}
+
+#[test]
+fn a_description_says_where_solidworks_differs_from_the_kernel() {
+    let tools = without_solidworks().tools();
+    let picture = tools.iter().find(|tool| tool["name"] == "export_image");
+    let description = picture.unwrap()["description"].as_str().unwrap();
+    assert!(description.contains("where it cannot show a drawing."));
 }
 
 #[test]

@@ -11,8 +11,8 @@ use crate::adapter::Edit;
 use crate::kernel::Kernel;
 use crate::kernel::adapter::suppressed;
 use crate::kernel::composite::{Entry, Item, Tree};
-use crate::kernel::engine::out_of_time;
 use crate::kernel::process::is_out_of_time;
+use crate::kernel::setback::out_of_time;
 use crate::model::dimension::{Dimension, DimensionInfo, split_name};
 use crate::model::report::{ComponentInfo, FeatureInfo, MeasuredChange, Size};
 

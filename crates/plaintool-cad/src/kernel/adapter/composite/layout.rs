@@ -299,6 +299,7 @@ impl<'a> Layout<'a> {
         Sheet::new(
             title_block.title.as_deref().unwrap_or_default(),
             size.extent(),
+            scale.unwrap_or(1.0),
             ink,
         )
     }

@@ -22,9 +22,9 @@ use plaintool::{Context, Error, ErrorType, Result};
 
 use super::Kernel;
 use crate::kernel::composite::{Entry, EntryId, Item, Tree};
-use crate::kernel::engine::out_of_time;
 use crate::kernel::file::Content;
 use crate::kernel::process::is_out_of_time;
+use crate::kernel::setback::out_of_time;
 use crate::model::report::{DocumentKind, ModelInfo, Size};
 use crate::workspace::FilePath;
 

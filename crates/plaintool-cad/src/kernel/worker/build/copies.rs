@@ -9,6 +9,7 @@ use super::site::Site;
 use super::tool::{Action, Tool};
 use super::{Made, Product};
 use crate::kernel::protocol::{Cause, Outcome};
+use crate::kernel::worker::solids::Solids;
 use crate::model::definition::{CircularPattern, LinearPattern, Mirror};
 use crate::model::geometry::parallel;
 
@@ -82,7 +83,7 @@ fn originals(site: &Site, words: &[String]) -> Outcome<Vec<Tool>> {
     if words.is_empty() {
         return Ok(vec![Tool {
             action: Action::Add,
-            solids: site.solids.bodies.clone(),
+            solids: site.bodies()?,
         }]);
     }
     let mut by_feature = BTreeMap::new();
@@ -113,7 +114,7 @@ fn repeat(site: &Site, words: &[String], instances: &[Instance], advice: &str) -
         )));
     }
     let prefix = |(column, row): (u32, u32)| format!("{}.{column}.{row}", site.id);
-    let mut bodies = site.solids.bodies.clone();
+    let mut bodies = site.bodies()?;
     for tool in &mut tools {
         let pairs = instances
             .iter()
@@ -147,5 +148,5 @@ fn repeat(site: &Site, words: &[String], instances: &[Instance], advice: &str) -
             "Instance {column}{row} leaves no mark on the part. {advice}"
         )));
     }
-    Ok((Product::Tools(tools), Some(bodies)))
+    Ok((Product::Tools(tools), Some(Solids::new(bodies))))
 }

@@ -7,9 +7,11 @@ use super::site::Site;
 use super::{Made, Product};
 use crate::kernel::naming::digest;
 use crate::kernel::protocol::{Cause, Outcome};
-use crate::kernel::worker::body::{Body, boolean, descend, one_name, volume};
+use crate::kernel::worker::body::{Body, descend, one_name, volume};
+use crate::kernel::worker::boolean::boolean;
 use crate::kernel::worker::describe::Corners;
 use crate::kernel::worker::occt::{Boolean, History, Key, Level, Shape, in_history};
+use crate::kernel::worker::solids::Solids;
 use crate::kernel::worker::topology::Element;
 use crate::model::definition::{Chamfer, Fillet, Role, Shell};
 use crate::model::topology::Corner;
@@ -36,7 +38,7 @@ fn reshape_bodies(
 ) -> Outcome<Made> {
     site.solids.bounds()?;
     let mut bodies = Vec::new();
-    for (index, body) in site.solids.bodies.iter().enumerate() {
+    for (index, body) in site.bodies()?.iter().enumerate() {
         let own: Vec<_> = elements
             .iter()
             .filter(|e| e.body == index)
@@ -48,7 +50,7 @@ fn reshape_bodies(
             bodies.extend(reshape(index, body, &own)?);
         }
     }
-    Ok((Product::Reshaped, Some(bodies)))
+    Ok((Product::Reshaped, Some(Solids::new(bodies))))
 }
 
 fn blend(

@@ -8,15 +8,19 @@ use super::{Made, Product};
 use crate::kernel::protocol::{Cause, Outcome};
 use crate::kernel::worker::body::{Body, one_name};
 use crate::kernel::worker::occt::Level;
+use crate::kernel::worker::solids::Solids;
 
 pub(super) fn step(site: &Site, text: &str) -> Outcome<Made> {
     let occt = site.occt;
-    let mut solids = Vec::new();
-    for (number, solid) in occt
-        .parts(&occt.read_step(text)?, Level::Solid)?
-        .into_iter()
-        .enumerate()
-    {
+    let shape =
+        occt.read_step(text)
+            .map_err(|failure| match (failure.cause, unreadable(text)) {
+                (Cause::Kernel, Some(why)) => Cause::Geometry.because(why),
+                _ => failure,
+            })?;
+    let (mut solids, mut shells) = (Vec::new(), 0);
+    for (number, solid) in occt.parts(&shape, Level::Solid)?.into_iter().enumerate() {
+        shells += occt.keys(&solid, Level::Shell)?.len();
         // The text never changes, so a face's place in it is a lasting name.
         let name = |face, _| Some(one_name(format!("{}/face:{number}.{face}", site.id)));
         let body = match Body::new(occt, site.id, solid.clone(), name) {
@@ -32,12 +36,41 @@ pub(super) fn step(site: &Site, text: &str) -> Outcome<Made> {
             "The file holds no solid, only surfaces or curves. Export it again as a solid body.",
         ));
     }
-    let bodies = [site.solids.bodies.as_slice(), &solids].concat();
+    // The kernel passes over a solid that it cannot read, without a word.
+    if shells < closed_shells(text) {
+        return Err(Cause::Geometry.because(
+            "Some of the file's bodies are damaged, or are not solids, and would be left out. Export it again as solid bodies.",
+        ));
+    }
+    let bodies = [site.bodies()?.as_slice(), &solids].concat();
     Ok((
         Product::Tools(vec![Tool {
             action: Action::Add,
             solids,
         }]),
-        Some(bodies),
+        Some(Solids::new(bodies)),
     ))
+}
+
+/// Why the kernel could not read a text, if that shows at its ends.
+fn unreadable(text: &str) -> Option<&'static str> {
+    if !text.contains("ISO-10303-21;") {
+        Some(
+            "The file is not STEP text, which starts with \"ISO-10303-21;\". It may be empty, compressed or in UTF-16.",
+        )
+    } else if !text.contains("END-ISO-10303-21") {
+        Some("The STEP file is cut short. Copy or export it again.")
+    } else {
+        None
+    }
+}
+
+/// How many closed shells a STEP text declares: one for each solid, and one for each void in it.
+fn closed_shells(text: &str) -> usize {
+    const ENTITY: &str = "CLOSED_SHELL";
+    let declares = |(at, _): &(usize, &str)| {
+        text[..*at].trim_end().ends_with('=')
+            && text[at + ENTITY.len()..].trim_start().starts_with('(')
+    };
+    text.match_indices(ENTITY).filter(declares).count()
 }

@@ -17,7 +17,6 @@ use std::sync::Arc;
 use site::Site;
 use tool::Tool;
 
-use super::body::Body;
 use super::occt::Occt;
 use super::solids::Solids;
 use crate::kernel::part::{Feature, FeatureId};
@@ -41,7 +40,7 @@ enum Product {
 }
 
 /// A feature's product, and the part's bodies if it changed them.
-type Made = (Product, Option<Vec<Rc<Body>>>);
+type Made = (Product, Option<Rc<Solids>>);
 
 struct Step {
     id: FeatureId,
@@ -61,8 +60,7 @@ impl History {
     pub(super) fn solids(&self) -> Rc<Solids> {
         self.steps
             .last()
-            .map(|step| step.solids.clone())
-            .unwrap_or_default()
+            .map_or_else(Solids::none, |step| step.solids.clone())
     }
 
     fn product(&self, id: FeatureId) -> Option<&Product> {
@@ -132,7 +130,7 @@ impl History {
             history: self,
             solids: &solids,
         };
-        let (product, bodies) = match &feature.recipe.definition {
+        let (product, changed) = match &feature.recipe.definition {
             Definition::Sketch(sketch) => (
                 Product::Sketch(site.plane(&sketch.plane)?, sketch.clone()),
                 None,
@@ -156,7 +154,7 @@ impl History {
         Ok(Step {
             id: feature.id,
             product,
-            solids: bodies.map_or(solids, Solids::new),
+            solids: changed.unwrap_or(solids),
         })
     }
 }

@@ -190,5 +190,17 @@ pub(super) fn hole(site: &Site, hole: &Hole) -> Outcome<Made> {
         triple(axis.direction),
         !hole.reverse_direction
     );
-    tool.into_feature(site, &advice)
+    let seat = format!("{}/seat", site.id);
+    tool.into_checked_feature(site, &advice, |bodies| {
+        let faces = bodies.iter().flat_map(|body| &body.names);
+        let has_seat = faces.flat_map(|names| names.iter()).any(|name| **name == seat);
+        if has_seat || hole.counterbore_depth.is_none() {
+            return Ok(());
+        }
+        Err(Cause::Geometry.because(format!(
+            "The counterbore would leave no shoulder: there is no material at its floor, {:?}. Check \
+             `counterbore_depth`, and that `plane` is the face where the hole starts.",
+            triple(axis.point + axis.direction * recess)
+        )))
+    })
 }

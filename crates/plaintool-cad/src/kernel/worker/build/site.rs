@@ -1,6 +1,7 @@
 //! What a feature sees while it is built: the part so far, and what its references stand for.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use glam::DVec3;
 
@@ -8,6 +9,7 @@ use super::{History, Product};
 use crate::kernel::naming::Selector;
 use crate::kernel::part::{FeatureId, Link};
 use crate::kernel::protocol::{Cause, Failure, Outcome};
+use crate::kernel::worker::body::Body;
 use crate::kernel::worker::describe::{edge_axis, face_axis, plane_of};
 use crate::kernel::worker::occt::{Occt, Shape};
 use crate::kernel::worker::solids::Solids;
@@ -30,6 +32,10 @@ fn misfit(word: &str, expected: &str, role: Role) -> Failure {
 }
 
 impl Site<'_> {
+    pub(super) fn bodies(&self) -> Outcome<Vec<Rc<Body>>> {
+        self.solids.bodies(self.occt)
+    }
+
     /// The id and the product of the feature that a word stands for.
     pub(super) fn feature(&self, word: &str) -> Option<(FeatureId, &Product)> {
         match self.links.get(word)? {
@@ -80,7 +86,10 @@ impl Site<'_> {
     pub(super) fn plane(&self, word: &str) -> Outcome<Frame> {
         let frame = match (self.links.get(word), self.feature(word)) {
             (_, Some((_, Product::Plane(frame) | Product::Sketch(frame, _)))) => Some(*frame),
-            (Some(Link::Face(face)), _) => plane_of(self.occt, &self.pieces(word, face)?[0].shape)?,
+            (Some(Link::Face(face)), _) => match self.solids.older_face(self.occt, face)? {
+                Some(face) => plane_of(self.occt, &face.shape)?,
+                None => plane_of(self.occt, &self.pieces(word, face)?[0].shape)?,
+            },
             _ => Frame::standard(word),
         };
         frame.ok_or_else(|| misfit(word, "a plane or a flat face", Role::Plane))

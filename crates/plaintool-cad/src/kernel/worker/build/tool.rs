@@ -5,8 +5,11 @@ use std::rc::Rc;
 use super::site::Site;
 use super::{Made, Product};
 use crate::kernel::protocol::{Cause, Outcome};
-use crate::kernel::worker::body::{Body, boolean, volume};
+use crate::kernel::worker::body::{Body, volume};
+use crate::kernel::worker::boolean::boolean;
 use crate::kernel::worker::occt::Boolean;
+use crate::kernel::worker::run::{Run, Work};
+use crate::kernel::worker::solids::Solids;
 
 /// Bodies this close together touch.
 const TOUCH: f64 = 1e-6;
@@ -36,8 +39,55 @@ pub(super) struct Tool {
 impl Tool {
     /// The feature that uses this tool once. `advice` says what to try if nothing changes.
     pub(super) fn into_feature(self, site: &Site, advice: &str) -> Outcome<Made> {
-        let bodies = self.apply(site, &site.solids.bodies, advice)?;
-        Ok((Product::Tools(vec![self]), Some(bodies)))
+        self.into_checked_feature(site, advice, |_| Ok(()))
+    }
+
+    /// The same, if `check` accepts the bodies that have this feature's faces.
+    pub(super) fn into_checked_feature(
+        self,
+        site: &Site,
+        advice: &str,
+        check: impl Fn(&[Rc<Body>]) -> Outcome<()>,
+    ) -> Outcome<Made> {
+        let solids = self.use_once(site, |before| {
+            let after = self.apply(site, before, advice)?;
+            check(&after).map(|()| after)
+        })?;
+        Ok((Product::Tools(vec![self]), Some(solids)))
+    }
+
+    /// The part after `apply`, which is given as little of it as will do.
+    fn use_once(
+        &self,
+        site: &Site,
+        apply: impl Fn(&[Rc<Body>]) -> Outcome<Vec<Rc<Body>>>,
+    ) -> Outcome<Rc<Solids>> {
+        let work = || Work {
+            feature: site.id,
+            operation: match self.action {
+                Action::Add | Action::AddApart => Boolean::Fuse,
+                Action::Remove => Boolean::Cut,
+            },
+            tools: self.solids.clone(),
+        };
+        let run = site
+            .solids
+            .run()
+            .filter(|run| run.is_clear_of(&self.solids));
+        if let Some(run) = run.filter(|run| run.can_wait()) {
+            let after = apply(std::slice::from_ref(&run.base))?;
+            if let Some(longer) = run.with(site.occt, work(), &run.base, &after)? {
+                return Ok(Solids::after(longer));
+            }
+        }
+        let before = site.bodies()?;
+        let after = apply(&before)?;
+        let longer = match (before.as_slice(), run) {
+            ([body], Some(run)) => run.with(site.occt, work(), body, &after)?,
+            ([body], None) => Run::on(body).with(site.occt, work(), body, &after)?,
+            _ => None,
+        };
+        Ok(longer.map_or_else(|| Solids::new(after), Solids::after))
     }
 
     /// The bodies after this tool's work, which must have made a difference.

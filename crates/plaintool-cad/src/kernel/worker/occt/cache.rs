@@ -69,5 +69,7 @@ mod tests {
     fn the_cache_is_keyed_by_the_pinned_kernel() {
         let pin = format!("occt-wasm = \"={}\"", super::KERNEL_VERSION);
         assert!(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml")).contains(&pin));
+        let notice = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/licenses/NOTICE.txt"));
+        assert!(notice.contains(&format!("occt-wasm {}", super::KERNEL_VERSION)));
     }
 }

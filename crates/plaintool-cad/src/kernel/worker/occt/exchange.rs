@@ -9,6 +9,17 @@ use crate::kernel::protocol::Outcome;
 use crate::mesh::Mesh;
 use crate::model::output::Fineness;
 
+/// Text in ISO 10303-21's escapes. The kernel would write UTF-8, which the edition that it declares
+/// does not allow.
+pub(super) fn step_text(text: &str) -> String {
+    let escape = |character: char| match u32::from(character) {
+        ..0x80 => character.to_string(),
+        code @ ..0x1_0000 => format!(r"\X2\{code:04X}\X0\"),
+        code => format!(r"\X4\{code:08X}\X0\"),
+    };
+    text.chars().map(escape).collect()
+}
+
 impl Occt {
     /// The contents of a STEP file, in millimetres whatever its unit.
     pub(crate) fn read_step(&self, text: &str) -> Outcome<Shape> {
@@ -25,7 +36,7 @@ impl Occt {
         self.call(|k| {
             let document = k.xcaf_new_document()?;
             let label = k.xcaf_add_shape(document, shape.handle())?;
-            k.xcaf_set_name(document, label, name)?;
+            k.xcaf_set_name(document, label, &step_text(name))?;
             let text = k.xcaf_export_step(document);
             k.xcaf_close(document)?;
             text

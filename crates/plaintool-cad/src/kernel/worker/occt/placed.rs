@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3};
 use occt_wasm::ShapeHandle;
 
+use super::exchange::step_text;
 use super::make::rows;
 use super::{Occt, Shape};
 use crate::kernel::protocol::Outcome;
@@ -91,7 +92,7 @@ impl Occt {
                  }| {
                     if components.is_empty() {
                         let label = k.xcaf_add_shape(document, shape.handle())?;
-                        return k.xcaf_set_name(document, label, name);
+                        return k.xcaf_set_name(document, label, &step_text(name));
                     }
                     let label = k.xcaf_add_assembly(document, shape.handle())?;
                     for (child, name) in k
@@ -99,9 +100,9 @@ impl Occt {
                         .into_iter()
                         .zip(components)
                     {
-                        k.xcaf_set_name(document, child, name)?;
+                        k.xcaf_set_name(document, child, &step_text(name))?;
                     }
-                    k.xcaf_set_name(document, label, name)
+                    k.xcaf_set_name(document, label, &step_text(name))
                 },
             );
             let text = written.and_then(|()| k.xcaf_export_step(document));

@@ -71,6 +71,11 @@ impl Occt {
         Ok(self.call(|k| k.shape_orientation(edge.handle()))? == "reversed")
     }
 
+    /// Whether a face lies on both sides of one of its edges.
+    pub(crate) fn is_inside_face(&self, edge: &Shape) -> Outcome<bool> {
+        Ok(self.call(|k| k.shape_orientation(edge.handle()))? == "internal")
+    }
+
     pub(crate) fn bounds(&self, shape: &Shape) -> Outcome<Bounds> {
         self.call(|k| k.get_bounding_box(shape.handle(), false))
             .map(bounds)

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::build::History;
+use super::describe::distance;
 use super::occt::{Level, Occt, Shape};
 use super::solids::Solids;
 use super::{reply, reply_with_file};
@@ -33,7 +34,7 @@ impl Scene<'_> {
             Query::Bounds(instance) => reply(self.occt.bounds(&self.shape(&instance)?)?),
             Query::Overlap(pair) => reply(self.overlap(&pair)?),
             Query::Distance([a, b]) => {
-                reply(self.occt.distance(&self.element(&a)?, &self.element(&b)?)?)
+                reply(distance(self.occt, &self.element(&a)?, &self.element(&b)?)?)
             }
             Query::Draw(instances, shot) => reply_with_file(self.draw(&instances, shot)?),
             Query::Stl(instances, fineness) => reply_with_file(self.stl(&instances, fineness)?),
@@ -52,8 +53,7 @@ impl Scene<'_> {
     fn solids(&self, part: DocumentKey) -> Rc<Solids> {
         self.parts
             .get(&part)
-            .map(History::solids)
-            .unwrap_or_default()
+            .map_or_else(Solids::none, History::solids)
     }
 
     fn shape(&self, instance: &Instance) -> Outcome<Shape> {

@@ -57,7 +57,7 @@ impl Scene<'_> {
                 .faces
                 .extend(mesh.faces.iter().map(|face| face + faces));
             faces += solids
-                .bodies
+                .bodies(self.occt)?
                 .iter()
                 .map(|body| body.keys.len() as u32)
                 .sum::<u32>();

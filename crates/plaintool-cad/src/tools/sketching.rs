@@ -1,8 +1,5 @@
 //! Opening and closing sketches.
 
-mod constraints;
-mod figures;
-
 use plaintool::Tool;
 use plaintool::prelude::*;
 
@@ -72,9 +69,8 @@ struct ExistingSketch {
 /// Reopen an earlier sketch, to draw more in it or delete from it.
 ///
 /// Use it to close a gap in a profile or to change its shape; features made from it follow at
-/// [`exit_sketch`]. To change only a size or a position, use [`set_dimension`]. Needs: an open
-/// part with that sketch. Changes: which sketch is open. Returns: its `name`, `origin`, axes and
-/// `entity_count`.
+/// [`exit_sketch`]. To change only a size or a position, use [`set_dimension`]. Changes: which
+/// sketch is open. Returns: its `name`, `origin`, axes and `entity_count`.
 #[tool(sets, stable)]
 fn edit_sketch(
     cad: &mut Cad,
@@ -166,9 +162,10 @@ fn exit_sketch(cad: &mut Cad, context: &Context) -> Result<Finished> {
 }
 
 pub(super) fn all() -> Vec<Tool> {
-    let mut all = tools![create_sketch];
-    all.extend(figures::all());
-    all.extend(tools![exit_sketch, edit_sketch, delete_sketch_entities]);
-    all.extend(constraints::all());
-    all
+    tools![
+        create_sketch,
+        exit_sketch,
+        edit_sketch,
+        delete_sketch_entities
+    ]
 }

@@ -1,6 +1,6 @@
 //! Drawing in the open sketch.
 
-use glam::dvec2;
+use glam::{DVec2, dvec2};
 use plaintool::Tool;
 use plaintool::prelude::*;
 
@@ -13,10 +13,15 @@ struct Drawn {
     id: String,
 }
 
+#[data]
+pub(super) struct DrawnTogether {
+    /// The new entities' ids in their sketch, in order.
+    pub ids: Vec<String>,
+}
+
 fn draw(cad: &mut Cad, context: &Context, figure: Figure, construction: bool) -> Result<Drawn> {
-    cad.adapter
-        .draw(context, figure, construction)
-        .map(|id| Drawn { id })
+    let ids = cad.adapter.draw(context, vec![figure], construction)?;
+    Ok(Drawn { id: ids.concat() })
 }
 
 #[data]
@@ -42,14 +47,14 @@ impl Ends {
 
 /// Draw one straight segment of a profile or a path.
 ///
-/// Use it to build an outline piece by piece, ending each piece where another starts. For an axis
-/// or a guide, use [`add_centerline`]. Needs: an open sketch. Changes: adds a line to it.
-/// Returns: the line's `id`.
+/// Use it between arcs or splines. For several lines in a row, use [`add_polyline`]; for an axis,
+/// use [`add_centerline`]. Needs: an open sketch. Changes: adds a line to it. Returns: the line's
+/// `id`.
 #[tool(adds, stable, family = "sketching")]
 fn add_line(
     cad: &mut Cad,
     context: &Context,
-    /// The segment's ends. `x1`, `y1`, `x2` and `y2` (mm) are required.
+    /// The segment's ends. `x1`, `y1`, `x2` and `y2` are required.
     input_data: Ends,
 ) -> Result<Drawn> {
     draw(cad, context, input_data.line(), false)
@@ -63,7 +68,7 @@ fn add_line(
 fn add_centerline(
     cad: &mut Cad,
     context: &Context,
-    /// Two points on the guide. `x1`, `y1`, `x2` and `y2` (mm) are required.
+    /// Two points on the guide. `x1`, `y1`, `x2` and `y2` are required.
     input_data: Ends,
 ) -> Result<Drawn> {
     draw(cad, context, input_data.line(), true)
@@ -71,7 +76,7 @@ fn add_centerline(
 
 #[data]
 struct Corners {
-    /// Sketch x of the first corner, in mm. This corner stays put when the size is changed.
+    /// Sketch x of the first corner, in mm.
     x1: f64,
     /// Sketch y of the first corner, in mm.
     y1: f64,
@@ -83,13 +88,13 @@ struct Corners {
 
 /// Draw a closed rectangle between two opposite corners, square to the sketch's axes.
 ///
-/// Use it for plates, blocks and pockets. For a tilted one, use [`add_line`] four times.
-/// Needs: an open sketch. Changes: adds a rectangle to it. Returns: the rectangle's `id`.
+/// Use it for plates, blocks and pockets. For a tilted one, use [`add_polyline`]. Needs: an open
+/// sketch. Changes: adds a rectangle to it. Returns: the rectangle's `id`.
 #[tool(adds, stable, family = "sketching")]
 fn add_rectangle(
     cad: &mut Cad,
     context: &Context,
-    /// Two opposite corners. `x1`, `y1`, `x2` and `y2` (mm) are required.
+    /// Two opposite corners. `x1`, `y1`, `x2` and `y2` are required.
     input_data: Corners,
 ) -> Result<Drawn> {
     let corner = dvec2(input_data.x1, input_data.y1);
@@ -116,7 +121,7 @@ struct Circle {
 fn add_circle(
     cad: &mut Cad,
     context: &Context,
-    /// The circle to draw. `center_x`, `center_y` and `radius` (mm) are required.
+    /// The circle to draw. `center_x`, `center_y` and `radius` are required.
     input_data: Circle,
 ) -> Result<Drawn> {
     let Circle {
@@ -153,14 +158,14 @@ struct Arc {
 
 /// Draw part of a circle, counter-clockwise from a start point to an end point.
 ///
-/// Use it for rounded ends and bends; swap the two points to get the other side. For a whole
-/// circle, use [`add_circle`]. Needs: an open sketch. Changes: adds an arc to it.
-/// Returns: the arc's `id`.
+/// Use it for bends and curved sides; swap the two points to get the other side. For a whole
+/// circle, use [`add_circle`]. Needs: an open sketch. Changes: adds an arc to it. Returns: the
+/// arc's `id`.
 #[tool(adds, stable, family = "sketching")]
 fn add_arc(
     cad: &mut Cad,
     context: &Context,
-    /// The arc to draw. `center_x`, `center_y`, `start_x`, `start_y`, `end_x` and `end_y` (mm) are
+    /// The arc to draw. `center_x`, `center_y`, `start_x`, `start_y`, `end_x` and `end_y` are
     /// required.
     input_data: Arc,
 ) -> Result<Drawn> {
@@ -201,13 +206,13 @@ struct Polygon {
 
 /// Draw a closed regular polygon, such as a hexagon.
 ///
-/// Use it for nuts, bolt heads and sockets. For unequal sides, use [`add_line`].
-/// Needs: an open sketch. Changes: adds a polygon to it. Returns: the polygon's `id`.
+/// Use it for nuts, bolt heads and sockets. For unequal sides, use [`add_polyline`]. Needs: an open
+/// sketch. Changes: adds a polygon to it. Returns: the polygon's `id`.
 #[tool(adds, stable, family = "sketching")]
 fn add_polygon(
     cad: &mut Cad,
     context: &Context,
-    /// The polygon to draw. `radius` (mm) is required; the rest default to a hexagon at (0, 0).
+    /// The polygon to draw. `radius` is required.
     input_data: Polygon,
 ) -> Result<Drawn> {
     let Polygon {
@@ -249,13 +254,13 @@ struct Ellipse {
 
 /// Draw a closed ellipse from its centre, length and width.
 ///
-/// Use it for oval sections. For a slot with straight sides, use [`add_line`] and [`add_arc`].
-/// Needs: an open sketch. Changes: adds an ellipse to it. Returns: the ellipse's `id`.
+/// Use it for oval sections. For straight sides and round ends, use [`add_slot`]. Needs: an open
+/// sketch. Changes: adds an ellipse to it. Returns: the ellipse's `id`.
 #[tool(adds, stable, family = "sketching")]
 fn add_ellipse(
     cad: &mut Cad,
     context: &Context,
-    /// The ellipse to draw. `major_axis` and `minor_axis` (mm) are required.
+    /// The ellipse to draw. `major_axis` and `minor_axis` are required.
     input_data: Ellipse,
 ) -> Result<Drawn> {
     let Ellipse {
@@ -279,11 +284,17 @@ fn add_ellipse(
 }
 
 #[data]
-struct Point {
+pub(super) struct Point {
     /// Sketch x, in mm.
     x: f64,
     /// Sketch y, in mm.
     y: f64,
+}
+
+impl Point {
+    pub(super) fn at(&self) -> DVec2 {
+        dvec2(self.x, self.y)
+    }
 }
 
 #[data]
@@ -301,14 +312,10 @@ struct Spline {
 fn add_spline(
     cad: &mut Cad,
     context: &Context,
-    /// The curve to draw. `points`, each with `x` and `y` (mm), is required.
+    /// The curve to draw. `points` is required.
     input_data: Spline,
 ) -> Result<Drawn> {
-    let points = input_data
-        .points
-        .iter()
-        .map(|point| dvec2(point.x, point.y))
-        .collect();
+    let points = input_data.points.iter().map(Point::at).collect();
     draw(cad, context, Figure::Spline { points }, false)
 }
 

@@ -59,7 +59,7 @@ fn add_sketch_dimension(
 struct Subject {
     /// Name of the sketch to examine. Leave it out for the open one.
     sketch_name: Option<String>,
-    /// How many entities to skip, from an earlier result's next_offset.
+    /// The next_offset of an earlier result; by default 0.
     #[arg(default = 0)]
     offset: usize,
 }
