@@ -1,4 +1,4 @@
-"""Times both servers from start to exported STEP, then times edits to a short and a long tree.
+"""Times both servers from start to exported STEP, then plaintool-cad's start and long trees.
 
 Usage: bench.py PLAINTOOL_CAD BUILD123D_MCP [ROUNDS]. It reads CPU time from /proc, so needs Linux.
 """
@@ -13,6 +13,7 @@ import time
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -20,7 +21,7 @@ from typing import Any
 HERE = Path(__file__).parent
 SCRIPTS = HERE / "../../crates/plaintool-cad/tests/parts"
 PEER_PARTS: dict[str, str] = tomllib.loads((HERE / "build123d-parts.toml").read_text())
-EDITS = 21
+STARTS = 11
 
 
 class Server:
@@ -156,58 +157,63 @@ def compare(ours: str, peer: str, rounds: int) -> None:
         )
 
 
-def drill_plate(server: Server, features: int) -> None:
-    """A sketch and a boss, then pockets of three features each: a plane, a sketch and a cut."""
-    server.model("create_part", name="plate")
-    server.model("create_sketch", plane="Front")
-    server.model("add_rectangle", x1=0, y1=0, x2=210, y2=110)
-    server.model(
-        "create_extrusion", sketch_name="Sketch1", depth=5, reverse_direction=True
-    )
-    for pocket in range((features - 2) // 3):
-        x, y = 10 + pocket % 20 * 10, 10 + pocket // 20 * 10
-        plane = server.model("create_reference_plane", reference="Front", offset=1)[
-            "name"
+def costs(server: Server, work: Callable[[], object]) -> str:
+    """The wall and CPU time of some calls."""
+    cpu, start = cpu_seconds(server.process.pid), time.perf_counter()
+    work()
+    wall = time.perf_counter() - start
+    return f"{wall:.2f} / {cpu_seconds(server.process.pid) - cpu:.2f} s"
+
+
+def time_plate(ours: str, holes: int) -> None:
+    """A plate in which each hole is a feature of its own."""
+    with started(ours) as server:
+        model = server.model
+        model("create_part", name="plate")
+        model("create_sketch", plane="Front")
+        model("add_rectangle", x1=0, y1=0, x2=210, y2=210)
+        model("create_extrusion", sketch_name="Sketch1", depth=5)
+        front = model("list_faces", side="front")["items"][0]["id"]
+
+        def drill() -> None:
+            for hole in range(holes):
+                x, y = 10 + hole % 20 * 10, 10 + hole // 20 * 10
+                model("create_hole", plane=front, center_x=x, center_y=y, diameter=4)
+
+        steps: list[Callable[[], object]] = [
+            drill,
+            partial(model, "export_step", file_path="plate"),
+            partial(model, "set_dimension", name=f"D1@Hole{holes}", value=2),
+            partial(model, "set_dimension", name="D1@Boss-Extrude1", value=8),
         ]
-        sketch = server.model("create_sketch", plane=plane)["name"]
-        server.model("add_circle", center_x=x, center_y=y, radius=2)
-        server.model("create_cut_extrude", sketch_name=sketch, depth=2)
+        cells = [costs(server, step) for step in steps]
+        volume = (210 * 210 - (4 * holes - 3) * math.pi) * 8
+        assert math.isclose(model("get_mass_properties")["volume"], volume)
+    print(f"| {holes} | {' | '.join(cells)} |", flush=True)
 
 
-def edit_last(
-    server: Server, features: int, depth: float
-) -> tuple[float, float, float]:
-    """Milliseconds for the whole call, for the kernel, and for everything else."""
-    start = time.perf_counter()
-    server.model(
-        "set_dimension", name=f"D1@Cut-Extrude{(features - 2) // 3}", value=depth
-    )
-    whole = (time.perf_counter() - start) * 1000
-    rebuild = server.model("get_model_info")["last_rebuild"]
-    assert rebuild["features"] == 1
-    return whole, rebuild["kernel_ms"], whole - rebuild["kernel_ms"]
-
-
-def time_edits(ours: str) -> None:
+def time_start(ours: str) -> None:
+    """Milliseconds until the tools are listed, and until the kernel has first answered."""
+    runs = []
+    for _ in range(STARTS):
+        start = time.perf_counter()
+        with started(ours) as server:
+            listed = time.perf_counter()
+            server.model("create_part", name="part")
+            server.model("create_sketch", plane="Front")
+            runs.append((listed - start, time.perf_counter() - start))
+    listed, ready = (median(times) * 1000 for times in zip(*runs, strict=True))
     print(
-        "\n| Features | Whole call | In the kernel | Everything else |\n|---|---|---|---|"
+        f"\nTools listed after {listed:.0f} ms, and the kernel answers after {ready:.0f} ms."
     )
-    with started(ours) as short, started(ours) as long:
-        servers = {20: short, 200: long}
-        for features, server in servers.items():
-            drill_plate(server, features)
-        rounds = [
-            [
-                edit_last(server, features, 3 + edit / 10)
-                for features, server in servers.items()
-            ]
-            for edit in range(EDITS)
-        ]
-    for features, runs in zip(servers, zip(*rounds, strict=True), strict=True):
-        whole, kernel, rest = map(median, zip(*runs, strict=True))
-        print(f"| {features} | {whole:.1f} ms | {kernel:.1f} ms | {rest:.2f} ms |")
 
 
 if __name__ == "__main__":
     compare(sys.argv[1], sys.argv[2], int(sys.argv[3]) if len(sys.argv) > 3 else 1)
-    time_edits(sys.argv[1])
+    print(
+        "\n| Holes | Drilling all | Exporting STEP | Editing the last | Editing the plate |"
+    )
+    print("|---|---|---|---|---|")
+    for count in (20, 198, 396):
+        time_plate(sys.argv[1], count)
+    time_start(sys.argv[1])

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures plaintool-cad beside build123d-mcp, and how the cost of an edit grows with the tree.
+# Measures plaintool-cad beside build123d-mcp, how its costs grow with the tree, and its start.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
