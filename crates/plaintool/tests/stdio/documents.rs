@@ -8,6 +8,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
         fixed_and_templated_resources_are_listed_apart,
         a_template_s_variables_are_decoded_and_typed,
+        a_variable_cannot_lead_out_of_a_folder,
         a_missing_resource_has_its_era_s_error,
         a_prompt_s_text_arguments_are_read_as_their_types,
         arguments_are_completed_from_an_enum_or_a_function,
@@ -41,6 +42,33 @@ fn a_template_s_variables_are_decoded_and_typed() {
             .unwrap()
             .contains("`id` must be")
     );
+}
+
+fn a_variable_cannot_lead_out_of_a_folder() {
+    let mut server = Process::legacy();
+    let mut read = |part: &str| {
+        server.request(
+            "resources/read",
+            json!({"uri": format!("records://1/{part}")}),
+        )
+    };
+    for part in [
+        "../key",
+        "a/%2E%2E/%2e%2e/key",
+        "..%2Fkey",
+        "/etc/hosts",
+        "%2Fetc",
+        "..",
+    ] {
+        let refusal = read(part)["error"]["message"].to_string();
+        assert!(
+            refusal.contains("`part` cannot be an absolute path"),
+            "{refusal}"
+        );
+    }
+    for part in ["v1..v2", "./a/.hidden", "a/...", "a//b"] {
+        assert!(read(part)["result"]["contents"].is_array(), "{part}");
+    }
 }
 
 fn a_missing_resource_has_its_era_s_error() {

@@ -1,5 +1,7 @@
 //! Resources, prompts and the completion of their arguments.
 
+use std::path::{Component, Path};
+
 use plaintool_standard::{as_sent, nearest};
 use rmcp::{
     ErrorData,
@@ -160,12 +162,26 @@ pub(super) fn find_resource<'a>(
         .iter()
         .filter_map(|(resource, spec)| Some((resource, spec, spec.arguments_in(uri)?)));
     let found = matching.min_by_key(|(_, spec, _)| !spec.variables.is_empty());
-    found.ok_or_else(|| {
+    let missing = |why: String| {
         not_found(
             uri,
-            format!("There is no resource at {}.", abridged(uri, 200)),
+            format!("There is no resource at {}{why}.", abridged(uri, 200)),
         )
-    })
+    };
+    let found = found.ok_or_else(|| missing(String::new()))?;
+    let escapes = |(_, value): &(&String, &Value)| value.as_str().is_some_and(leaves_a_folder);
+    match found.2.iter().find(escapes) {
+        Some((name, _)) => Err(missing(format!(
+            ": `{name}` cannot be an absolute path, or have a `..` segment"
+        ))),
+        None => Ok(found),
+    }
+}
+
+/// Whether joining this to a folder could lead out of it. Joining is what most templates are for.
+fn leaves_a_folder(value: &str) -> bool {
+    let stays = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    !Path::new(value).components().all(stays)
 }
 
 pub(super) async fn read_resource(
