@@ -97,7 +97,7 @@ fn range(meta: &ParseNestedMeta, example: &str) -> syn::Result<ExprRange> {
 fn converted(value: &Expr) -> TokenStream {
     match value {
         Expr::Lit(literal) if matches!(literal.lit, Lit::Str(_)) => {
-            quote_spanned!(value.span()=> ::core::convert::Into::into(#value))
+            quote_spanned!(value.span()=> ::plaintool::__private::FromText::from_text(#value))
         }
         _ => value.to_token_stream(),
     }

@@ -119,6 +119,23 @@ pub trait Argument: JsonSchema + DeserializeOwned {}
 #[diagnostic::do_not_recommend]
 impl<T: JsonSchema + DeserializeOwned> Argument for T {}
 
+/// A type whose default can be written as a string.
+#[diagnostic::on_unimplemented(
+    message = "[signature] a string cannot be the default of `{Self}`",
+    label = "write a value of that type; for an enum, `{Self}::…`"
+)]
+pub trait FromText {
+    /// The default.
+    fn from_text(text: &'static str) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: From<&'static str>> FromText for T {
+    fn from_text(text: &'static str) -> Self {
+        text.into()
+    }
+}
+
 /// [`Param::of`].
 pub fn param<T: Argument>(name: &str, description: &str) -> Param {
     Param::of::<T>(name, description)

@@ -9,9 +9,9 @@ use serde_json::{Map, Value, json};
 use super::param::{Completer, Param, TypeCheck, decode};
 use crate::{
     Result,
-    arguments::{Validator, refusal},
+    arguments::{Problem, Validator, refusal},
     paging::Query,
-    schema::{Direction, portable},
+    schema::{Direction, marker, portable},
 };
 
 /// MCP allows no more suggestions in one answer.
@@ -194,7 +194,8 @@ impl Signature {
                         .any(|problem| keys.iter().any(|key| problem.concerns(key)))
                 }) {
                     let (name, value) = slot.read(arguments);
-                    problems.extend(type_check(name, &value));
+                    problems
+                        .extend(type_check(name, &value).map(|problem| self.with_example(problem)));
                 }
             }
         }
@@ -218,7 +219,20 @@ impl Signature {
             .map_or(&Value::Null, |(_, value)| value);
         let (name, value) = spread.map_or((name, Cow::Borrowed(own)), |slot| slot.read(arguments));
         self.in_query(arguments, value.is_object(), || decode(name, &value))
-            .map_err(|problem| refusal(&[problem]))
+            .map_err(|problem| refusal(&[self.with_example(problem)]))
+    }
+
+    /// Shows how to write a value that its type refused: "premature end of input" does not.
+    fn with_example(&self, mut problem: Problem) -> Problem {
+        let mut steps = problem.path.split(['.', '[']);
+        let schema = steps.try_fold(&self.schema, |schema, step| {
+            let item = || schema.get("items").or(schema.get("additionalProperties"));
+            schema["properties"].get(step).or_else(item)
+        });
+        if let Some(example) = schema.and_then(|schema| schema[marker::EXAMPLE].as_str()) {
+            problem.complaint += &format!(" Write it like {example}.");
+        }
+        problem
     }
 
     /// Runs `deserialise` so that a `Paging` inside its value, if there can be one, knows its query.

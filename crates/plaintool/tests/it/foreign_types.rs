@@ -59,3 +59,17 @@ fn a_uuid_is_canonical_text() {
     );
     assert_eq!(schema["format"], "uuid");
 }
+
+#[test]
+fn a_time_that_is_refused_comes_back_with_the_form_to_use() {
+    type Times = Vec<plaintool::chrono::DateTime<plaintool::chrono::Utc>>;
+    for effect in [Effect::Reads, Effect::Adds] {
+        let tool = builder("echo", effect).param(param::<Times>("times"));
+        let client = client([tool.run_blocking(|call| call.arg::<Times>("times"))]);
+        let refused = client.call("echo", json!({"times": ["2027-01-20"]}));
+        assert_mentions(
+            &failure(refused, ErrorType::InvalidInput),
+            &["`times[0]`", "Write it like 2027-01-31T09:30:00Z."],
+        );
+    }
+}
