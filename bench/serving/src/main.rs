@@ -8,6 +8,8 @@ mod work;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use nix::sched::{CpuSet, sched_getcpu, sched_setaffinity};
+use nix::unistd::Pid;
 
 use contender::{Contender, Load};
 use link::Link;
@@ -80,27 +82,44 @@ fn main() -> Result<()> {
                 .iter()
                 .try_for_each(|contender| contender.build())?;
         }
-        let mut rows = timed_rows(&contenders, &filter)?;
+        let mut rows = timed_rows(&contenders, |label| label.contains(&filter))?;
         rows.extend(starting_rows(&contenders)?);
-        ("serving", rows)
-    };
+        if write {
+            report::write_chart(&contenders, &rows)?;
+        }
+        publish("serving", &contenders, &rows, write)?;
 
-    let table = report::table(&contenders, &rows);
+        share_one_core()?;
+        let is_serial = |label: &str| label.ends_with("serial call") || label.ends_with("100 rows");
+        let rows = timed_rows(&contenders, |label| {
+            label.contains(&filter) && is_serial(label)
+        })?;
+        ("one-core", rows)
+    };
+    publish(section, &contenders, &rows, write)
+}
+
+/// Keeps this process, and the servers that it starts from now on, on the core that it is on.
+fn share_one_core() -> Result<()> {
+    let mut core = CpuSet::new();
+    core.set(sched_getcpu()?)?;
+    Ok(sched_setaffinity(Pid::this(), &core)?)
+}
+
+fn publish(section: &str, contenders: &[Contender], rows: &[Row], write: bool) -> Result<()> {
+    let table = report::table(contenders, rows);
     println!("{table}");
     if write {
         report::write_section(section, &table)?;
-        if !clean_build {
-            report::write_chart(&contenders, &rows)?;
-        }
     }
     Ok(())
 }
 
-fn timed_rows(contenders: &[Contender], filter: &str) -> Result<Vec<Row>> {
+fn timed_rows(contenders: &[Contender], wanted: impl Fn(&str) -> bool) -> Result<Vec<Row>> {
     let (mut rows, mut replies) = (Vec::new(), Vec::new());
     // Rows that use the same kind of server share its process, so that a JIT compiler stays warm.
     let (mut links, mut kind) = (Vec::new(), None);
-    for (label, work, in_flight, unit) in TIMED.into_iter().filter(|row| row.0.contains(filter)) {
+    for (label, work, in_flight, unit) in TIMED.into_iter().filter(|row| wanted(row.0)) {
         eprintln!("{label}");
         let (http, list) = (label.starts_with("HTTP"), work == Work::List);
         if kind.replace((http, list)) != Some((http, list)) {

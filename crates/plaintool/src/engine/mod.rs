@@ -65,7 +65,8 @@ impl Engine {
             return Err(describe(&server.name, &faults));
         }
         let tools = select(std::mem::take(&mut server.tools), &server.name, options)?;
-        let resource_changes = broadcast::Sender::new(256);
+        let backlog = if server.resources.is_empty() { 1 } else { 256 };
+        let resource_changes = broadcast::Sender::new(backlog);
         let setup = Setup {
             server: &server,
             options,

@@ -62,7 +62,10 @@ fn write_escaped(json: &[u8], out: &mut Vec<u8>) {
 fn marks(step: &[u8; STEP]) -> u32 {
     /// Multiplying by this gathers the lowest bits of eight bytes in the highest byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
-    let flags = step.map(|byte| u8::from(byte == b'"' || byte == b'\\'));
+    let mut flags = *step;
+    for byte in &mut flags {
+        *byte = u8::from(*byte == b'"' || *byte == b'\\');
+    }
     let gathered = |word: &[u8; 8]| (u64::from_le_bytes(*word).wrapping_mul(GATHER) >> 56) as u32;
     let words = flags.as_chunks().0.iter().rev();
     words.fold(0, |marks, word| marks << 8 | gathered(word))

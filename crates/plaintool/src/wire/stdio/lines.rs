@@ -4,6 +4,8 @@ use std::io::{ErrorKind, Read};
 
 use super::salvage::Salvage;
 
+/// The buffer starts at one page, and grows to a whole read only for a client that fills it.
+const FIRST_BYTES: usize = 4 << 10;
 const READ_BYTES: usize = 64 << 10;
 
 pub(super) struct Lines<R> {
@@ -33,7 +35,7 @@ impl<R: Read> Lines<R> {
     pub fn new(input: R, limit: usize) -> Self {
         Self {
             input,
-            buffer: vec![0; READ_BYTES],
+            buffer: vec![0; FIRST_BYTES],
             start: 0,
             searched: 0,
             end: 0,
@@ -81,6 +83,9 @@ impl<R: Read> Lines<R> {
 
     /// Waits for more input.
     pub fn fill(&mut self) {
+        if self.end == self.buffer.len() && self.end < READ_BYTES {
+            self.buffer.resize(READ_BYTES, 0);
+        }
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.searched, self.end, self.start) =

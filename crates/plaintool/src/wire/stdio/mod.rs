@@ -69,11 +69,11 @@ pub(crate) fn serve(
         pending: Pending::default(),
         relay: Relay::new(),
     });
+    Reader::new(input, max_request_bytes).start(&connection);
     let writer = connection.clone();
     thread::Builder::new()
         .name("stdout".into())
         .spawn(move || writer.outbox.write_forever())?;
-    Reader::new(input, max_request_bytes).start(&connection);
     connection.relay.watch(|loan| loan.take_over(&connection));
 
     engine.closing.send_replace(true);

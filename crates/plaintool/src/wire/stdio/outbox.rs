@@ -49,6 +49,11 @@ impl Outbox {
         queue.bytes.len()
     }
 
+    /// How many bytes are waiting.
+    pub fn queued(&self) -> usize {
+        self.queue.lock().bytes.len()
+    }
+
     /// Queues one message for the writer thread. It never waits for the client.
     pub fn send(&self, write: impl FnOnce(&mut Vec<u8>)) {
         self.push(write);

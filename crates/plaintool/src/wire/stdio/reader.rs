@@ -21,8 +21,9 @@ use crate::{
     wire::lane::{Envelope, Job, Request, ToolCall},
 };
 
-/// Replies are written once this much has gathered, so that the client can start on them.
-const FLUSH_BYTES: usize = 32 << 10;
+/// Replies are written once this much has gathered, so that the client can work on them, and send
+/// more, while the rest are made.
+const FLUSH_BYTES: usize = 4 << 10;
 
 /// Tools run on this thread, and get the stack that they would have in `main`.
 const STACK_BYTES: usize = 8 << 20;
@@ -103,7 +104,11 @@ impl Reader {
                     Some(Job::Call(envelope, call)) => {
                         self = self.call(connection, envelope, call, request_bytes)?
                     }
-                    None => self.forwarder.forward(connection, line),
+                    None => {
+                        self.forwarder.forward(connection, line);
+                        // A handshake has been answered by now.
+                        self.unflushed = connection.outbox.queued();
+                    }
                 }
             }
             Next::TooLong(message) => {
