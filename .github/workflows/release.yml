@@ -30,13 +30,19 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo +stable build --release --locked -p plaintool-cli -p plaintool-cad
-      - name: Try the binary
-        run: target/release/plaintool call demo search_customers query=ada
+      - name: Try the binaries
+        run: |
+          target/release/plaintool call demo search_customers query=ada
+          target/release/plaintool check --profile strict -- "target/release/plaintool-cad$SUFFIX"
       - name: Pack
         run: |
           mkdir "$ARCHIVE"
           cp "target/release/plaintool$SUFFIX" "target/release/plaintool-cad$SUFFIX" README.md LICENSE-* "$ARCHIVE"
-          cp -R docs "$ARCHIVE"
+          cp -R docs crates/plaintool-cad/licenses "$ARCHIVE"
+          # The notices of the crates that the binaries hold.
+          cargo +stable vendor --locked --quiet "$ARCHIVE/licenses/crates"
+          find "$ARCHIVE/licenses/crates" -type f ! -iname 'licen[cs]e*' ! -iname 'copying*' ! -iname 'notice*' -delete
+          find "$ARCHIVE/licenses/crates" -type d -empty -delete
           tar czf "$ARCHIVE.tar.gz" "$ARCHIVE"
       - uses: actions/upload-artifact@v4
         with:
