@@ -31,10 +31,8 @@ fn difference(tool: &str) -> Option<&'static str> {
 pub(super) fn offer(tool: Tool) -> Tool {
     let level = match (tool.name(), difference(tool.name())) {
         ("export_svg", _) => Level::Planned("SolidWorks writes no SVG.".into()),
-        (_, Some(difference)) => {
-            Level::Experimental(format!("{UNTRIED}, where {difference}.").into())
-        }
-        (_, None) => Level::Experimental(format!("{UNTRIED}.").into()),
+        (_, Some(difference)) => Level::Experimental(format!("{UNTRIED}, where {difference}.")),
+        (_, None) => Level::Experimental(format!("{UNTRIED}.")),
     };
     tool.at_most(level)
 }

@@ -231,3 +231,31 @@ fn parallel_faces_are_as_far_apart_as_their_planes_only_where_they_face_each_oth
     cad.boss("Front", [rectangle(45., 0., 50., 5.)], 12.);
     assert_close(&apart(&cad.side("front"))["distance"], 13.);
 }
+
+#[test]
+fn the_wall_of_a_narrow_ellipse_has_its_exact_area() {
+    let cad = Session::part();
+    let ellipse = (
+        "add_ellipse",
+        json!({"major_axis": 60, "minor_axis": 10, "angle": 20}),
+    );
+    cad.boss("Front", [ellipse], 8.);
+    let step = std::f64::consts::TAU / 1000.;
+    let speeds = (0..1000).map(|n| (f64::from(n) * step).sin_cos());
+    let around: f64 = speeds
+        .map(|(sin, cos)| (30. * sin).hypot(5. * cos) * step)
+        .sum();
+    let area = || cad.call("get_mass_properties", json!({}))["surface_area"].clone();
+    assert_close(&area(), around * 8. + 2. * disc(1.) * 150.);
+    // A notch through half of its height takes a quarter of the wall, and adds a face 60 by 4.
+    let half = [[-50., 0.], [50., 0.], [50., 50.], [-50., 50.], [-50., 0.]];
+    let turn = 20f64.to_radians();
+    let half = half.map(|[x, y]| {
+        [
+            x * turn.cos() - y * turn.sin(),
+            x * turn.sin() + y * turn.cos(),
+        ]
+    });
+    cad.cut(&cad.side("front"), polyline(&half), 4.);
+    assert_close(&area(), around * 6. + 2. * disc(1.) * 150. + 240.);
+}

@@ -5,6 +5,8 @@
 //! an ellipse's length. It integrates B-splines span by span, so such faces are converted to those
 //! for measuring only.
 
+use std::ops::{Mul, Sub};
+
 use glam::{DAffine3, DVec3};
 
 use super::make::rows;
@@ -12,7 +14,15 @@ use super::{Level, Occt, Shape};
 use crate::kernel::protocol::Outcome;
 use crate::model::topology::EdgeKind;
 
-const ELLIPSE_STEPS: usize = 1024;
+/// Equal steps from 0 to 1.
+fn steps<const POINTS: usize>() -> [f64; POINTS] {
+    std::array::from_fn(|step| step as f64 / (POINTS - 1) as f64)
+}
+
+/// Chords fall short by the square of their size, which sums over one size and twice it cancel.
+fn refined<T: Mul<f64, Output = T> + Sub<Output = T>>(fine: T, coarse: T) -> T {
+    (fine * 4.0 - coarse) * (1.0 / 3.0)
+}
 
 impl Occt {
     fn is_swept(&self, face: &Shape) -> Outcome<bool> {
@@ -48,10 +58,46 @@ impl Occt {
         self.vector(|k| k.get_center_of_mass(shape.handle()))
     }
 
-    /// An ellipse becomes only three spans, so a narrow one's wall can be 0.2% out.
     pub(crate) fn area(&self, shape: &Shape) -> Outcome<f64> {
-        let shape = self.measurable(shape)?;
-        self.call(|k| k.get_surface_area(shape.handle()))
+        let area = |face: &Shape| {
+            if self.is_elliptic_wall(face)? {
+                return self.wall_area(face);
+            }
+            let face = self.measurable(face)?;
+            self.call(|k| k.get_surface_area(face.handle()))
+        };
+        self.parts(shape, Level::Face)?.iter().map(area).sum()
+    }
+
+    /// An ellipse becomes a B-spline of only three spans, which left a narrow one's wall 0.2% out.
+    fn is_elliptic_wall(&self, face: &Shape) -> Outcome<bool> {
+        if self.call(|k| k.surface_type(face.handle()))? == "extrusion" {
+            for edge in self.parts(face, Level::Edge)? {
+                if self.edge_kind(&edge)? == EdgeKind::Ellipse {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// The area of an extruded curve, as that under its boundary when it is rolled out flat.
+    fn wall_area(&self, face: &Shape) -> Outcome<f64> {
+        let [foot, top] = [0.0, 1.0].map(|v| self.surface_at(face, 0.5, v));
+        let foot = foot?.0;
+        let up = (top?.0 - foot).normalize();
+        let under =
+            |a: DVec3, b: DVec3| (a.midpoint(b) - foot).dot(up) * (b - a).reject_from(up).length();
+        let mut area = 0.0;
+        for edge in self.parts(face, Level::Edge)? {
+            let sense = if self.is_reversed(&edge)? { -1.0 } else { 1.0 };
+            let points = self.edge_points(&edge, steps::<257>())?;
+            for &[a, middle, b] in points.array_windows().step_by(2) {
+                let onward = self.normal_at(face, middle)?.cross(up).dot(b - a).signum();
+                area += sense * onward * refined(under(a, middle) + under(middle, b), under(a, b));
+            }
+        }
+        Ok(area.abs())
     }
 
     pub(crate) fn area_center(&self, face: &Shape) -> Outcome<DVec3> {
@@ -68,9 +114,7 @@ impl Occt {
                 self.vector(|k| k.get_linear_center_of_mass(edge.handle()))?,
             ));
         }
-        let steps: [f64; ELLIPSE_STEPS + 1] =
-            std::array::from_fn(|step| step as f64 / ELLIPSE_STEPS as f64);
-        let points = self.edge_points(edge, steps)?;
+        let points = self.edge_points(edge, steps::<1025>())?;
         let chords = |stride: usize| {
             let ends = points
                 .iter()
@@ -79,8 +123,7 @@ impl Occt {
             ends.map(|(a, b)| a.midpoint(*b).extend(1.0) * a.distance(*b))
                 .sum::<glam::DVec4>()
         };
-        // Chords fall short by the square of their size, which two sizes cancel.
-        let sums = (chords(1) * 4.0 - chords(2)) / 3.0;
+        let sums = refined(chords(1), chords(2));
         Ok((sums.w, sums.truncate() / sums.w))
     }
 }
