@@ -3,7 +3,8 @@
 use http::{Method, request::Parts};
 
 use super::response::JSON;
-use crate::wire::lane::{Job, MODERN, Request, Session};
+use crate::wire::Handshake;
+use crate::wire::lane::{Job, MODERN, Request};
 use crate::{Caller, engine::Engine};
 
 /// The headers that the protocol gives a meaning.
@@ -46,7 +47,7 @@ pub(super) fn take(
     engine: &Engine,
     headers: &Headers,
     body: &[u8],
-    session: Option<Session>,
+    session: Option<Handshake>,
     caller: &Caller,
 ) -> Option<Job> {
     let accepts_both = matches!(

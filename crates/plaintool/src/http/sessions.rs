@@ -12,7 +12,7 @@ use rmcp::transport::streamable_http_server::session::{
 };
 use tokio::task::{AbortHandle, JoinHandle};
 
-use crate::{Caller, wire::lane};
+use crate::{Caller, wire::Handshake};
 
 const IDLE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -29,7 +29,7 @@ struct Entry {
 
 pub(super) struct Session {
     pub(super) id: SessionId,
-    pub(super) handshake: lane::Session,
+    pub(super) handshake: Handshake,
     owner: Caller,
     /// The fast lane's unfinished calls, by their request id as JSON.
     calls: Mutex<HashMap<String, AbortHandle>>,
@@ -67,7 +67,7 @@ impl Sessions {
     }
 
     /// Records a session that rmcp has opened, and makes room for it.
-    pub(super) async fn insert(&self, id: SessionId, owner: Caller, handshake: lane::Session) {
+    pub(super) async fn insert(&self, id: SessionId, owner: Caller, handshake: Handshake) {
         let session = Arc::new(Session {
             id: id.clone(),
             handshake,

@@ -8,7 +8,7 @@ use std::{cell::RefCell, sync::Arc};
 use serde::Deserialize;
 use serde_json::{Map, Value, value::RawValue};
 
-use super::{handler, reply};
+use super::{Handshake, handler, reply};
 use crate::{Caller, Context, Result, define::Output, engine::Engine};
 
 /// The one revision without a handshake.
@@ -44,13 +44,6 @@ struct Meta<'a> {
     capabilities: Option<&'a RawValue>,
     #[serde(borrow, rename = "progressToken")]
     progress_token: Option<&'a RawValue>,
-}
-
-/// What a legacy client said in its handshake.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Session {
-    /// Whether it can show its user a form.
-    pub can_ask: bool,
 }
 
 /// A request that the lane has taken.
@@ -96,7 +89,7 @@ impl<'a> Request<'a> {
     }
 
     /// Takes the request, or leaves it to rmcp. `session` is the legacy handshake, if there was one.
-    pub fn take(self, engine: &Engine, session: Option<Session>, caller: &Caller) -> Option<Job> {
+    pub fn take(self, engine: &Engine, session: Option<Handshake>, caller: &Caller) -> Option<Job> {
         let (modern, can_ask) = match (self.version(), self.params.meta.capabilities) {
             (Some(MODERN), Some(capabilities)) => (true, can_ask(capabilities.get())?),
             (None, None) => (false, session?.can_ask),
@@ -107,7 +100,9 @@ impl<'a> Request<'a> {
             modern,
         };
         match (self.method, self.tool_name()) {
-            ("tools/list", None) if self.params.arguments.is_none() => Some(Job::List(envelope)),
+            ("tools/list", None) if self.params.arguments.is_none() => {
+                (modern || session?.takes_output_schemas).then_some(Job::List(envelope))
+            }
             ("tools/call", Some(name)) => {
                 let index = engine.find(name)?;
                 let tool = &engine.tools[index];

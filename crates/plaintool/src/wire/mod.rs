@@ -2,9 +2,12 @@
 //! requests without it.
 
 pub(crate) mod handler;
+mod handshake;
 pub(crate) mod lane;
 mod reply;
 pub(crate) mod stdio;
+
+pub(crate) use handshake::Handshake;
 
 /// Some clients write a member that they have no value for as null, which rmcp refuses.
 pub(crate) fn drop_null_params(message: &mut serde_json::Value) {

@@ -14,7 +14,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         both_lanes_give_the_same_replies_in_every_revision,
         each_result_field_is_complete_alone,
         an_error_has_no_structured_content,
-        a_modern_list_has_its_cache_fields
+        a_modern_list_has_its_cache_fields,
+        gemini_cli_gets_the_same_tools_without_output_schemas,
     ]
 }
 
@@ -126,5 +127,24 @@ fn a_modern_list_has_its_cache_fields() {
     assert_eq!(
         (&list["resultType"], &list["ttlMs"], &list["cacheScope"]),
         (&json!("complete"), &json!(0), &json!("private"))
+    );
+}
+
+/// It would hold the text of an error to the schema, and so hide every error from its model.
+fn gemini_cli_gets_the_same_tools_without_output_schemas() {
+    let mut usual = Process::legacy().request("tools/list", json!({}))["result"]["tools"].take();
+    let tools = usual.as_array_mut().unwrap().iter_mut();
+    let schemas = tools.filter_map(|tool| tool.as_object_mut().unwrap().remove("outputSchema"));
+    assert!(schemas.count() > 0);
+
+    let mut server = Process::spawn(&[]);
+    let client = json!({"name": "gemini-cli-mcp-client", "version": "0.72.0"});
+    server.request(
+        "initialize",
+        json!({"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": client}),
+    );
+    assert_eq!(
+        server.request("tools/list", json!({}))["result"]["tools"],
+        usual
     );
 }

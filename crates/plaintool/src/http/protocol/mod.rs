@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 use http::header::HeaderName;
 use http::{Method, Request, StatusCode, request::Parts};
 use http_body_util::Full;
-use rmcp::model::ClientCapabilities;
+use rmcp::model::InitializeRequestParams;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
@@ -21,8 +21,9 @@ use super::lane::{self, Headers};
 use super::response::{self, Body, EVENT_STREAM, JSON, Refusal, Response};
 use super::sessions::{Session, Sessions};
 use crate::engine::Engine;
-use crate::wire::handler::{self, Handler};
-use crate::wire::lane::{Envelope, Job, MODERN, Session as Handshake, ToolCall};
+use crate::wire::Handshake;
+use crate::wire::handler::Handler;
+use crate::wire::lane::{Envelope, Job, MODERN, ToolCall};
 use crate::{Caller, Result, wire};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
@@ -52,9 +53,12 @@ impl Protocol {
             .as_ref()
             .map(|sessions| sessions.manager.clone())
             .unwrap_or_default();
-        let shared = engine.clone();
-        let rmcp =
-            StreamableHttpService::new(move || Ok(Handler::new(shared.clone())), manager, config);
+        let (shared, has_sessions) = (engine.clone(), sessions.is_some());
+        let rmcp = StreamableHttpService::new(
+            move || Ok(Handler::new(shared.clone(), has_sessions)),
+            manager,
+            config,
+        );
         Self {
             engine,
             rmcp,
@@ -114,7 +118,7 @@ impl Protocol {
     fn handshake(&self, session: Option<&Session>) -> Option<Handshake> {
         match &self.sessions {
             Some(_) => session.map(|session| session.handshake),
-            None => Some(Handshake { can_ask: false }),
+            None => Some(Handshake::UNKNOWN),
         }
     }
 
@@ -186,9 +190,8 @@ impl Protocol {
 
         let response = match &self.sessions {
             Some(sessions) if method == Some("initialize") => {
-                let capabilities = ClientCapabilities::deserialize(&params["capabilities"]);
-                let can_ask = capabilities.as_ref().is_ok_and(handler::can_ask);
-                let handshake = Handshake { can_ask };
+                let handshake = InitializeRequestParams::deserialize(params)
+                    .map_or(Handshake::UNKNOWN, |params| Handshake::of(&params));
                 let (rmcp, sessions) = (self.rmcp.clone(), sessions.clone());
                 // In a task, so that a session is counted even if its client hangs up at once.
                 let opening = tokio::spawn(async move {

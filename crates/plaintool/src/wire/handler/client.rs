@@ -11,7 +11,7 @@ use rmcp::{
 use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
 
-use super::{Reply, Request, caller, can_ask, rounds::Rounds, typed};
+use super::{Reply, Request, caller, can_ask, is_modern, rounds::Rounds, typed};
 use crate::{
     Context, Error, Result,
     context::{Client, Question},
@@ -20,7 +20,6 @@ use crate::{
         seal::{Binding, Purpose},
     },
     error::Signal,
-    wire::lane::MODERN,
 };
 
 /// A request to run a tool or a prompt.
@@ -60,10 +59,7 @@ impl Invocation {
     ) -> Reply<Ending<O>> {
         let caller = caller(request);
         let failed = |error| Ending::Finished(Err(disclose(&runner.routine.name, error)));
-        let rounds = if request
-            .protocol_version()
-            .is_some_and(|version| version.as_str() >= MODERN)
-        {
+        let rounds = if is_modern(request) {
             let binding = Binding::new(
                 self.purpose,
                 &runner.routine.name,

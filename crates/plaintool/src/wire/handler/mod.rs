@@ -21,7 +21,7 @@ use rmcp::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::reply;
+use super::{Handshake, lane::MODERN, reply};
 use crate::{
     Caller,
     engine::{Engine, seal::Purpose},
@@ -36,12 +36,15 @@ type Reply<T> = Result<T, ErrorData>;
 pub(crate) struct Handler {
     engine: Arc<Engine>,
     subscriptions: Subscriptions,
+    /// Whether a legacy client's handshake is kept, or one is made up for each request.
+    has_session: bool,
 }
 
 impl Handler {
-    pub fn new(engine: Arc<Engine>) -> Self {
+    pub fn new(engine: Arc<Engine>, has_session: bool) -> Self {
         Self {
             engine,
+            has_session,
             subscriptions: Subscriptions::default(),
         }
     }
@@ -53,6 +56,13 @@ pub(crate) fn can_ask(capabilities: &ClientCapabilities) -> bool {
         .elicitation
         .as_ref()
         .is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+}
+
+/// Whether the request is of a revision without a handshake.
+fn is_modern(request: &Request) -> bool {
+    request
+        .protocol_version()
+        .is_some_and(|version| version.as_str() >= MODERN)
 }
 
 /// Who sent the request.
@@ -119,10 +129,20 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         params: Option<PaginatedRequestParams>,
-        _: Request,
+        request: Request,
     ) -> Reply<ListToolsResult> {
         first_page(params)?;
-        serde_json::from_str(self.engine.listing()).map_err(malformed)
+        let mut list: ListToolsResult =
+            serde_json::from_str(self.engine.listing()).map_err(malformed)?;
+        let handshake = request.peer.peer_info().filter(|_| self.has_session);
+        let takes_schemas =
+            handshake.is_some_and(|handshake| Handshake::of(&handshake).takes_output_schemas);
+        if !takes_schemas && !is_modern(&request) {
+            list.tools
+                .iter_mut()
+                .for_each(|tool| tool.output_schema = None);
+        }
+        Ok(list)
     }
 
     async fn call_tool(

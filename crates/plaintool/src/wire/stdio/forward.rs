@@ -16,17 +16,14 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::{Connection, pending::Entry, salvage::Salvage};
-use crate::wire::{
-    handler::{Handler, can_ask},
-    lane::Session,
-};
+use crate::wire::{Handshake, handler::Handler};
 
 /// rmcp's side of the connection. It starts when it is first needed.
 #[derive(Default)]
 pub(super) struct Forwarder {
     service: Option<mpsc::Sender<ClientJsonRpcMessage>>,
     /// The legacy handshake, once there has been one.
-    pub session: Option<Session>,
+    pub session: Option<Handshake>,
 }
 
 impl Forwarder {
@@ -59,9 +56,7 @@ impl Forwarder {
                 // rmcp settles on one era, so each handshake gets a service of its own.
                 *self = Self {
                     service: None,
-                    session: Some(Session {
-                        can_ask: can_ask(&handshake.params.capabilities),
-                    }),
+                    session: Some(Handshake::of(&handshake.params)),
                 };
                 self.send(connection, message);
                 // The fast lane must not answer a later request first.
@@ -111,7 +106,7 @@ impl Forwarder {
             incoming,
             connection: connection.clone(),
         };
-        let serving = Handler::new(connection.engine.clone()).serve(channel);
+        let serving = Handler::new(connection.engine.clone(), true).serve(channel);
         let mut serving = Box::pin(async move {
             if let Ok(service) = serving.await {
                 let _ = service.waiting().await;

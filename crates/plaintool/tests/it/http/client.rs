@@ -48,8 +48,12 @@ impl Client {
 
     /// A client of 2025-11-25, after its handshake.
     pub fn legacy(&self, capabilities: Value) -> Self {
+        self.legacy_as("test", capabilities)
+    }
+
+    pub fn legacy_as(&self, name: &str, capabilities: Value) -> Self {
         let mut client = self.with("mcp-protocol-version", LEGACY);
-        let info = json!({"name": "test", "version": "1"});
+        let info = json!({"name": name, "version": "1"});
         let params =
             json!({"protocolVersion": LEGACY, "capabilities": capabilities, "clientInfo": info});
         let reply = Reply::read(client.send("initialize", params));

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::client::Reply;
+use super::client::{Client, Reply};
 use super::orders::{ADA, BOB, Orders, TOKENS};
 
 #[test]
@@ -53,4 +53,24 @@ fn without_sessions_any_server_answers_a_legacy_client() {
     assert!(
         client.call("place_order", json!({"item": "tea"})).answer()["confirmation"].is_string()
     );
+}
+
+#[test]
+fn a_client_that_may_be_gemini_cli_gets_no_output_schemas() {
+    let has_schemas = |client: Client| {
+        let listed = Reply::read(client.send("tools/list", json!({}))).result();
+        assert!(listed["tools"][0]["inputSchema"].is_object());
+        listed["tools"][0].get("outputSchema").is_some()
+    };
+    let server = Orders::start(&[], &[]);
+    assert!(has_schemas(server.client().legacy(json!({}))));
+    assert!(!has_schemas(
+        server
+            .client()
+            .legacy_as("gemini-cli-mcp-client", json!({}))
+    ));
+
+    let replica = Orders::start(&["--stateless"], &[]);
+    assert!(has_schemas(replica.client()));
+    assert!(!has_schemas(replica.client().legacy(json!({}))));
 }
