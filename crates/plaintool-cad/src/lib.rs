@@ -1,6 +1,6 @@
 //! An MCP server for parametric CAD, with real geometry.
 //!
-//! The [tools](server) speak the vocabulary of [`model`] to an [`Adapter`](adapter::Adapter).
+//! The [tools](server) speak the vocabulary of [`model`] to an [`Adapter`].
 //! [`kernel`] is the adapter that embeds OpenCASCADE, and [`solidworks`] drives SolidWorks.
 
 pub mod adapter;
@@ -33,7 +33,7 @@ const INSTRUCTIONS: &str = "Parametric CAD with exact geometry, in millimetres a
     its sketch's normal and a cut against it. Get ids for fillets, shells and sketches on faces \
     from `list_faces` and `list_edges`. Check `measured_change` after each feature, and look with \
     `export_image`. A call that fails changes nothing. To resize, use `set_dimension` instead of \
-    building again. Saved parts go into `create_assembly` and `create_drawing`, which follow edits \
+    building again. Saved parts go into assemblies and drawings, which follow edits \
     to them. File paths are relative to the server's workspace.";
 
 /// The state that every tool is given.
