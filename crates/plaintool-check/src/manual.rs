@@ -81,14 +81,23 @@ that client's renaming, cutting and stripping.
 | tool dropped | At least one tool is left out, or cannot be called. |
 | server dropped | The list is discarded, or every request is refused. |
 
-Only llama.cpp's limits were tried on the program itself. Each limit comes from the vendor's specification, source or
-documentation, or from users' reports.
+A limit marked \"tried\" was seen in that version of the program. Claude Code, Codex and Gemini CLI were given a stdio server
+and a mock model, which recorded what they sent. A mock cannot show what a provider's API refuses. The other limits come from
+the vendor's specification, source or documentation, or from users' reports.
 
 An unconfirmed one is listed, but decides no verdict, changes no view and is never an error. The date is
 the source's or, where it has none, the month in which it was read.
 
 A limit on the server's and the tool's names together uses the server's key in a client's config file, and otherwise the
 name that it gives itself. The model APIs' strict modes are not covered, since clients convert schemas before using them.
+
+Some changes are made to every server, and decide no verdict:
+
+| Client | Always |
+|---|---|
+| Claude Code | Names a tool `mcp__<server>__<tool>`. In texts it removes invisible characters, writes compatibility forms plainly (`…` as `...`, `²` as `2`) and counts an emoji as two characters; `--as` shows none of these three. |
+| Codex | Puts the tools in a namespace `mcp__<server>`, turns `-` into `_`, and adds a hash to names that are then alike. It removes `pattern`, `format`, `title`, defaults and every bound but `minItems`. |
+| Gemini CLI | Names a tool `mcp_<server>_<tool>`, and writes one type or `null` with `nullable`. It adds a boolean parameter `wait_for_previous`, and passes it on when the model sets it, so a server should not refuse it as unknown. |
 "
     );
     for client in Client::ALL {

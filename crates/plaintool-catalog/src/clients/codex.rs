@@ -1,7 +1,7 @@
 //! What Codex does to an input schema: keeps a few keywords, then strips it until it fits.
 
 use crate::Json;
-use crate::keywords::{Holds, has_type, holds, rewrite};
+use crate::keywords::{Holds, Path, expectation, has_type, holds, rewrite, walk};
 use crate::reference::remove_unused_definitions;
 
 const KEPT_KEYWORDS: [&str; 14] = [
@@ -32,6 +32,26 @@ pub(super) fn size_above(schema: &Json, most: usize) -> Option<usize> {
     Some(lower(schema).compact_len()).filter(|size| *size > most)
 }
 
+/// Whether every keyword that Codex keeps holds the kind of value that it expects.
+pub(super) fn can_read(schema: &Json) -> bool {
+    let mut is_readable = true;
+    walk(&lower(schema), &Path::root(""), &mut |node, _| {
+        is_readable &= node.members().iter().all(|(keyword, value)| {
+            match (keyword.as_str(), value) {
+                // It minds neither a repeated name nor an empty union.
+                ("required", Json::Array(names)) => {
+                    names.iter().all(|name| name.as_str().is_some())
+                }
+                ("anyOf" | "oneOf" | "allOf", Json::Array(list)) => {
+                    list.iter().all(Json::is_object)
+                }
+                _ => expectation(keyword, value).is_none(),
+            }
+        });
+    });
+    is_readable
+}
+
 /// The schema that Codex's model is given.
 pub(super) fn view(schema: &Json, most: usize) -> Json {
     let passes: [fn(&mut Json, usize); 4] = [
@@ -52,6 +72,9 @@ pub(super) fn view(schema: &Json, most: usize) -> Json {
 fn lower(schema: &Json) -> Json {
     let mut schema = schema.clone();
     remove_unused_definitions(&mut schema);
+    if schema.get("properties").is_none() {
+        schema.set("properties", EMPTY);
+    }
     rewrite(&mut schema, 0, &mut |node, _| lower_node(node));
     schema
 }
@@ -61,6 +84,15 @@ fn lower_node(node: &mut Json) {
     if node.as_bool().is_some() {
         *node = any_string();
     }
+    let Json::Object(members) = node else {
+        return;
+    };
+    members.retain_mut(|(keyword, value)| match keyword.as_str() {
+        "type" => keep_known_types(value),
+        "$defs" | "definitions" => value.is_object(),
+        "const" => true,
+        _ => *value != Json::Null,
+    });
     if let Some(only) = node.get("const").cloned() {
         node.set("enum", Json::Array(vec![only]));
     }
@@ -93,9 +125,24 @@ fn lower_node(node: &mut Json) {
     if has_type(node, "object") && node.get("properties").is_none() {
         node.set("properties", EMPTY);
     }
-    if has_type(node, "array") && node.get("items").is_none() {
+    if has_type(node, "array") && matches!(node.get("items"), None | Some(Json::Bool(_))) {
         node.set("items", any_string());
     }
+}
+
+/// Removes from a `type` the names that JSON Schema lacks. Returns whether any is left.
+fn keep_known_types(kinds: &mut Json) -> bool {
+    let is_known = |kind: &Json| kind.as_str().is_some() && expectation("type", kind).is_none();
+    let Json::Array(list) = kinds else {
+        return is_known(kinds);
+    };
+    list.retain(is_known);
+    match &list[..] {
+        [] => return false,
+        [only] => *kinds = only.clone(),
+        _ => {}
+    }
+    true
 }
 
 fn blank_references(node: &mut Json, _depth: usize) {

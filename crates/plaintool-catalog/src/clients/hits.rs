@@ -1,6 +1,6 @@
 //! Finds the limits that a server runs into.
 
-use super::{LIMITS, Limit, Test, codex, shapes};
+use super::{LIMITS, Limit, Test, codex, names, shapes};
 use crate::{Catalog, Json, Tool};
 
 /// One place that runs into one limit.
@@ -14,8 +14,21 @@ pub struct Hit {
     pub size: Option<usize>,
 }
 
-/// The limits that the server as a whole runs into.
-pub fn server_hits(catalog: &Catalog) -> Vec<Hit> {
+/// The limits that a catalog runs into, when a client knows its server as `server`.
+///
+/// Each comes with its tool's position. Those of the server as a whole have none, and are first.
+pub fn hits(server: &str, catalog: &Catalog) -> Vec<(Option<usize>, Hit)> {
+    let own = server_hits(catalog).into_iter();
+    let mut hits: Vec<_> = own.map(|hit| (None, hit)).collect();
+    let clashes = names::clashes_in_claude_code(&catalog.tools);
+    for (position, (tool, clashes)) in catalog.tools.iter().zip(clashes).enumerate() {
+        let own = tool_hits(server, tool, clashes).into_iter();
+        hits.extend(own.map(|hit| (Some(position), hit)));
+    }
+    hits
+}
+
+fn server_hits(catalog: &Catalog) -> Vec<Hit> {
     let instructions = catalog.instructions.as_deref().unwrap_or_default();
     let hit = |limit: &'static Limit| {
         let (pointer, size, most) = match limit.test {
@@ -32,8 +45,7 @@ pub fn server_hits(catalog: &Catalog) -> Vec<Hit> {
     LIMITS.iter().filter_map(hit).collect()
 }
 
-/// The limits that one tool runs into, when a client knows its server as `server`.
-pub fn tool_hits(server: &str, tool: &Tool) -> Vec<Hit> {
+fn tool_hits(server: &str, tool: &Tool, clashes: bool) -> Vec<Hit> {
     let (name, description) = (tool.name(), tool.tree().text("description"));
     let name_length = name.chars().count();
     let description_length = description.map(|text| text.chars().count());
@@ -51,6 +63,7 @@ pub fn tool_hits(server: &str, tool: &Tool) -> Vec<Hit> {
                     name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
                 ("/name", (!starts_well).then_some(None))
             }
+            Test::NameClash => ("/name", clashes.then_some(None)),
             Test::NameLength(most) => ("/name", over(name_length, most)),
             Test::NameWithServer(most) => {
                 ("/name", over(server.chars().count() + name_length, most))

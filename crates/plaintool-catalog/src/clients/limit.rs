@@ -21,7 +21,7 @@ pub struct Limit {
     pub evidence: Evidence,
     /// The month of the source or, when that has none, the month in which it was read.
     pub date: &'static str,
-    /// Where it is stated.
+    /// Where it is stated, or the version that it was tried on.
     pub source: &'static str,
 }
 
@@ -60,6 +60,8 @@ impl Limit {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Evidence {
+    /// A run of the program itself, whose version the source names.
+    Tried,
     /// The vendor's own specification, source or documentation.
     Vendor,
     /// Users' bug reports.
@@ -71,6 +73,7 @@ pub enum Evidence {
 impl fmt::Display for Evidence {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
+            Evidence::Tried => "tried",
             Evidence::Vendor => "vendor",
             Evidence::Report => "user reports",
             Evidence::Unconfirmed => "unconfirmed",
@@ -85,6 +88,8 @@ pub enum Test {
     NameCharacters(&'static str),
     /// The name starts with neither a letter nor `_`.
     NameStart,
+    /// The name becomes an earlier tool's when Claude Code replaces its odd characters.
+    NameClash,
     /// The name has more characters than this.
     NameLength(usize),
     /// The server's name and the tool's together have more characters than this.
@@ -113,6 +118,7 @@ impl fmt::Display for Test {
                 )
             }
             Test::NameStart => out.write_str("a name that starts with neither a letter nor `_`"),
+            Test::NameClash => out.write_str("a name that is an earlier tool's once renamed"),
             Test::NameLength(most) => write!(out, "a name over {most} characters"),
             Test::NameWithServer(most) => {
                 write!(out, "server and tool names over {most} characters together")

@@ -1,9 +1,12 @@
 //! What real clients and model APIs do to a tool list: rename, cut, strip or refuse.
 
+mod claude_code;
 mod codex;
+mod gemini_cli;
 mod hits;
 mod limit;
 mod llama;
+mod names;
 mod shapes;
 mod table;
 mod view;
@@ -13,7 +16,7 @@ use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 
-pub use hits::{Hit, server_hits, tool_hits};
+pub use hits::{Hit, hits};
 pub use limit::{Evidence, Limit, Test};
 pub use shapes::Shape;
 pub use table::LIMITS;

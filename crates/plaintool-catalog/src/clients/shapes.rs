@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::gemini_cli::WAIT_PARAMETER;
 use crate::keywords::{Path, expectation, has_type, undefined_required, walk};
 use crate::{Json, Tool};
 
@@ -17,8 +18,16 @@ pub enum Shape {
     RootCondition,
     /// An input schema whose type is not `object`.
     RootNotObject,
+    /// An output schema whose type is not `object`.
+    OutputNotObject,
+    /// `properties` or `required` of the wrong kind at the input's root.
+    MalformedRoot,
     /// `true` or `false` as a property's schema.
     BooleanSchema,
+    /// `true` or `false` as the schema of a property of the input's or the output's root.
+    TopLevelBoolean,
+    /// A parameter named as the one that Gemini CLI adds.
+    WaitParameter,
     /// A parameter's name outside `[a-zA-Z0-9_.-]{1,64}`.
     OddKey,
     /// A parameter's name outside `[A-Za-z_][A-Za-z0-9_]{0,63}`.
@@ -31,6 +40,12 @@ pub enum Shape {
     Invalid,
     /// `items` as a list.
     TupleItems,
+    /// `Invalid` or `TupleItems`, where `$schema` is absent or names 2020-12.
+    InvalidCurrentDraft,
+    /// `Invalid` or `TupleItems`, where `$schema` names another draft.
+    InvalidOlderDraft,
+    /// A keyword that Codex keeps, with a value that it cannot read.
+    Unreadable,
     /// A `$ref` to another document.
     RemoteReference,
     /// An `x-mcp-header` that the protocol forbids.
@@ -56,12 +71,27 @@ impl Shape {
             Shape::RootCondition => "`not` or `if` at the root of the input schema",
             Shape::RootNotObject => "an input schema that is not of type `object`",
             Shape::BooleanSchema => "`true` or `false` as a property's schema",
+            Shape::OutputNotObject => "an output schema that is not of type `object`",
+            Shape::MalformedRoot => {
+                "a malformed `properties` or `required` at the root of the input schema"
+            }
+            Shape::TopLevelBoolean => "`true` or `false` as a top-level property's schema",
+            Shape::WaitParameter => "a parameter named `wait_for_previous`",
             Shape::OddKey => "a parameter name outside `[a-zA-Z0-9_.-]{1,64}`",
             Shape::NonIdentifierKey => "a parameter name outside `[A-Za-z_][A-Za-z0-9_]{0,63}`",
             Shape::ArrayWithoutItems => "an array with no `items`",
             Shape::OldOutputDialect => "an output schema that declares draft-07",
             Shape::Invalid => "an input schema that is not valid JSON Schema",
             Shape::TupleItems => "`items` written as a list",
+            Shape::InvalidCurrentDraft => {
+                "an invalid input schema, or `items` as a list, with no older draft in `$schema`"
+            }
+            Shape::InvalidOlderDraft => {
+                "an invalid input schema, or `items` as a list, with an older draft in `$schema`"
+            }
+            Shape::Unreadable => {
+                "`items` as a list, or a malformed `properties`, `required`, `enum` or the like"
+            }
             Shape::RemoteReference => "a `$ref` to another document",
             Shape::BadHeader => "an invalid `x-mcp-header`",
             Shape::UndefinedRequired => "`required` naming an undefined property",
@@ -86,6 +116,7 @@ pub(super) fn find(tool: &Tool) -> Vec<(Shape, String)> {
     walk(input, &Path::root("inputSchema"), &mut |node, path| {
         finder.input(node, path)
     });
+    finder.invalid_input(input);
     if let Some(output) = tool.tree().get("outputSchema") {
         walk(output, &Path::root("outputSchema"), &mut |node, path| {
             finder.output(node, path)
@@ -116,9 +147,51 @@ impl Finder {
         self.found.push((shape, pointer));
     }
 
-    fn output(&mut self, node: &Json, path: &Path<'_>) {
+    /// Clients differ in which invalid schemas they notice. Call it after the input's walk.
+    fn invalid_input(&mut self, input: &Json) {
+        let is_invalid = |shape| matches!(shape, Shape::Invalid | Shape::TupleItems);
+        if !self.found.iter().any(|(shape, _)| is_invalid(*shape)) {
+            return;
+        }
+        let root = Path::root("inputSchema");
+        if input
+            .text("$schema")
+            .is_none_or(|url| url.contains("2020-12"))
+        {
+            self.add(Shape::InvalidCurrentDraft, &root, "");
+        } else {
+            self.add(Shape::InvalidOlderDraft, &root, "");
+        }
+        if !super::codex::can_read(input) {
+            self.add(Shape::Unreadable, &root, "");
+        }
+        let is_malformed = |keyword: &str, value: &Json| match (keyword, value) {
+            ("required", Json::Array(names)) => names.iter().any(|name| name.as_str().is_none()),
+            ("required" | "properties", _) => expectation(keyword, value).is_some(),
+            _ => false,
+        };
+        if input
+            .members()
+            .iter()
+            .any(|(keyword, value)| is_malformed(keyword, value))
+        {
+            self.add(Shape::MalformedRoot, &root, "");
+        }
+    }
+
+    fn boolean_property(&mut self, node: &Json, path: &Path<'_>) {
         if node.as_bool().is_some() && path.property().is_some() {
             self.add(Shape::BooleanSchema, path, "");
+            if is_top_level(path) {
+                self.add(Shape::TopLevelBoolean, path, "");
+            }
+        }
+    }
+
+    fn output(&mut self, node: &Json, path: &Path<'_>) {
+        self.boolean_property(node, path);
+        if path.is_root() && node.is_object() && node.text("type") != Some("object") {
+            self.add(Shape::OutputNotObject, path, "");
         }
         if path.is_root()
             && node
@@ -133,34 +206,31 @@ impl Finder {
         if path.is_root() && node.text("type") != Some("object") {
             self.add(Shape::RootNotObject, path, "");
         }
-        if let Some(name) = path.property() {
-            self.property(name, node, path);
+        self.boolean_property(node, path);
+        if let Some(name) = path.property().filter(|_| is_top_level(path)) {
+            self.parameter(name, path);
         }
         for (keyword, value) in node.members() {
             if let Some(shape) = self.keyword_shape(keyword, value, node, path) {
                 self.add(shape, path, keyword);
             }
+            if !self.common.contains(&Shape::UnstatedKeyword) && is_unstated(keyword, value, node) {
+                self.add(Shape::UnstatedKeyword, path, keyword);
+            }
         }
     }
 
-    fn property(&mut self, name: &str, node: &Json, path: &Path<'_>) {
-        if node.as_bool().is_some() {
-            self.add(Shape::BooleanSchema, path, "");
+    /// Clients and APIs check only top-level names.
+    fn parameter(&mut self, name: &str, path: &Path<'_>) {
+        if !is_plain_key(name) {
+            self.add(Shape::OddKey, path, "");
         }
-        // The API checks only top-level names.
-        let is_top_level = path.ancestors().count() == 2;
-        if !is_top_level {
-            return;
-        }
-        let made_of = |others: &[u8]| {
-            let allowed = |byte: u8| byte.is_ascii_alphanumeric() || others.contains(&byte);
-            (1..=64).contains(&name.len()) && name.bytes().all(allowed)
-        };
-        if !made_of(b"_") || name.starts_with(|first: char| first.is_ascii_digit()) {
+        let starts_with_digit = name.starts_with(|first: char| first.is_ascii_digit());
+        if !is_plain_key(name) || name.contains(['.', '-']) || starts_with_digit {
             self.add(Shape::NonIdentifierKey, path, "");
-            if !made_of(b"_.-") {
-                self.add(Shape::OddKey, path, "");
-            }
+        }
+        if name == WAIT_PARAMETER {
+            self.add(Shape::WaitParameter, path, "");
         }
     }
 
@@ -197,9 +267,6 @@ impl Finder {
             "required" if has_type(node, "object") && !undefined_required(node).is_empty() => {
                 Some(Shape::UndefinedRequired)
             }
-            "default" | "minimum" | "maximum" if !self.common.contains(&Shape::UnstatedKeyword) => {
-                is_unstated(keyword, value, node).then_some(Shape::UnstatedKeyword)
-            }
             "pattern" => super::llama::pattern_shape(text, node, path),
             "x-mcp-header" => (!self.is_valid_header(text, node, path)).then_some(Shape::BadHeader),
             _ => None,
@@ -222,14 +289,29 @@ impl Finder {
     }
 }
 
+fn is_top_level(path: &Path<'_>) -> bool {
+    path.ancestors().count() == 2
+}
+
+/// Whether Anthropic's API takes this as a parameter's name.
+pub(super) fn is_plain_key(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    (1..=64).contains(&name.len()) && name.bytes().all(allowed)
+}
+
 /// Whether a default or bound tells the model something that the description does not.
 fn is_unstated(keyword: &str, value: &Json, node: &Json) -> bool {
+    let is_lower_bound = match keyword {
+        "minimum" | "exclusiveMinimum" | "minLength" => true,
+        "default" | "maximum" | "exclusiveMaximum" | "maxLength" | "maxItems" => false,
+        _ => return false,
+    };
     let written = match value {
         Json::String(text) => text.as_str().to_lowercase(),
         Json::Bool(true) => "true".to_owned(),
         // Generators write the limits of the integer type, and 0 or 1 for a count.
         Json::Number(number) => match number.as_f64() {
-            Some(0.0 | 1.0) if keyword == "minimum" => return false,
+            Some(0.0 | 1.0) if is_lower_bound => return false,
             Some(number) if number.abs() < f64::from(i32::MAX) => number.to_string(),
             _ => return false,
         },

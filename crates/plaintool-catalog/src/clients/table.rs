@@ -5,7 +5,7 @@ use super::Client::{
     GeminiCli, LlamaCpp, OpenAiApi, VsCode,
 };
 use super::Verdict::{Degraded, ServerDropped, ToolDropped};
-use super::limit::Evidence::{Report, Unconfirmed, Vendor};
+use super::limit::Evidence::{Report, Tried, Unconfirmed, Vendor};
 use super::{Limit, Shape, Test};
 
 const VSCODE_NORMALIZER: &str = "https://github.com/microsoft/vscode-copilot-chat/blob/1700547f76f4a154cb27130be5b522fb27906648/src/extension/tools/common/toolSchemaNormalizer.ts";
@@ -15,9 +15,11 @@ const ANTHROPIC_DOCS: &str =
 const OPENAI_SDK: &str = "`FunctionDefinition` in the openai 6.49.0 package";
 const BEDROCK_SDK: &str = "`ToolSpecification` in botocore 1.45.11";
 const GEMINI_SDK: &str = "`FunctionDeclaration` in the @google/genai 2.32.0 package";
-const GEMINI_CLI_SOURCE: &str = "https://github.com/google-gemini/gemini-cli/blob/5411f113ca/packages/core/src/tools/mcp-tool.ts";
+const CLAUDE_CODE_RUN: &str = "version 2.1.358, with a mock model";
+const CODEX_RUN: &str = "version 0.177.4, with a mock model";
+const GEMINI_CLI_RUN: &str = "version 0.72.0, with a mock model";
 
-/// Every known limit. Only llama.cpp's were tried on the program itself.
+/// Every known limit.
 #[rustfmt::skip]
 pub static LIMITS: &[Limit] = &[
     Limit {
@@ -43,7 +45,22 @@ pub static LIMITS: &[Limit] = &[
     Limit {
         test: Test::NameCharacters("_-.:"), clients: &[GeminiCli],
         verdict: Degraded, effect: "turns the other characters into `_`",
-        evidence: Vendor, date: "2026-08", source: GEMINI_CLI_SOURCE,
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
+    },
+    Limit {
+        test: Test::NameCharacters("_-"), clients: &[ClaudeCode],
+        verdict: Degraded, effect: "turns the other characters into `_`",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
+    },
+    Limit {
+        test: Test::NameCharacters("_-"), clients: &[Codex],
+        verdict: Degraded, effect: "turns the other characters into `_`",
+        evidence: Tried, date: "2027-01", source: CODEX_RUN,
+    },
+    Limit {
+        test: Test::NameClash, clients: &[ClaudeCode],
+        verdict: ToolDropped, effect: "leaves the tool out",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
     },
     Limit {
         test: Test::NameStart, clients: &[GeminiApi],
@@ -72,13 +89,13 @@ pub static LIMITS: &[Limit] = &[
     },
     Limit {
         test: Test::NameWithServer(121), clients: &[ClaudeCode],
-        verdict: ServerDropped, effect: "sends `mcp__<server>__<tool>`, which its API refuses above 128 characters",
-        evidence: Report, date: "2026-08", source: "https://github.com/anthropics/claude-code/issues/86142",
+        verdict: ToolDropped, effect: "leaves the tool out, as `mcp__<server>__<tool>` is over 128 characters",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
     },
     Limit {
         test: Test::NameWithServer(58), clients: &[GeminiCli],
         verdict: Degraded, effect: "cuts the middle out of `mcp_<server>_<tool>` above 63 characters",
-        evidence: Vendor, date: "2026-08", source: GEMINI_CLI_SOURCE,
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
     },
     Limit {
         test: Test::NameWithServer(60), clients: &[Cursor],
@@ -86,9 +103,9 @@ pub static LIMITS: &[Limit] = &[
         evidence: Report, date: "2026-02", source: "https://github.com/ComposioHQ/composio/issues/2788",
     },
     Limit {
-        test: Test::NameWithServer(57), clients: &[Codex],
-        verdict: Degraded, effect: "renames the tool",
-        evidence: Unconfirmed, date: "2027-01", source: "`MAX_TOOL_NAME_LENGTH` in an undated copy of openai/codex",
+        test: Test::NameWithServer(121), clients: &[Codex],
+        verdict: Degraded, effect: "replaces the name's end with a hash",
+        evidence: Tried, date: "2027-01", source: CODEX_RUN,
     },
     Limit {
         test: Test::NameLength(46), clients: &[VsCode],
@@ -96,14 +113,14 @@ pub static LIMITS: &[Limit] = &[
         evidence: Unconfirmed, date: "2027-01", source: "`McpToolName` in copies of microsoft/vscode",
     },
     Limit {
-        test: Test::DescriptionLength(2048), clients: &[ClaudeCode],
-        verdict: Degraded, effect: "cuts off the rest and tells nobody",
-        evidence: Vendor, date: "2026-08", source: CLAUDE_CODE_DOCS,
+        test: Test::DescriptionLength(4096), clients: &[ClaudeCode],
+        verdict: Degraded, effect: "cuts off the rest, or what is past 16384 when its tool search loads the tool",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
     },
     Limit {
-        test: Test::InstructionsLength(2048), clients: &[ClaudeCode],
-        verdict: Degraded, effect: "cuts off the rest and tells nobody",
-        evidence: Vendor, date: "2026-08", source: CLAUDE_CODE_DOCS,
+        test: Test::InstructionsLength(4096), clients: &[ClaudeCode],
+        verdict: Degraded, effect: "cuts off the rest",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
     },
     Limit {
         test: Test::DescriptionLength(1024), clients: &[AzureOpenAi],
@@ -118,7 +135,7 @@ pub static LIMITS: &[Limit] = &[
     Limit {
         test: Test::SchemaBytes(5000), clients: &[Codex],
         verdict: Degraded, effect: "removes every parameter's description, then references, deep objects and unions, until it fits",
-        evidence: Vendor, date: "2026-08", source: "https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/compaction.rs",
+        evidence: Tried, date: "2027-01", source: CODEX_RUN,
     },
     Limit {
         test: Test::ToolCount(128), clients: &[VsCode],
@@ -147,8 +164,8 @@ pub static LIMITS: &[Limit] = &[
     },
     Limit {
         test: Test::Shape(Shape::RootUnion), clients: &[ClaudeCode],
-        verdict: Degraded, effect: "flattens it, or skips the tool when it cannot",
-        evidence: Vendor, date: "2026-08", source: CLAUDE_CODE_DOCS,
+        verdict: Degraded, effect: "merges the branches' properties, and sums up the rule in the description",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
     },
     Limit {
         test: Test::Shape(Shape::RootUnion), clients: &[VsCode],
@@ -161,6 +178,11 @@ pub static LIMITS: &[Limit] = &[
         evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
     },
     Limit {
+        test: Test::Shape(Shape::RootCondition), clients: &[Codex],
+        verdict: Degraded, effect: "deletes it",
+        evidence: Tried, date: "2027-01", source: CODEX_RUN,
+    },
+    Limit {
         test: Test::Shape(Shape::RootNotObject), clients: &[VsCode],
         verdict: ToolDropped, effect: "swaps in an empty schema",
         evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
@@ -171,14 +193,49 @@ pub static LIMITS: &[Limit] = &[
         evidence: Vendor, date: "2027-01", source: BEDROCK_SDK,
     },
     Limit {
-        test: Test::Shape(Shape::BooleanSchema), clients: &[ClaudeCode, ClaudeDesktop],
+        test: Test::Shape(Shape::RootNotObject), clients: &[ClaudeCode],
+        verdict: ToolDropped, effect: "leaves the tool out",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootNotObject), clients: &[GeminiCli],
+        verdict: ServerDropped, effect: "loses all of the server's tools",
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::OutputNotObject), clients: &[GeminiCli],
+        verdict: ServerDropped, effect: "loses all of the server's tools",
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::MalformedRoot), clients: &[GeminiCli],
+        verdict: ServerDropped, effect: "loses all of the server's tools",
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::BooleanSchema), clients: &[ClaudeDesktop],
         verdict: ServerDropped, effect: "loses all of the server's tools",
         evidence: Report, date: "2027-01", source: "https://github.com/anthropics/claude-code/issues/92900",
     },
     Limit {
-        test: Test::Shape(Shape::OddKey), clients: &[ClaudeCode, AnthropicApi],
+        test: Test::Shape(Shape::TopLevelBoolean), clients: &[GeminiCli],
+        verdict: ServerDropped, effect: "loses all of the server's tools",
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::OddKey), clients: &[AnthropicApi],
         verdict: ServerDropped, effect: "refuses every request",
         evidence: Report, date: "2026-08", source: "https://github.com/anthropics/claude-code/issues/79418",
+    },
+    Limit {
+        test: Test::Shape(Shape::OddKey), clients: &[ClaudeCode],
+        verdict: ToolDropped, effect: "leaves the tool out",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::WaitParameter), clients: &[GeminiCli],
+        verdict: Degraded, effect: "puts its own boolean in its place, and refuses any other value",
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
     },
     Limit {
         test: Test::Shape(Shape::NonIdentifierKey), clients: &[GeminiApi],
@@ -196,14 +253,29 @@ pub static LIMITS: &[Limit] = &[
         evidence: Unconfirmed, date: "2026-08", source: "https://github.com/anthropics/claude-code/issues/88882",
     },
     Limit {
-        test: Test::Shape(Shape::Invalid), clients: &[ClaudeCode, AnthropicApi],
+        test: Test::Shape(Shape::Invalid), clients: &[AnthropicApi],
         verdict: ServerDropped, effect: "refuses the request",
         evidence: Report, date: "2027-01", source: "https://github.com/anthropics/claude-code/issues/586",
     },
     Limit {
-        test: Test::Shape(Shape::TupleItems), clients: &[ClaudeCode, AnthropicApi],
+        test: Test::Shape(Shape::TupleItems), clients: &[AnthropicApi],
         verdict: ServerDropped, effect: "refuses the request",
         evidence: Report, date: "2027-01", source: "https://github.com/anthropics/claude-code/issues/586",
+    },
+    Limit {
+        test: Test::Shape(Shape::InvalidCurrentDraft), clients: &[ClaudeCode],
+        verdict: ToolDropped, effect: "leaves the tool out",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::InvalidOlderDraft), clients: &[ClaudeCode],
+        verdict: ServerDropped, effect: "passes it on unchecked, and its API refuses the request",
+        evidence: Report, date: "2027-01", source: "https://github.com/anthropics/claude-code/issues/586",
+    },
+    Limit {
+        test: Test::Shape(Shape::Unreadable), clients: &[Codex],
+        verdict: ToolDropped, effect: "leaves the tool out",
+        evidence: Tried, date: "2027-01", source: CODEX_RUN,
     },
     Limit {
         test: Test::Shape(Shape::Invalid), clients: &[VsCode],
@@ -216,9 +288,24 @@ pub static LIMITS: &[Limit] = &[
         evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
     },
     Limit {
-        test: Test::Shape(Shape::RemoteReference), clients: &[ClaudeCode, ClaudeDesktop, Cursor, VsCode, Codex, GeminiCli],
+        test: Test::Shape(Shape::RemoteReference), clients: &[ClaudeDesktop, Cursor, VsCode],
         verdict: Degraded, effect: "must not fetch it, and should reject the schema",
         evidence: Vendor, date: "2026-07", source: "https://modelcontextprotocol.io/specification/2026-07-28/basic",
+    },
+    Limit {
+        test: Test::Shape(Shape::RemoteReference), clients: &[ClaudeCode],
+        verdict: Degraded, effect: "passes it on unresolved",
+        evidence: Tried, date: "2027-01", source: CLAUDE_CODE_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::RemoteReference), clients: &[Codex],
+        verdict: Degraded, effect: "passes it on unresolved",
+        evidence: Tried, date: "2027-01", source: CODEX_RUN,
+    },
+    Limit {
+        test: Test::Shape(Shape::RemoteReference), clients: &[GeminiCli],
+        verdict: Degraded, effect: "passes it on unresolved",
+        evidence: Tried, date: "2027-01", source: GEMINI_CLI_RUN,
     },
     Limit {
         test: Test::Shape(Shape::BadHeader), clients: &[ClaudeCode, ClaudeDesktop, Cursor, VsCode, Codex, GeminiCli],
@@ -237,8 +324,8 @@ pub static LIMITS: &[Limit] = &[
     },
     Limit {
         test: Test::Shape(Shape::UnstatedKeyword), clients: &[Codex],
-        verdict: Degraded, effect: "never shows it to the model",
-        evidence: Vendor, date: "2026-08", source: "https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/types.rs",
+        verdict: Degraded, effect: "never shows it to the model, nor any `pattern` or `format`",
+        evidence: Tried, date: "2027-01", source: CODEX_RUN,
     },
     Limit {
         test: Test::Shape(Shape::BeyondOpenApi), clients: &[GeminiApi],
@@ -248,12 +335,12 @@ pub static LIMITS: &[Limit] = &[
     Limit {
         test: Test::Shape(Shape::UnanchoredPattern), clients: &[LlamaCpp],
         verdict: ServerDropped, effect: "refuses the request",
-        evidence: Vendor, date: "2027-01", source: "`_visit_pattern` in the copy of llama.cpp in llama-cpp-python 0.3.23, and a run of build 9222",
+        evidence: Tried, date: "2027-01", source: "build 9222; see also `_visit_pattern` in the copy of llama.cpp in llama-cpp-python 0.3.23",
     },
     Limit {
         test: Test::Shape(Shape::PatternEscape), clients: &[LlamaCpp],
         verdict: Degraded, effect: "cannot compile its grammar, and then constrains no tool's arguments",
-        evidence: Vendor, date: "2027-01", source: "`parse_char` in the copy of llama.cpp in llama-cpp-python 0.3.23, and a run of build 9222",
+        evidence: Tried, date: "2027-01", source: "build 9222; see also `parse_char` in the copy of llama.cpp in llama-cpp-python 0.3.23",
     },
     Limit {
         test: Test::Shape(Shape::PatternEscape), clients: &[LlamaCpp],

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::shapes::PARAMETER_TEXT_LENGTH;
-use super::{Client, Hit, LIMITS, Limit, Shape, Test, Verdict, codex, server_hits, tool_hits};
+use super::{
+    Client, LIMITS, Limit, Shape, Test, Verdict, claude_code, codex, gemini_cli, hits, names,
+};
 use crate::keywords::{rewrite, undefined_required};
 use crate::{Catalog, Json, Tool};
 
@@ -38,24 +40,35 @@ impl Catalog {
     /// What this client's model is given. Unconfirmed limits are listed, and not applied.
     pub fn view_as(&self, client: Client) -> View {
         let server = self.name_in_clients();
-        let mut changes = changes_of(client, None, server_hits(self));
+        let mut hits = hits(server, self);
+        hits.retain(|(_, hit)| hit.limit.clients.contains(&client));
+        hits.dedup_by_key(|(position, hit)| (*position, hit.limit));
+        let limits_of = |position: Option<usize>| {
+            let start = hits.partition_point(|(at, _)| *at < position);
+            let own = hits[start..]
+                .iter()
+                .take_while(move |(at, _)| *at == position);
+            own.map(|(_, hit)| hit.limit)
+        };
         let mut instructions = self.instructions.clone();
-        for change in &changes {
-            if let (Test::InstructionsLength(most), Some(text)) =
-                (change.limit.test, &mut instructions)
-            {
-                *text = cut(text, most).to_owned();
+        for limit in limits_of(None) {
+            if let (Test::InstructionsLength(most), Some(text)) = (limit.test, &mut instructions) {
+                *text = cut_and_mark(text, most);
             }
         }
         let mut tools = Vec::new();
-        for tool in &self.tools {
-            let own = changes_of(client, Some(tool.name()), tool_hits(server, tool));
-            let limits = || own.iter().map(|change| change.limit);
-            if Verdict::of(client, limits()) < Verdict::ToolDropped {
-                tools.push(transform(client, server, tool, limits()));
+        let names = names::in_client(client, server, &self.tools);
+        for (position, (tool, name)) in self.tools.iter().zip(names).enumerate() {
+            if Verdict::of(client, limits_of(Some(position))) < Verdict::ToolDropped {
+                tools.push(transform(client, tool, &name, limits_of(Some(position))));
             }
-            changes.extend(own);
         }
+        let changes = hits.iter().map(|(position, hit)| Change {
+            tool: position.map(|position| self.tools[position].name().to_owned()),
+            message: hit.limit.summary(),
+            limit: hit.limit,
+        });
+        let changes: Vec<Change> = changes.collect();
         let verdict = Verdict::of(client, changes.iter().map(|change| change.limit));
         if verdict == Verdict::ServerDropped {
             tools.clear();
@@ -75,31 +88,21 @@ impl Catalog {
     }
 }
 
-fn changes_of(client: Client, tool: Option<&str>, mut hits: Vec<Hit>) -> Vec<Change> {
-    hits.retain(|hit| hit.limit.clients.contains(&client));
-    hits.dedup_by_key(|hit| hit.limit);
-    let change = |Hit { limit, .. }| Change {
-        tool: tool.map(str::to_owned),
-        message: limit.summary(),
-        limit,
-    };
-    hits.into_iter().map(change).collect()
-}
-
 fn transform<'a>(
     client: Client,
-    server: &str,
     tool: &Tool,
+    name: &str,
     limits: impl Iterator<Item = &'a Limit>,
 ) -> Tool {
     let mut tree = tool.tree().clone();
-    tree.set("name", rename(client, server, tool.name()).as_str().into());
+    tree.set("name", name.into());
     for limit in limits.filter(|limit| limit.is_confirmed()) {
-        match (limit.test, tree.get_mut("inputSchema")) {
-            (Test::DescriptionLength(most), _) => {
-                tree.set("description", cut(tool.description(), most).into());
+        match (client, limit.test, tree.get_mut("inputSchema")) {
+            (Client::ClaudeCode, Test::Shape(Shape::RootUnion), Some(schema)) => {
+                let text = format!("{}\n\n{}", claude_code::flatten(schema), tool.description());
+                tree.set("description", text.as_str().into());
             }
-            (Test::Shape(shape), Some(schema)) if client == Client::VsCode => {
+            (Client::VsCode, Test::Shape(shape), Some(schema)) => {
                 rewrite(schema, 0, &mut |node, depth| {
                     normalize_for_vscode(shape, node, depth)
                 });
@@ -107,14 +110,21 @@ fn transform<'a>(
             _ => {}
         }
     }
-    // Codex rewrites every schema, whether or not it is over the budget.
+    // Codex rewrites a schema that is under its budget too, and a description may just have grown.
     for limit in LIMITS
         .iter()
-        .filter(|limit| limit.clients.contains(&client))
+        .filter(|limit| limit.is_confirmed() && limit.clients.contains(&client))
     {
         if let (Test::SchemaBytes(most), Some(schema)) = (limit.test, tree.get_mut("inputSchema")) {
             *schema = codex::view(schema, most);
         }
+        if let (Test::DescriptionLength(most), Some(text)) = (limit.test, tree.text("description"))
+        {
+            tree.set("description", cut_and_mark(text, most).as_str().into());
+        }
+    }
+    if let (Client::GeminiCli, Some(schema)) = (client, tree.get_mut("inputSchema")) {
+        gemini_cli::convert(schema);
     }
     tree.into()
 }
@@ -147,26 +157,15 @@ fn normalize_for_vscode(shape: Shape, node: &mut Json, depth: usize) {
     }
 }
 
-/// The name that the model calls, for the clients whose scheme is known.
-fn rename(client: Client, server: &str, tool: &str) -> String {
-    let sanitize = |name: String, others: &str| {
-        name.replace(
-            |each: char| !each.is_ascii_alphanumeric() && !others.contains(each),
-            "_",
-        )
+/// Cuts a text as Claude Code does, the only client that shortens descriptions and instructions.
+fn cut_and_mark(text: &str, characters: usize) -> String {
+    let kept = cut(text, characters);
+    let mark = if kept.len() < text.len() {
+        "… [truncated]"
+    } else {
+        ""
     };
-    match client {
-        Client::ClaudeCode => sanitize(format!("mcp__{server}__{tool}"), "_-"),
-        Client::GeminiCli => {
-            let name = sanitize(format!("mcp_{server}_{tool}"), "_-.:");
-            if name.len() > 63 {
-                format!("{}...{}", &name[..30], &name[name.len() - 30..])
-            } else {
-                name
-            }
-        }
-        _ => tool.to_owned(),
-    }
+    format!("{kept}{mark}")
 }
 
 fn cut(text: &str, characters: usize) -> &str {

@@ -2,7 +2,7 @@ use plaintool_catalog::clients::LIMITS;
 use plaintool_catalog::{Catalog, Client, Verdict};
 use serde_json::{Map, Value, json};
 
-fn server(name: &str, description: &str, properties: Value) -> Catalog {
+pub fn server(name: &str, description: &str, properties: Value) -> Catalog {
     let schema = json!({"type": "object", "properties": properties});
     Catalog {
         name: Some("desk".into()),
@@ -21,17 +21,6 @@ fn a_plain_server_works_everywhere() {
         assert_eq!(view.verdict, Verdict::Works, "{client}");
         assert_eq!(view.catalog.tools.len(), 2);
     }
-}
-
-#[test]
-fn claude_code_prefixes_names_and_cuts_text_between_characters() {
-    let mut catalog = server("find", &"é".repeat(2500), json!({}));
-    catalog.instructions = Some("x".repeat(3000));
-    let view = catalog.view_as(Client::ClaudeCode);
-    assert_eq!(view.verdict, Verdict::Degraded);
-    assert_eq!(view.catalog.tools[0].name(), "mcp__desk__find");
-    assert_eq!(view.catalog.tools[0].description(), "é".repeat(2048));
-    assert_eq!(view.catalog.instructions.unwrap().len(), 2048);
 }
 
 #[test]
@@ -55,11 +44,8 @@ fn a_long_name_is_shortened_by_gemini_cli_and_dropped_by_cursor() {
 fn one_bad_property_drops_the_whole_server() {
     for (client, properties) in [
         (Client::ClaudeDesktop, json!({"extra": true})),
-        (
-            Client::ClaudeCode,
-            json!({"filter[tag]": {"type": "string"}}),
-        ),
-        (Client::ClaudeCode, json!({"id": {"type": "str"}})),
+        (Client::GeminiCli, json!({"extra": true})),
+        (Client::AnthropicApi, json!({"id": {"type": "str"}})),
         (Client::VsCode, json!({"tags": {"type": "array"}})),
     ] {
         let view = server("find", "Find.", properties).view_as(client);

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashSet};
 use plaintool_catalog::Catalog;
-use plaintool_catalog::clients::{Hit, server_hits, tool_hits};
+use plaintool_catalog::clients::{Hit, hits};
 
 use super::Subject;
 use crate::prose::names::{Style, Word, squash, words};
@@ -36,23 +36,13 @@ struct Naming<'a> {
 
 impl<'a> Server<'a> {
     pub fn new(input: &'a Input, evidence: Option<&'a Evidence>) -> Self {
-        let (catalog, known_as) = (&input.catalog, input.name());
-        let mut hits: Vec<_> = server_hits(catalog)
-            .into_iter()
-            .map(|hit| (None, hit))
-            .collect();
-        let tools = catalog.tools.iter().enumerate().map(|(position, tool)| {
-            hits.extend(
-                tool_hits(known_as, tool)
-                    .into_iter()
-                    .map(|hit| (Some(position), hit)),
-            );
-            Subject::new(position, tool)
-        });
+        let catalog = &input.catalog;
+        let tools = catalog.tools.iter().enumerate();
+        let tools = tools.map(|(position, tool)| Subject::new(position, tool));
         Server {
             catalog,
             tools: tools.collect(),
-            hits,
+            hits: hits(input.name(), catalog),
             evidence,
             has_key: input.key.is_some(),
             names: catalog

@@ -86,6 +86,8 @@ fn severity(server: &Server<'_>, hit: &Hit) -> Severity {
         // Users can switch tools off.
         Test::ToolCount(_) => Severity::Warning,
         Test::Shape(Shape::LongParameterText) => Severity::Note,
+        // The 2026 protocol allows it, and the server may send older clients another schema.
+        Test::Shape(Shape::OutputNotObject) => Severity::Warning,
         // Every client hands the name on to one of the APIs.
         Test::NameCharacters(_) | Test::NameLength(_) | Test::Shape(Shape::RootUnion) => {
             Severity::Warning
@@ -99,7 +101,7 @@ fn severity(server: &Server<'_>, hit: &Hit) -> Severity {
 /// What to do about it. `None` when another rule reports it, or it is no fault of the server's.
 fn remedy(test: Test) -> Option<&'static str> {
     Some(match test {
-        Test::NameCharacters(_) | Test::NameStart => {
+        Test::NameCharacters(_) | Test::NameStart | Test::NameClash => {
             "start with a letter, and use only letters, digits, `_` and `-`"
         }
         Test::NameLength(_) | Test::NameWithServer(_) => {
@@ -119,10 +121,12 @@ fn remedy(test: Test) -> Option<&'static str> {
             Shape::RootUnion | Shape::RootCondition => {
                 "list the properties at the root and state the rule in the text, or make two tools"
             }
-            Shape::BooleanSchema => "write an object, such as {\"type\": \"string\"}",
+            Shape::BooleanSchema | Shape::TopLevelBoolean => "write an object, such as {\"type\": \"string\"}",
             Shape::OddKey | Shape::NonIdentifierKey => {
                 "rename it with letters, digits and `_`, and map it back in the server"
             }
+            Shape::WaitParameter => "give it another name",
+            Shape::OutputNotObject => "return an object, with the value as one of its properties",
             Shape::OldOutputDialect => "leave `$schema` out",
             Shape::RemoteReference => "copy that schema into `$defs`",
             Shape::BadHeader => "use a header name once, on a string, integer or boolean property",
@@ -137,6 +141,10 @@ fn remedy(test: Test) -> Option<&'static str> {
             | Shape::ArrayWithoutItems
             | Shape::Invalid
             | Shape::TupleItems
+            | Shape::InvalidCurrentDraft
+            | Shape::InvalidOlderDraft
+            | Shape::Unreadable
+            | Shape::MalformedRoot
             | Shape::UndefinedRequired
             | Shape::UnstatedKeyword
             | Shape::BeyondOpenApi => return None,

@@ -56,12 +56,12 @@ fn an_unconfirmed_limit_is_never_an_error() {
 #[test]
 fn a_baseline_hides_what_it_holds_and_not_a_new_fault_in_the_same_place() {
     let tool = |advice: &str, padding| json!({"name": "get_a", "description": format!("{advice} {}", "x".repeat(padding))});
-    let saved = serde_json::to_string(&Baseline::of(&findings(tool("Use get_b.", 3000)))).unwrap();
+    let saved = serde_json::to_string(&Baseline::of(&findings(tool("Use get_b.", 5000)))).unwrap();
     let checker = Checker {
         baseline: Some(Baseline::parse(&saved).unwrap()),
         ..Checker::default()
     };
-    let servers = [server(tool("Use get_c.", 3100))];
+    let servers = [server(tool("Use get_c.", 5100))];
     let report = checker.check(&servers, &[]);
     assert_eq!(
         (report.findings.len(), report.accepted, report.fixed),
