@@ -38,9 +38,8 @@ fn add_sketch_constraint(
 
 /// Drive a length, radius or angle in the open sketch with a named dimension.
 ///
-/// Use it to make a size that [`set_dimension`] can change later. For a drawing, use
-/// [`add_dimension`]. Needs: an open sketch. Changes: adds the dimension, and moves entities to
-/// its value. Returns: its `name`, `value` and `unit`.
+/// Use it to make a size that [`set_dimension`] can change later. Needs: an open sketch. Changes:
+/// adds the dimension, and moves entities to its value. Returns: its `name`, `value` and `unit`.
 #[tool(
     adds,
     experimental = "It has never been run on SolidWorks.",
