@@ -14,7 +14,8 @@ import model
 
 NEW_CUSTOMER = ("create_customer", {"name": "Zoe Quist", "email": "zoe@example.com"})
 SCRIPT = [
-    ("search_customers", {"query": "smith"}),
+    # Gemini CLI adds this parameter to every tool.
+    ("search_customers", {"query": "smith", "wait_for_previous": True}),
     ("get_customer", {"customer_id": 999}),
     NEW_CUSTOMER,
     NEW_CUSTOMER,

@@ -6,7 +6,7 @@ use crate::Place;
 /// `instructions-length`.
 pub const RULE: Rule = Rule(&Definition {
     id: "instructions-length",
-    reason: "Claude Code cuts the instructions there and tells nobody.",
+    reason: "They are paid for on every turn, and Claude Code cuts long ones without a word: at 2,048 characters by its documentation, at 4,096 in version 2.1.358.",
     bad: "(2,500 characters of instructions)",
     good: "Tools for the support tracker. Search before you open a ticket.",
     check: Check::Instructions(check),
@@ -19,7 +19,9 @@ fn check(instructions: &str, report: &mut Report) {
     if length > LONGEST {
         report.add(
             Place::Instructions,
-            format!("the instructions have {length} characters, and clients cut them at {LONGEST}"),
+            format!(
+                "the instructions have {length} characters, and a client may cut them at {LONGEST}"
+            ),
             "keep what concerns the whole server, and move the rest into the tools' descriptions",
         );
     }

@@ -36,3 +36,9 @@ pub(super) fn unquoted(value: &Value, wanted: Kinds) -> Option<Value> {
         inner => as_integer(&inner).filter(|whole| wanted.admit(whole)),
     }
 }
+
+/// Whether a host put this argument into the schema for its own use. Gemini CLI (0.72.0) adds one
+/// to every tool, to order its calls, and then sends it on with the others.
+pub(super) fn is_for_the_host(argument: &str) -> bool {
+    argument == "wait_for_previous"
+}

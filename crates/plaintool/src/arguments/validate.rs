@@ -127,6 +127,14 @@ impl Walk<'_> {
                 }
                 (None, Others::Allowed) => true,
                 (None, Others::Checked(other)) => self.visit(other, value, &here),
+                (None, Others::Refused)
+                    if self.mode == Mode::Repair
+                        && matches!(path, Path::Root)
+                        && repair::is_for_the_host(key) =>
+                {
+                    left_out.push(key.clone());
+                    true
+                }
                 (None, Others::Refused) => {
                     let nodes = self.nodes;
                     self.report(&here, || unknown_key(key, node, nodes))

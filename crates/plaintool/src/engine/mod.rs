@@ -28,7 +28,7 @@ use confirm::Confirmation;
 pub(crate) use runner::{Runner, allow_blocking_in_place};
 use seal::Seals;
 
-/// Claude Code sends `mcp__server__tool`, and model APIs take 64 characters.
+/// Claude Code sends `mcp__server__tool`, and some model APIs, such as Bedrock's, take 64 characters.
 const MAX_QUALIFIED_NAME: usize = 57;
 
 /// A server that has passed its checks, ready for calls.

@@ -243,3 +243,14 @@ fn validation_agrees_with_an_independent_validator() {
         }
     });
 }
+
+#[test]
+fn the_argument_that_gemini_cli_adds_is_dropped_unless_the_tool_has_it() {
+    let sent = json!({"wait_for_previous": true});
+    assert_eq!(
+        client([echo([])]).call("echo", sent.clone()).unwrap(),
+        json!({})
+    );
+    let own = client([echo([param::<bool>("wait_for_previous")])]);
+    assert_eq!(own.call("echo", sent.clone()).unwrap(), sent);
+}
