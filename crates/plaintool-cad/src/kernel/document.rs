@@ -98,6 +98,7 @@ impl Document {
                 .map(|origin| origin.path.shown().to_owned()),
             active,
             modified: self.is_modified(),
+            left_out: None,
         }
     }
 

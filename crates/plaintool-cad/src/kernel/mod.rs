@@ -15,6 +15,7 @@ mod part;
 mod process;
 mod protocol;
 mod setback;
+mod step_text;
 mod worker;
 
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};

@@ -292,10 +292,12 @@ pub struct BillItem {
     /// Its material; absent if it has none, or several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub material: Option<String>,
-    /// The mass of one, in kg.
-    pub unit_mass: f64,
+    /// The mass of one, in kg; absent while any part of it has no material.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit_mass: Option<f64>,
     /// The mass of all, in kg.
-    pub total_mass: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_mass: Option<f64>,
 }
 
 #[cfg(test)]

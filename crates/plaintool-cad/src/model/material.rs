@@ -21,9 +21,6 @@ const DENSITIES: &[(&str, f64)] = &[
     ("acrylic", 1190.0),
 ];
 
-/// The density of a part with no material, which is water's, as in SolidWorks.
-pub const DEFAULT_DENSITY: f64 = 1000.0;
-
 /// A known material's density. A metal may have a grade, as in "aluminium 6061-T6"; a plastic may
 /// not, since one such as "nylon GF30" is filled, and far denser.
 fn density_of(name: &str) -> Option<f64> {

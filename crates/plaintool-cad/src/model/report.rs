@@ -43,6 +43,9 @@ pub struct DocumentInfo {
     pub active: bool,
     /// Whether it has changes that are not in its file.
     pub modified: bool,
+    /// What an import did not bring in, if anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
 }
 
 /// The active document's state.
@@ -214,9 +217,10 @@ pub struct MassProperties {
     pub volume: f64,
     /// Area of all faces in mm².
     pub surface_area: f64,
-    /// Mass in kg.
-    pub mass: f64,
-    /// Centre of mass as [x, y, z] in mm.
+    /// Mass in kg; absent while any part has no material.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mass: Option<f64>,
+    /// Centre of mass as [x, y, z] in mm; without `mass`, the centre of the volume.
     pub center_of_mass: [f64; 3],
     /// Extent in mm.
     pub bounding_box: BoundingBox,
@@ -226,5 +230,6 @@ pub struct MassProperties {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub material: Option<String>,
     /// The density used, in kg/m³.
-    pub density: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub density: Option<f64>,
 }

@@ -99,6 +99,7 @@ impl Model<'_> {
             file_path: self.file()?.map(|file| file.shown().to_owned()),
             active: self.is_active()?,
             modified: self.doc.GetSaveFlag()?,
+            left_out: None,
         })
     }
 

@@ -81,14 +81,14 @@ impl<'a> Model<'a> {
         Ok(MassProperties {
             volume: tidy(weighed.volume(3)),
             surface_area: tidy(weighed.area(4)),
-            mass: tidy(weighed.plain(5)),
+            mass: Some(tidy(weighed.plain(5))),
             center_of_mass: triple(weighed.point(0)),
             bounding_box: size
                 .bounding_box
                 .ok_or_else(|| Error::internal("a model with bodies has no box"))?,
             bodies: size.bodies,
             material: self.material()?,
-            density: rounded(weighed.plain(5) / weighed.plain(3), 6),
+            density: Some(rounded(weighed.plain(5) / weighed.plain(3), 6)),
         })
     }
 

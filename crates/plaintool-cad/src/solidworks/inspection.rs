@@ -86,14 +86,14 @@ impl Model<'_> {
                         file_path,
                         quantity: 0,
                         material,
-                        unit_mass,
-                        total_mass: 0.0,
+                        unit_mass: Some(unit_mass),
+                        total_mass: None,
                     },
                 ));
             }
             let item = &mut bill[index].1;
             item.quantity += 1;
-            item.total_mass = tidy(item.unit_mass * item.quantity as f64);
+            item.total_mass = item.unit_mass.map(|mass| tidy(mass * item.quantity as f64));
         }
         Ok(bill.into_iter().map(|(_, item)| item).collect())
     }

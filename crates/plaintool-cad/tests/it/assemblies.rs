@@ -161,6 +161,27 @@ fn nested(cad: &Session) {
 }
 
 #[test]
+fn an_assembly_has_no_mass_while_a_part_has_no_material() {
+    let cad = Session::block();
+    cad.call("save_as", json!({"file_path": "bare"}));
+    cad.call("set_material", json!({"material": "steel"}));
+    cad.call("save_as", json!({"file_path": "steel"}));
+    cad.call("create_assembly", json!({"name": "pair"}));
+    cad.insert("steel.part.json", [0.; 3]);
+    cad.insert("bare.part.json", [100., 0., 0.]);
+
+    let measured = cad.call("get_mass_properties", json!({}));
+    assert_eq!(
+        (measured.get("mass"), measured.get("density")),
+        (None, None)
+    );
+    assert_at(&measured["center_of_mass"], [70., 15., 5.]);
+    let bill = cad.call("get_bill_of_materials", json!({}));
+    assert_close(&bill["items"][0]["total_mass"], 12000. * STEEL);
+    assert_eq!(bill["items"][1].get("total_mass"), None);
+}
+
+#[test]
 fn sub_assemblies_are_listed_counted_and_mated_through() {
     let cad = Session::assembly_of(&[]);
     nested(&cad);

@@ -154,3 +154,34 @@ fn a_damaged_step_file_is_refused_rather_than_read_in_part() {
         cad.refuses("open_model", json!({"file_path": "damaged.step"}), words);
     }
 }
+
+#[test]
+fn an_import_says_when_it_leaves_open_surfaces_out() {
+    let cad = Session::block();
+    cad.call("export_step", json!({"file_path": "block"}));
+    let opened = cad.call("open_model", json!({"file_path": "block.step"}));
+    assert_eq!(opened.get("left_out"), None);
+
+    let step = std::fs::read_to_string(cad.path("block.step")).unwrap();
+    let (before, _) = step.split_once(" = ADVANCED_FACE").unwrap();
+    let (face, end) = (
+        before.lines().last().unwrap(),
+        step.rfind("ENDSEC").unwrap(),
+    );
+    let sheet = format!(
+        "#9001 = OPEN_SHELL('',({face}));\n#9002 = SHELL_BASED_SURFACE_MODEL('',(#9001));\n"
+    );
+    std::fs::write(
+        cad.path("mixed.step"),
+        [&step[..end], &sheet, &step[end..]].concat(),
+    )
+    .unwrap();
+    let opened = cad.call("open_model", json!({"file_path": "mixed.step"}));
+    assert!(
+        opened["left_out"]
+            .as_str()
+            .unwrap()
+            .ends_with("left out: 1.")
+    );
+    cad.has_volume(12000.);
+}

@@ -114,8 +114,8 @@ fn mass_follows_the_material() {
     assert_eq!(
         properties,
         json!({
-            "volume": 12000., "surface_area": 3800., "mass": 0.012, "center_of_mass": [20., 15., 5.],
-            "bounding_box": {"min": [0., 0., 0.], "max": [40., 30., 10.]}, "bodies": 1, "density": 1000.,
+            "volume": 12000., "surface_area": 3800., "center_of_mass": [20., 15., 5.],
+            "bounding_box": {"min": [0., 0., 0.], "max": [40., 30., 10.]}, "bodies": 1,
         })
     );
     for (material, mass) in [

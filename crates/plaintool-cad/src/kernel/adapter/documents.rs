@@ -10,6 +10,7 @@ use crate::kernel::journal::Journal;
 use crate::kernel::naming::digest;
 use crate::kernel::part::Part;
 use crate::kernel::protocol::DocumentKey;
+use crate::kernel::step_text;
 use crate::model::output::STEP_ENDINGS;
 use crate::model::report::{DocumentInfo, DocumentKind, ModelInfo};
 use crate::suggest::nearest;
@@ -89,10 +90,16 @@ impl Kernel {
         self.admit(context, document, file)
     }
 
-    fn import(&mut self, context: &Context, file: &FilePath, name: &str) -> Result<Document> {
-        let content = Content::imported(&file.read()?)?;
+    /// Makes a STEP file's solids the active document.
+    fn import(&mut self, context: &Context, file: &FilePath, name: &str) -> Result<DocumentInfo> {
+        let bytes = file.read()?;
+        let content = Content::imported(&bytes)?;
         let document = Document::new(self.new_key(), self.free_name(name), None, content);
-        self.admit(context, document, file)
+        let document = self.admit(context, document, file)?;
+        Ok(DocumentInfo {
+            left_out: step_text::open_surfaces(&String::from_utf8_lossy(&bytes)),
+            ..self.make_active(document)
+        })
     }
 }
 
@@ -141,7 +148,7 @@ impl Documents for Kernel {
         let mut document = match (open, file.stem(ENDINGS), file.stem(STEP_ENDINGS)) {
             (Some(index), ..) if stale.is_none() => self.documents.remove(index),
             (_, Some(name), _) => self.load(context, file, name)?,
-            (.., Some(name)) => self.import(context, file, name)?,
+            (.., Some(name)) => return self.import(context, file, name),
             _ => {
                 if file.full().extension().is_none() {
                     file.require_existing()?;

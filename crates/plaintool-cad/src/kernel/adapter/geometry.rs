@@ -7,7 +7,7 @@ use crate::adapter::Geometry;
 use crate::kernel::part::FeatureId;
 use crate::kernel::protocol::{Integrals, Request};
 use crate::model::geometry::{rounded, tidy};
-use crate::model::material::{DEFAULT_DENSITY, Material};
+use crate::model::material::Material;
 use crate::model::output::{Export, Format, Legend, Shot};
 use crate::model::report::MassProperties;
 use crate::model::topology::{EdgeInfo, FaceInfo};
@@ -58,14 +58,11 @@ impl Geometry for Kernel {
             _,
         ) = self.ask(context, part, &Request::Integrals)?;
         let size = self.size(context)?;
-        let density = part
-            .material
-            .as_ref()
-            .map_or(DEFAULT_DENSITY, |material| material.density);
+        let density = part.material.as_ref().map(|material| material.density);
         Ok(MassProperties {
             volume: size.volume,
             surface_area: tidy(area),
-            mass: tidy(size.volume * CUBIC_METRES_PER_MM3 * density),
+            mass: density.map(|density| tidy(size.volume * CUBIC_METRES_PER_MM3 * density)),
             center_of_mass: centroid.to_array().map(|value| rounded(value, 6)),
             bounding_box: bounds.into(),
             bodies: size.bodies,

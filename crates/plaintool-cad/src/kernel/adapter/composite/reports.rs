@@ -13,20 +13,21 @@ use crate::kernel::composite::query::Query;
 use crate::kernel::protocol::{Integrals, Request};
 use crate::model::assembly::{BillItem, Interference};
 use crate::model::geometry::{tidy, triple};
-use crate::model::material::DEFAULT_DENSITY;
 use crate::model::report::MassProperties;
 
 /// Boxes that overlap by less than this many mm only touch.
 const TOUCHING: f64 = 1e-6;
 
-fn mass(leaf: &Leaf) -> f64 {
-    let density = leaf
-        .source
-        .part
-        .material
-        .as_ref()
-        .map_or(DEFAULT_DENSITY, |material| material.density);
-    leaf.volume * CUBIC_METRES_PER_MM3 * density
+fn mass(leaf: &Leaf) -> Option<f64> {
+    let material = leaf.source.part.material.as_ref()?;
+    Some(leaf.volume * CUBIC_METRES_PER_MM3 * material.density)
+}
+
+/// The mass of them all, if each has a material.
+fn total_mass(leaves: &[Leaf]) -> Option<f64> {
+    leaves
+        .iter()
+        .try_fold(0.0, |sum, leaf| Some(sum + mass(leaf)?))
 }
 
 pub(super) fn bill(assembly: &Model, top_level_only: bool) -> Vec<BillItem> {
@@ -49,18 +50,15 @@ pub(super) fn bill(assembly: &Model, top_level_only: bool) -> Vec<BillItem> {
         counted[row].1 += 1;
     }
     let item = |((model, quantity), item): ((&Model, usize), usize)| {
-        let unit_mass = model
-            .leaves()
-            .iter()
-            .fold(0.0, |sum, leaf| sum + mass(leaf));
+        let unit_mass = total_mass(&model.leaves());
         BillItem {
             item,
             name: model.name.clone(),
             file_path: model.path.clone(),
             quantity,
             material: model.material().map(str::to_owned),
-            unit_mass: tidy(unit_mass),
-            total_mass: tidy(unit_mass * quantity as f64),
+            unit_mass: unit_mass.map(tidy),
+            total_mass: unit_mass.map(|mass| tidy(mass * quantity as f64)),
         }
     };
     counted.into_iter().zip(1..).map(item).collect()
@@ -73,25 +71,28 @@ impl Kernel {
     ) -> Result<MassProperties> {
         let model = self.assembly(context)?;
         let (mut area, mut total, mut moment) = (0.0, 0.0, DVec3::ZERO);
-        for leaf in model.solid_leaves()? {
+        let leaves = model.solid_leaves()?;
+        let known_mass = total_mass(&leaves);
+        for leaf in leaves {
             let integrals =
                 self.recall::<Integrals>(context, &[leaf.source], &Request::Integrals)?;
             area += integrals.area;
-            total += mass(&leaf);
-            moment += leaf.place.transform_point3(integrals.centroid) * mass(&leaf);
+            let weight = known_mass.and(mass(&leaf)).unwrap_or(leaf.volume);
+            total += weight;
+            moment += leaf.place.transform_point3(integrals.centroid) * weight;
         }
         let size = self.size_of(context, &model)?;
         Ok(MassProperties {
             volume: size.volume,
             surface_area: tidy(area),
-            mass: tidy(total),
+            mass: known_mass.map(tidy),
             center_of_mass: triple(moment / total),
             bounding_box: self
                 .solid_extent(context, &model, DAffine3::IDENTITY)?
                 .into(),
             bodies: size.bodies,
             material: model.material().map(str::to_owned),
-            density: tidy(total / (size.volume * CUBIC_METRES_PER_MM3)),
+            density: known_mass.map(|mass| tidy(mass / (size.volume * CUBIC_METRES_PER_MM3))),
         })
     }
 

@@ -6,6 +6,7 @@ use super::site::Site;
 use super::tool::{Action, Tool};
 use super::{Made, Product};
 use crate::kernel::protocol::{Cause, Outcome};
+use crate::kernel::step_text;
 use crate::kernel::worker::body::{Body, one_name};
 use crate::kernel::worker::occt::Level;
 use crate::kernel::worker::solids::Solids;
@@ -37,7 +38,7 @@ pub(super) fn step(site: &Site, text: &str) -> Outcome<Made> {
         ));
     }
     // The kernel passes over a solid that it cannot read, without a word.
-    if shells < closed_shells(text) {
+    if shells < step_text::closed_shells(text) {
         return Err(Cause::Geometry.because(
             "Some of the file's bodies are damaged, or are not solids, and would be left out. Export it again as solid bodies.",
         ));
@@ -63,14 +64,4 @@ fn unreadable(text: &str) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-/// How many closed shells a STEP text declares: one for each solid, and one for each void in it.
-fn closed_shells(text: &str) -> usize {
-    const ENTITY: &str = "CLOSED_SHELL";
-    let declares = |(at, _): &(usize, &str)| {
-        text[..*at].trim_end().ends_with('=')
-            && text[at + ENTITY.len()..].trim_start().starts_with('(')
-    };
-    text.match_indices(ENTITY).filter(declares).count()
 }
