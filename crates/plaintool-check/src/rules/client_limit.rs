@@ -121,7 +121,9 @@ fn remedy(test: Test) -> Option<&'static str> {
             Shape::RootUnion | Shape::RootCondition => {
                 "list the properties at the root and state the rule in the text, or make two tools"
             }
-            Shape::BooleanSchema | Shape::TopLevelBoolean => "write an object, such as {\"type\": \"string\"}",
+            Shape::BooleanSchema | Shape::TopLevelBoolean => {
+                "write an object, such as {\"type\": \"string\"}"
+            }
             Shape::OddKey | Shape::NonIdentifierKey => {
                 "rename it with letters, digits and `_`, and map it back in the server"
             }

@@ -36,11 +36,18 @@ fn swayed_by_wording() -> Mock {
 
 #[test]
 fn too_few_changed_cases_are_named_as_the_reason_for_no_verdict() {
-    let (mock, file) = (swayed_by_wording(), cases(&[json!({ "prompt": "new", "tool": "ping" })]));
+    let (mock, file) = (
+        swayed_by_wording(),
+        cases(&[json!({ "prompt": "new", "tool": "ping" })]),
+    );
     let (old, new, client) = (version("old", &[]), version("new", &[]), client(&mock));
     let mut report = report(&client, &new, &file);
     report.comparison = Some(Comparison::run(&client, &old, &report.run, &|_, _| {}));
-    assert!(report.html().contains("Only 1 case changed, and it takes 6"));
+    assert!(
+        report
+            .html()
+            .contains("Only 1 case changed, and it takes 6")
+    );
 }
 
 #[test]
