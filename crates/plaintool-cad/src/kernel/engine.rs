@@ -216,7 +216,8 @@ impl Engine {
                 self.worker = Some(worker);
                 let message = format!(
                     "The geometry kernel is still being compiled, which happens only on the first start. \
-                     Nothing was changed. Repeat the call in about {wait} seconds."
+                     Nothing was changed. Repeat the call in about {wait} seconds. If the server does not \
+                     stay running between calls, have the user run `plaintool-cad prepare` once."
                 );
                 return Err(Error::unavailable(message).code("KERNEL_COMPILING").into());
             }
