@@ -1,6 +1,7 @@
 //! The protocol. rmcp implements it, through [`handler`]; [`lane`] answers the commonest
 //! requests without it.
 
+mod escape;
 pub(crate) mod handler;
 mod handshake;
 pub(crate) mod lane;
