@@ -1,12 +1,10 @@
 //! Serialises what a tool returns, once, within the result cap.
 
-mod capped;
-mod finite;
+mod writer;
 
 use serde::Serialize;
 
 use crate::{Content, Error, ErrorType, Result, WithContent, paging::with_item_limit};
-use capped::Capped;
 
 /// The most binary content in one result. Anthropic's API takes no larger image.
 const MAX_BINARY_BYTES: usize = 5 << 20;
@@ -129,15 +127,9 @@ impl Encoding {
 
     /// The value as a JSON object, or `None` if that is over the cap.
     fn serialise(self, value: &impl Serialize, cap: usize) -> Result<Option<String>> {
-        let mut serializer = serde_json::Serializer::new(Capped::new(cap));
-        match value.serialize(&mut serializer) {
-            Err(error) if error.is_io() => return Ok(None),
-            other => other?,
-        }
-        let mut json = serializer.into_inner().into_bytes();
-        if finite::may_hide_one(&json) {
-            finite::check(value)?;
-        }
+        let Some(mut json) = writer::write(value, cap)? else {
+            return Ok(None);
+        };
         if self.wrap == Wrap::Always || json.first() != Some(&b'{') {
             json.splice(..0, *br#"{"result":"#);
             json.push(b'}');
