@@ -5,6 +5,7 @@ mod confirm;
 mod listing;
 mod runner;
 pub(crate) mod seal;
+mod threads;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -25,8 +26,9 @@ use crate::{
 pub(crate) use call::disclose;
 pub(crate) use confirm::CONFIRM_KEY;
 use confirm::Confirmation;
-pub(crate) use runner::{Runner, allow_blocking_in_place};
+pub(crate) use runner::Runner;
 use seal::Seals;
+pub(crate) use threads::allow_blocking_in_place;
 
 /// Claude Code sends `mcp__server__tool`, and some model APIs, such as Bedrock's, take 64 characters.
 const MAX_QUALIFIED_NAME: usize = 57;

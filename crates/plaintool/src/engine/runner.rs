@@ -1,19 +1,11 @@
 //! Runs a body: under its locks and its time limit, on the right thread, and safe from its panics.
 
-use std::{
-    cell::Cell,
-    panic::{AssertUnwindSafe, resume_unwind},
-    pin::pin,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-    time::{Duration, Instant},
-};
+use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc};
 
 use futures_util::FutureExt;
 use serde_json::{Map, Value};
 
+use super::threads::Threads;
 use crate::{
     Call, Caller, Context, Error, Result,
     context::{Client, Terms},
@@ -21,29 +13,12 @@ use crate::{
     state::LockPlan,
 };
 
-/// A sync body that takes less than this gains nothing from a hop to another thread.
-const QUICK: Duration = Duration::from_micros(300);
-/// The same, while no other request waits. A query to a database nearby takes less.
-const QUICK_ALONE: Duration = Duration::from_millis(3);
-
-thread_local! {
-    /// A sync body runs on this thread if its last run took less than this.
-    static MAY_BLOCK: Cell<Duration> = const { Cell::new(Duration::ZERO) };
-}
-
-/// Lets quick sync bodies run on this thread. Whoever calls this must cope with one that turns
-/// out not to be quick, since neither its time limit nor its cancellation is then being watched.
-pub(crate) fn allow_blocking_in_place(is_alone: bool) {
-    MAY_BLOCK.set(if is_alone { QUICK_ALONE } else { QUICK });
-}
-
 pub(crate) struct Runner<O> {
     pub routine: Routine<O>,
     locks: LockPlan,
     terms: Arc<Terms>,
     writes: bool,
-    /// The microseconds of the sync body's last run, or the maximum if one has started since.
-    last_run: Arc<AtomicU64>,
+    threads: Arc<Threads>,
 }
 
 impl<O> Runner<O> {
@@ -58,7 +33,7 @@ impl<O> Runner<O> {
             locks,
             terms,
             writes,
-            last_run: Arc::default(),
+            threads: Arc::default(),
         }
     }
 
@@ -130,23 +105,15 @@ impl<O: Send + 'static> Runner<O> {
         };
         match &self.routine.body {
             Body::Async(body) => body(call).await,
-            Body::Blocking(body)
-                if Duration::from_micros(self.last_run.load(Ordering::Relaxed))
-                    < MAY_BLOCK.get() =>
-            {
-                timed(&self.last_run, || body(call))
+            Body::Blocking(body) if self.threads.may_run_here() => {
+                self.threads.run_here(|| body(call))
             }
             Body::Blocking(body) => {
-                let (body, last_run) = (body.clone(), self.last_run.clone());
+                let body = body.clone();
                 // A call may be cancelled while it waits for a thread, and must not start then.
-                let worker = tokio::task::spawn_blocking(move || {
-                    (!call.context.is_cancelled()).then(|| timed(&last_run, || body(call)))
-                });
-                match worker.await.map_err(tokio::task::JoinError::try_into_panic) {
-                    Ok(Some(output)) => output,
-                    Err(Ok(panic)) => resume_unwind(panic),
-                    Ok(None) | Err(Err(_)) => Err(self.timed_out()),
-                }
+                let run = move || (!call.context.is_cancelled()).then(|| body(call));
+                let output = Box::pin(self.threads.run_elsewhere(run)).await;
+                output.flatten().unwrap_or_else(|| Err(self.timed_out()))
             }
         }
     }
@@ -155,14 +122,6 @@ impl<O: Send + 'static> Runner<O> {
 /// Ends when the call is cancelled or its time is up.
 async fn expiry(context: &Context) {
     let _ = tokio::time::timeout_at(context.deadline().into(), context.cancelled()).await;
-}
-
-fn timed<T>(last_run: &AtomicU64, body: impl FnOnce() -> T) -> T {
-    last_run.store(u64::MAX, Ordering::Relaxed);
-    let start = Instant::now();
-    let output = body();
-    last_run.store(start.elapsed().as_micros() as u64, Ordering::Relaxed);
-    output
 }
 
 /// Tells a body that nobody waits for it any more.
