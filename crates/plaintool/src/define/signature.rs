@@ -17,6 +17,8 @@ use crate::{
 /// MCP allows no more suggestions in one answer.
 const MAX_COMPLETIONS: usize = 100;
 
+const SIMPLIFY: &str = "use a simpler type or schema";
+
 pub(crate) struct Signature {
     owner: String,
     /// The portable schema of the arguments, not yet published.
@@ -51,35 +53,49 @@ impl Signature {
         for param in params {
             let name = param.name.clone();
             if let Err((problem, help)) = signature.add(param) {
-                let message = format!("`{name}` cannot be a parameter: {problem}");
-                signature.faults.push(portable_schema::RULE.fault(
-                    owner,
-                    Place::parameter(&[&name]),
-                    message,
-                    help,
-                ));
+                signature.refuse(&name, &problem, help);
             }
         }
         if let Some(schema) = signature.schema.as_object_mut() {
             schema.retain(|_, value| value.as_array().is_none_or(|required| !required.is_empty()));
         }
-        // Each parameter has compiled on its own.
-        signature.validator = Validator::compile(&signature.schema).unwrap_or(signature.validator);
+        match Validator::compile(&signature.schema) {
+            Ok(validator) => signature.validator = validator,
+            // Only now is it worth finding out which parameters are to blame.
+            Err(_) => {
+                for (name, schema) in signature.schema["properties"]
+                    .clone()
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                {
+                    if let Err(problem) = Validator::compile(schema) {
+                        signature.refuse(name, &problem, SIMPLIFY);
+                    }
+                }
+            }
+        }
         let has_cursor = |schema: &Value| schema["properties"].get("cursor").is_some();
         signature.has_cursor = has_cursor(&signature.schema)
             || signature.properties().any(|(_, inner)| has_cursor(inner));
         signature
     }
 
+    fn refuse(&mut self, name: &str, problem: &str, help: &str) {
+        let message = format!("`{name}` cannot be a parameter: {problem}");
+        let place = Place::parameter(&[name]);
+        self.faults
+            .push(portable_schema::RULE.fault(&self.owner, place, message, help));
+    }
+
     fn add(&mut self, param: Param) -> Result<(), (String, &'static str)> {
-        let unsupported = |problem| (problem, "use a simpler type or schema");
+        let unsupported = |problem| (problem, SIMPLIFY);
         let direction = if param.nullable {
             Direction::NullableInput
         } else {
             Direction::Input
         };
         let mut schema = portable(&param.schema, direction).map_err(unsupported)?;
-        let validator = Validator::compile(&schema).map_err(unsupported)?;
         let mut slot = Slot {
             name: param.name.clone(),
             spread: None,
@@ -120,6 +136,7 @@ impl Signature {
             }
             slot.fallback = param.default.or_else(|| schema.get("default").cloned());
             if let Some(default) = &mut slot.fallback {
+                let validator = Validator::compile(&schema).map_err(unsupported)?;
                 if let Some(problem) = validator.check(default).first() {
                     return Err((
                         format!("its default {}", problem.complaint.trim_end_matches('.')),

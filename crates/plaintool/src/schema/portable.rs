@@ -110,9 +110,9 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn rewrite(&mut self, schema: Value, depth: usize) -> Result<Object, String> {
-        self.budget = self.budget.checked_sub(1).ok_or(format!(
-            "it has over {MAX_SUBSCHEMAS} parts once its references are inlined"
-        ))?;
+        self.budget = self.budget.checked_sub(1).ok_or_else(|| {
+            format!("it has over {MAX_SUBSCHEMAS} parts once its references are inlined")
+        })?;
         if depth > MAX_DEPTH {
             return Err(format!("it is nested over {MAX_DEPTH} levels deep"));
         }

@@ -79,3 +79,21 @@ fn a_resource_s_uri_and_parameters_must_agree() {
         ]
     );
 }
+
+#[test]
+fn each_parameter_that_cannot_be_checked_is_named() {
+    let with = |name, schema| plaintool::Param::new(name, "Something to test with.", schema);
+    let tool = echo([
+        with("sound", json!({"type": "string"})),
+        with("code", json!({"type": "string", "pattern": "("})),
+        with("size", json!({"type": "integer", "minimum": "1"})),
+    ]);
+    let messages: Vec<String> = tool
+        .faults()
+        .into_iter()
+        .map(|fault| fault.message)
+        .collect();
+    assert_eq!(messages.len(), 2, "{messages:?}");
+    assert_mentions(&messages[0], &["`code`", "pattern"]);
+    assert_mentions(&messages[1], &["`size`", "`minimum` is not a number"]);
+}
