@@ -1,6 +1,6 @@
 //! A server: its tools, its state, and how it is started.
 
-use std::{collections::HashSet, io, process::ExitCode, sync::Arc, time::Duration};
+use std::{collections::HashSet, io, process::ExitCode, time::Duration};
 
 use clap::{Args, FromArgMatches};
 use plaintool_standard::{
@@ -222,10 +222,7 @@ fn serve(engine: Engine, options: &Options) -> io::Result<()> {
         let served = crate::http::serve(engine, address, options);
         return served.map_err(|error| io::Error::other(error.message()));
     }
-    let (engine, runtime) = (Arc::new(engine), runtime()?);
-    let served = wire::stdio::serve(&engine, runtime.handle(), options.request_cap());
-    shut_down(&engine, runtime);
-    served
+    wire::stdio::serve(engine, options.request_cap())
 }
 
 /// Drops the server's state, and then its runtime.

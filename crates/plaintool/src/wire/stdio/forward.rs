@@ -2,18 +2,18 @@
 
 use std::{convert::Infallible, future::ready, sync::Arc};
 
-use futures_util::FutureExt;
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
     model::{
-        ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage,
-        ServerJsonRpcMessage,
+        ClientJsonRpcMessage, ClientNotification, ClientRequest, InitializeRequestParams,
+        JsonRpcMessage, ServerJsonRpcMessage,
     },
+    service::serve_directly,
     transport::Transport,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use tokio::{runtime, sync::mpsc};
 
 use super::{Connection, pending::Entry, salvage::Salvage};
 use crate::wire::{Handshake, handler::Handler};
@@ -22,7 +22,8 @@ use crate::wire::{Handshake, handler::Handler};
 #[derive(Default)]
 pub(super) struct Forwarder {
     service: Option<mpsc::Sender<ClientJsonRpcMessage>>,
-    /// The legacy handshake, once there has been one.
+    /// The legacy handshake, once there has been one: as rmcp settled it, and what it means here.
+    client: Option<InitializeRequestParams>,
     pub session: Option<Handshake>,
 }
 
@@ -49,18 +50,11 @@ impl Forwarder {
                         ),
                     );
                 }
-                pending.insert(pending.ticket(), Entry::Forwarded(id.clone()), line.len());
-                let ClientRequest::InitializeRequest(handshake) = &request.request else {
-                    return self.send(connection, message);
-                };
-                // rmcp settles on one era, so each handshake gets a service of its own.
-                *self = Self {
-                    service: None,
-                    session: Some(Handshake::of(&handshake.params)),
-                };
-                self.send(connection, message);
-                // The fast lane must not answer a later request first.
-                pending.wait_for_forwarded(&id);
+                pending.insert(pending.ticket(), Entry::Forwarded(id), line.len());
+                match request.request {
+                    ClientRequest::InitializeRequest(_) => self.shake_hands(connection, message),
+                    _ => self.send(connection, message),
+                }
             }
             // rmcp reads a request with an id such as 1.5 as a notification.
             JsonRpcMessage::Notification(_) if Salvage::of(line).request_id().is_some() => {
@@ -78,7 +72,10 @@ impl Forwarder {
                         .pending
                         .remove_by_id(&json!(cancelled.params.request_id), |_| true)
                     {
-                        Some(Entry::Call(_, context)) => context.cancel(),
+                        Some(Entry::Call(_, context)) => {
+                            let _entered = connection.runtime().enter();
+                            context.cancel();
+                        }
                         Some(Entry::Forwarded(_)) => self.send(connection, message),
                         None => {}
                     }
@@ -94,28 +91,44 @@ impl Forwarder {
         }
     }
 
+    /// Answers before any later request is read, and without waiting for the tools' runtime.
+    fn shake_hands(&mut self, connection: &Arc<Connection>, handshake: ClientJsonRpcMessage) {
+        let (_open, channel) = Channel::new(connection, handshake);
+        let service = runtime::Builder::new_current_thread()
+            .enable_time()
+            .build()
+            .expect("a runtime without I/O needs nothing from the system")
+            .block_on(Handler::new(connection.engine.clone(), true).serve(channel));
+        let client = service.ok().and_then(|service| service.peer().peer_info());
+        // rmcp settles on one era, so what follows a handshake gets a service of its own.
+        *self = Self {
+            service: None,
+            session: client.as_deref().map(Handshake::of),
+            client: client.map(Arc::unwrap_or_clone),
+        };
+    }
+
     fn send(&mut self, connection: &Arc<Connection>, message: ClientJsonRpcMessage) {
         self.service.take_if(|service| service.is_closed());
         if let Some(service) = &self.service {
             let _ = service.blocking_send(message);
             return;
         }
-        let (sender, incoming) = mpsc::channel(64);
-        let _ = self.service.insert(sender).try_send(message);
-        let channel = Channel {
-            incoming,
-            connection: connection.clone(),
-        };
-        let serving = Handler::new(connection.engine.clone(), true).serve(channel);
-        let mut serving = Box::pin(async move {
-            if let Ok(service) = serving.await {
+        let (sender, channel) = Channel::new(connection, message);
+        self.service = Some(sender);
+        let (handler, client) = (
+            Handler::new(connection.engine.clone(), true),
+            self.client.clone(),
+        );
+        connection.runtime().spawn(async move {
+            let service = match client {
+                Some(_) => Ok(serve_directly(handler, channel, client)),
+                None => handler.serve(channel).await,
+            };
+            if let Ok(service) = service {
                 let _ = service.waiting().await;
             }
         });
-        // A handshake waits for nothing and runs no tool, so it needs no other thread.
-        if serving.as_mut().now_or_never().is_none() {
-            connection.runtime.spawn(serving);
-        }
     }
 }
 
@@ -148,6 +161,25 @@ fn refuse(connection: &Connection, line: &[u8], error: &ErrorData) {
 struct Channel {
     incoming: mpsc::Receiver<ClientJsonRpcMessage>,
     connection: Arc<Connection>,
+}
+
+impl Channel {
+    /// A channel that brings rmcp this message, and then those that are given to the sender.
+    fn new(
+        connection: &Arc<Connection>,
+        first: ClientJsonRpcMessage,
+    ) -> (mpsc::Sender<ClientJsonRpcMessage>, Self) {
+        let (sender, incoming) = mpsc::channel(64);
+        let _ = sender.try_send(first);
+        let connection = connection.clone();
+        (
+            sender,
+            Self {
+                incoming,
+                connection,
+            },
+        )
+    }
 }
 
 impl Transport<RoleServer> for Channel {

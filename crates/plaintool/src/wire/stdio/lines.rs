@@ -83,9 +83,7 @@ impl<R: Read> Lines<R> {
 
     /// Waits for more input.
     pub fn fill(&mut self) {
-        if self.end == self.buffer.len() && self.end < READ_BYTES {
-            self.buffer.resize(READ_BYTES, 0);
-        }
+        let was_full = self.end == self.buffer.len();
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.searched, self.end, self.start) =
@@ -93,8 +91,9 @@ impl<R: Read> Lines<R> {
         }
         if self.end == 0 && self.buffer.len() > READ_BYTES {
             self.buffer = vec![0; READ_BYTES];
-        } else if self.end == self.buffer.len() {
-            self.buffer.resize(self.end + READ_BYTES, 0);
+        } else if was_full {
+            let wanted = (self.end + 1).next_multiple_of(READ_BYTES);
+            self.buffer.resize(wanted.max(self.buffer.len()), 0);
         }
         match self.input.read(&mut self.buffer[self.end..]) {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}

@@ -15,7 +15,7 @@ mod salvage;
 
 use std::{
     io::{self, IsTerminal},
-    sync::Arc,
+    sync::{Arc, OnceLock},
     thread,
     time::{Duration, Instant},
 };
@@ -24,7 +24,7 @@ use rmcp::ErrorData;
 use serde_json::json;
 use tokio::runtime::Handle;
 
-use crate::{Result, define::Output, engine::Engine};
+use crate::{Result, define::Output, engine::Engine, server};
 use outbox::Outbox;
 use pending::{Entry, Pending, Ticket};
 use reader::{Loan, Reader};
@@ -43,18 +43,15 @@ const BUSY: &str =
 /// What the threads of the transport share.
 struct Connection {
     engine: Arc<Engine>,
-    runtime: Handle,
+    /// Built while the first message is being read.
+    runtime: OnceLock<Handle>,
     outbox: Outbox,
     pending: Pending,
     relay: Relay<Loan>,
 }
 
 /// Serves until the input ends. The calling thread becomes the relay's watcher.
-pub(crate) fn serve(
-    engine: &Arc<Engine>,
-    runtime: &Handle,
-    max_request_bytes: usize,
-) -> io::Result<()> {
+pub(crate) fn serve(engine: Engine, max_request_bytes: usize) -> io::Result<()> {
     if io::stdin().is_terminal() {
         eprintln!(
             "`{}` is waiting for an MCP client on stdin. To try it, put `plaintool list --` in front of this command. Ctrl-C stops it.",
@@ -63,20 +60,22 @@ pub(crate) fn serve(
     }
     let (input, output) = descriptors::take()?;
     let connection = Arc::new(Connection {
-        engine: engine.clone(),
-        runtime: runtime.clone(),
+        engine: Arc::new(engine),
+        runtime: OnceLock::new(),
         outbox: Outbox::new(output),
         pending: Pending::default(),
         relay: Relay::new(),
     });
-    Reader::new(input, max_request_bytes).start(&connection);
+    Reader::new(input, max_request_bytes).start(&connection)?;
+    let runtime = server::runtime()?;
+    connection.runtime.get_or_init(|| runtime.handle().clone());
     let writer = connection.clone();
     thread::Builder::new()
         .name("stdout".into())
         .spawn(move || writer.outbox.write_forever())?;
-    connection.relay.watch(|loan| loan.take_over(&connection));
+    let served = connection.relay.watch(|loan| loan.take_over(&connection));
 
-    engine.closing.send_replace(true);
+    connection.engine.closing.send_replace(true);
     let unfinished = connection.pending.drain(Instant::now() + DRAIN);
     for entry in &unfinished {
         connection.send_error(
@@ -94,10 +93,15 @@ pub(crate) fn serve(
         thread::sleep(UNWIND);
     }
     connection.outbox.drain(DRAIN);
-    Ok(())
+    server::shut_down(&connection.engine, runtime);
+    served
 }
 
 impl Connection {
+    fn runtime(&self) -> &Handle {
+        self.runtime.wait()
+    }
+
     /// Whether there is room for another request.
     fn admit(&self) -> bool {
         self.pending.admit(|| self.outbox.flush_soon())

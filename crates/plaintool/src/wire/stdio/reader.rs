@@ -2,6 +2,7 @@
 
 use std::{
     fs::File,
+    io,
     sync::Arc,
     task::{self, Poll, Waker},
     thread,
@@ -63,28 +64,16 @@ impl Reader {
     }
 
     /// Reads on, in a new thread.
-    pub fn start(self: Box<Self>, connection: &Arc<Connection>) {
-        let shared = connection.clone();
+    pub fn start(self: Box<Self>, connection: &Arc<Connection>) -> io::Result<()> {
+        let connection = connection.clone();
         let read = move || {
-            let _runtime = shared.runtime.enter();
             let mut reader = Some(self);
             while let Some(current) = reader {
-                reader = current.step(&shared);
+                reader = current.step(&connection);
             }
         };
-        if let Err(error) = thread::Builder::new()
-            .name("stdin".into())
-            .stack_size(STACK_BYTES)
-            .spawn(read)
-        {
-            tracing::error!("cannot start a thread to read requests: {error}");
-            let connection = connection.clone();
-            // The relay may be locked by the caller.
-            connection
-                .runtime
-                .clone()
-                .spawn(async move { connection.relay.end() });
-        }
+        let thread = thread::Builder::new().name("stdin".into());
+        thread.stack_size(STACK_BYTES).spawn(read).map(drop)
     }
 
     /// Deals with one line. `None` means that this thread is no longer the reader.
@@ -170,6 +159,8 @@ impl Reader {
                 .push(|out| envelope.write_call(&Err(Error::unavailable(BUSY)), out));
             return Some(self);
         }
+        let runtime = connection.runtime();
+        let _entered = runtime.enter();
         allow_blocking_in_place(self.lines.is_empty() && connection.pending.is_empty());
         let ticket = connection.pending.ticket();
         let started = Started {
@@ -208,9 +199,7 @@ impl Reader {
                     .into_iter()
                     .for_each(|started| started.register(connection));
                 let shared = connection.clone();
-                connection
-                    .runtime
-                    .spawn(async move { shared.answer(ticket, &running.await) });
+                runtime.spawn(async move { shared.answer(ticket, &running.await) });
             }
         }
         reader
@@ -230,7 +219,7 @@ impl Started {
 
 impl Loan {
     /// Leaves the blocked thread to its work, and reads on in another.
-    pub fn take_over(self, connection: &Arc<Connection>) {
+    pub fn take_over(self, connection: &Arc<Connection>) -> io::Result<()> {
         if let Some(started) = self.call {
             let (shared, ticket, tool, context) = (
                 connection.clone(),
@@ -240,7 +229,7 @@ impl Loan {
             );
             started.register(connection);
             // The call's own timer is on the blocked thread.
-            connection.runtime.spawn(async move {
+            connection.runtime().spawn(async move {
                 tokio::time::sleep_until(context.deadline().into()).await;
                 let claim = || shared.pending.remove(ticket).inspect(|_| context.cancel());
                 shared.outbox.send_if(claim, |entry, out| {
@@ -252,6 +241,6 @@ impl Loan {
             });
         }
         connection.outbox.flush_soon();
-        self.reader.start(connection);
+        self.reader.start(connection)
     }
 }

@@ -68,7 +68,7 @@ impl<T> Relay<T> {
     }
 
     /// Passes each overdue loan to `take_over`, which finishes before its lender learns of it.
-    pub fn watch(&self, mut take_over: impl FnMut(T)) {
+    pub fn watch<E>(&self, mut take_over: impl FnMut(T) -> Result<(), E>) -> Result<(), E> {
         let mut state = self.state.lock();
         while !state.ended {
             let seen = state.turn;
@@ -79,12 +79,13 @@ impl<T> Relay<T> {
                 continue;
             }
             match state.loan.take() {
-                Some(loan) => take_over(loan),
+                Some(loan) => take_over(loan)?,
                 None => {
                     state.watcher_asleep = true;
                     self.wake.wait(&mut state);
                 }
             }
         }
+        Ok(())
     }
 }
