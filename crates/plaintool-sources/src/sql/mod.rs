@@ -22,7 +22,7 @@ pub(crate) use engine::{
 use plaintool::Tool;
 pub(crate) use pool::{Lease, Pool};
 pub(crate) use results::base64_schema;
-pub(crate) use rows::{Cell, Rows};
+pub(crate) use rows::{Cell, Rows, WITHHELD};
 pub(crate) use secrets::is_secret_in;
 pub(crate) use template::{Dialect, Filling, Template, quote_identifier, through, word};
 

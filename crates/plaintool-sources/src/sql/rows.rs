@@ -11,7 +11,7 @@ use super::secrets::is_secret_column;
 use crate::json;
 
 /// What stands in for a credential.
-pub(super) const WITHHELD: &str = "[withheld]";
+pub(crate) const WITHHELD: &str = "[withheld]";
 
 /// One value of a row.
 pub(crate) enum Cell<'a> {
@@ -58,7 +58,9 @@ pub(crate) struct Rows {
     pub limit: usize,
     /// Whether to withhold the text of columns that are named like credentials.
     pub withholds: bool,
-    /// The places of those columns.
+    /// The places of columns that the engine has traced to such a one, whatever their own names.
+    pub traced: Vec<usize>,
+    /// The places of both kinds.
     withheld: Vec<usize>,
     budget: usize,
     /// Each column's name as a JSON string.
@@ -78,6 +80,7 @@ impl Rows {
             skip,
             limit,
             withholds: false,
+            traced: Vec::new(),
             withheld: Vec::new(),
             budget,
             keys: Vec::new(),
@@ -107,7 +110,7 @@ impl Rows {
         let key = |name| serde_json::to_vec(name).expect("a string always serialises");
         self.keys = names.iter().map(key).collect();
         let secret = (0..names.len()).filter(|&at| self.withholds && is_secret_column(&names[at]));
-        self.withheld = secret.collect();
+        self.withheld = secret.chain(self.traced.iter().copied()).collect();
         self.items.clear();
         (self.used, self.more, self.oversized) = (0, false, None);
     }

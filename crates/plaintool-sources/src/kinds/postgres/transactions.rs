@@ -66,6 +66,9 @@ pub(super) fn read(
     if prepared.columns.is_none() {
         return Err(sql::not_a_query().into());
     }
+    if rows.withholds {
+        rows.traced = session.trace_credentials(&prepared, watch)?;
+    }
     session.command("BEGIN READ ONLY")?;
     session.open_page(&prepared, statement, arguments)?;
     if rows.skip > 0 {

@@ -12,6 +12,7 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Result};
 
+use super::screen::Screen;
 use super::{dialect, errors};
 use crate::sql::Watch;
 
@@ -108,11 +109,14 @@ impl Location {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
     Read,
+    /// Reads all but credentials.
+    Screened,
     Write,
 }
 
 pub(super) struct Session {
     pub connection: Connection,
+    pub screen: Option<Screen>,
     identity: Option<u64>,
 }
 
@@ -121,7 +125,7 @@ impl Session {
         // Without SQLITE_OPEN_CREATE, a missing file is an error and not a new database.
         let flags = OpenFlags::SQLITE_OPEN_NO_MUTEX
             | match access {
-                Access::Read => OpenFlags::SQLITE_OPEN_READ_ONLY,
+                Access::Read | Access::Screened => OpenFlags::SQLITE_OPEN_READ_ONLY,
                 Access::Write => OpenFlags::SQLITE_OPEN_READ_WRITE,
             };
         let identity = location.identity();
@@ -144,12 +148,17 @@ impl Session {
         connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
         add_functions(&connection)?;
-        if access == Access::Read {
+        let screen = (access == Access::Screened).then(Screen::default);
+        if access != Access::Write {
             connection.pragma_update(None, "query_only", true)?;
-            connection.authorizer(Some(authorize_reading))?;
+            let screen = screen.clone();
+            connection.authorizer(Some(move |context: AuthContext<'_>| {
+                authorize_reading(context, screen.as_ref())
+            }))?;
         }
         Ok(Self {
             connection,
+            screen,
             identity,
         })
     }
@@ -170,8 +179,16 @@ impl Session {
 
 /// Refuses what a read-only handle would still allow: other files, and changes to the connection
 /// that would outlast the call. Pragmas act while they are compiled, so only this can stop them.
-fn authorize_reading(context: AuthContext<'_>) -> Authorization {
+fn authorize_reading(context: AuthContext<'_>, screen: Option<&Screen>) -> Authorization {
     let allowed = match context.action {
+        AuthAction::Read {
+            table_name,
+            column_name,
+        } if screen
+            .is_some_and(|screen| !screen.allows(table_name, column_name, context.accessor)) =>
+        {
+            return Authorization::Ignore;
+        }
         AuthAction::Pragma {
             pragma_name,
             pragma_value,

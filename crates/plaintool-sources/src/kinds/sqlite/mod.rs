@@ -3,6 +3,7 @@
 mod connection;
 mod dialect;
 mod errors;
+mod screen;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ pub(crate) use dialect::DIALECT;
 use plaintool::Result;
 use rusqlite::types::{Null, ValueRef};
 use rusqlite::{Connection, TransactionBehavior};
+use screen::Screen;
 use serde_json::{Value, json};
 
 use crate::config::{Fault, Table};
@@ -80,6 +82,7 @@ fn from_script(table: &Table<'_>, script: &crate::config::Text) -> Option<Locati
 pub(crate) struct Sqlite {
     location: Location,
     readers: Pool<Session>,
+    screened: Pool<Session>,
     writer: Pool<Session>,
 }
 
@@ -95,14 +98,16 @@ impl Sqlite {
         Self {
             location,
             readers: Pool::new(READERS),
+            screened: Pool::new(READERS),
             writer: Pool::new(1),
         }
     }
 
-    fn session(&self, purpose: Purpose, watch: &Watch) -> Result<Lease<'_, Session>> {
-        let (pool, access) = match purpose {
-            Purpose::Write => (&self.writer, Access::Write),
-            _ => (&self.readers, Access::Read),
+    fn session(&self, access: Access, watch: &Watch) -> Result<Lease<'_, Session>> {
+        let pool = match access {
+            Access::Read => &self.readers,
+            Access::Screened => &self.screened,
+            Access::Write => &self.writer,
         };
         loop {
             let open = || Session::open(&self.location, access).map_err(errors::convert);
@@ -123,7 +128,11 @@ impl Engine for Sqlite {
     }
 
     fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection> {
-        let session = self.session(statement.purpose, watch)?;
+        let access = match statement.purpose {
+            Purpose::Write => Access::Write,
+            _ => Access::Read,
+        };
+        let session = self.session(access, watch)?;
         let prepared = session.connection.prepare_cached(&statement.sql);
         let prepared = prepared.map_err(errors::rejection)?;
         admit(&prepared, statement)?;
@@ -150,8 +159,18 @@ impl Engine for Sqlite {
         rows: &mut Rows,
         watch: &Watch,
     ) -> Result<()> {
-        let session = self.session(statement.purpose, watch)?;
-        run(&session.connection, statement, arguments, rows)
+        let access = match rows.withholds {
+            true => Access::Screened,
+            false => Access::Read,
+        };
+        let session = self.session(access, watch)?;
+        run(
+            &session.connection,
+            session.screen.as_ref(),
+            statement,
+            arguments,
+            rows,
+        )
     }
 
     fn write(
@@ -162,12 +181,12 @@ impl Engine for Sqlite {
         approve: &dyn Fn(u64, &Rows) -> Result<()>,
         watch: &Watch,
     ) -> Result<u64> {
-        let mut session = self.session(Purpose::Write, watch)?;
+        let mut session = self.session(Access::Write, watch)?;
         let changed = transact(&mut session.connection, |connection| {
             // The total also counts what triggers and cascading keys change.
             let before = connection.total_changes();
             for statement in statements {
-                run(connection, statement, arguments, rows)?;
+                run(connection, None, statement, arguments, rows)?;
             }
             let changed = connection.total_changes() - before;
             approve(changed, rows)?;
@@ -209,12 +228,17 @@ fn admit(prepared: &rusqlite::Statement<'_>, statement: &Statement) -> Result<()
 
 fn run(
     connection: &Connection,
+    screen: Option<&Screen>,
     statement: &Statement,
     arguments: &Arguments,
     rows: &mut Rows,
 ) -> Result<()> {
     let (mut once, mut cached);
-    let prepared = if statement.purpose == Purpose::FreeForm {
+    let mut blanked = Vec::new();
+    let prepared = if let Some(screen) = screen {
+        (once, blanked) = screen.prepare(connection, &statement.sql)?;
+        &mut once
+    } else if statement.purpose == Purpose::FreeForm {
         once = connection
             .prepare(&statement.sql)
             .map_err(errors::convert)?;
@@ -226,11 +250,13 @@ fn run(
         &mut *cached
     };
     admit(prepared, statement)?;
-    step(prepared, statement, arguments, rows).map_err(errors::convert)
+    step(prepared, &blanked, statement, arguments, rows).map_err(errors::convert)
 }
 
+/// `blanked` names the columns whose NULL stands for a credential.
 fn step(
     prepared: &mut rusqlite::Statement<'_>,
+    blanked: &[String],
     statement: &Statement,
     arguments: &Arguments,
     rows: &mut Rows,
@@ -248,7 +274,13 @@ fn step(
         }
         if position >= rows.skip {
             let columns = 0..row.as_ref().column_count();
-            rows.push(columns.map(|index| cell(row.get_ref_unwrap(index))));
+            let is_named = |index, name: &String| row.as_ref().column_name(index) == Ok(name);
+            rows.push(columns.map(|index| match cell(row.get_ref_unwrap(index)) {
+                Cell::Null if blanked.iter().any(|name| is_named(index, name)) => {
+                    Cell::Text(sql::WITHHELD)
+                }
+                cell => cell,
+            }));
         }
         if rows.more && statement.purpose != Purpose::Write {
             break;

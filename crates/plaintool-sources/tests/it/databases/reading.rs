@@ -235,16 +235,30 @@ fn tables_with_odd_names_are_described(engine: Engine) {
 fn credentials_are_withheld_unless_the_source_shows_them(engine: Engine) {
     let database = Database::new(
         engine,
-        "CREATE TABLE users (name text, password_hash text, reset_token text, token_type text);
-         INSERT INTO users VALUES ('Ada', 'h', NULL, 'bearer')",
+        "CREATE TABLE users (name text, password_hash text, token_type text, salt integer);
+         INSERT INTO users VALUES ('Ada', 'hush', 'bearer', 3);
+         CREATE TABLE api_keys (label text, key text);
+         INSERT INTO api_keys VALUES ('CI', 'hush')",
     );
-    let row = |keys| {
-        let everything = json!({"sql": "SELECT * FROM users"});
-        database.client(keys).call("run_query", everything).unwrap()["items"][0].take()
-    };
+    let row = |keys, sql| query(&database.client(keys), sql).unwrap()["items"][0].take();
     assert_eq!(
-        row(""),
-        json!({"name": "Ada", "password_hash": "[withheld]", "reset_token": null, "token_type": "bearer"})
+        row("", "SELECT * FROM users"),
+        json!({"name": "Ada", "password_hash": "[withheld]", "token_type": "bearer", "salt": 3})
     );
-    assert_eq!(row("show_secrets = true")["password_hash"], "h");
+    assert_eq!(
+        row("", "SELECT * FROM api_keys"),
+        json!({"label": "CI", "key": "[withheld]"})
+    );
+    assert_eq!(
+        row("", "SELECT salt + 1 AS more FROM users"),
+        json!({"more": 4})
+    );
+    for sql in [
+        "SELECT password_hash AS shown FROM users",
+        "WITH renamed (a, b) AS (SELECT * FROM api_keys) SELECT b FROM renamed",
+    ] {
+        let reply = format!("{:?}", query(&database.client(""), sql));
+        assert!(!reply.contains("hush"), "{sql}: {reply}");
+        assert!(row("show_secrets = true", sql).to_string().contains("hush"));
+    }
 }
