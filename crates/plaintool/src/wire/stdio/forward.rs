@@ -53,6 +53,11 @@ impl Forwarder {
                 pending.insert(pending.ticket(), Entry::Forwarded(id), line.len());
                 match request.request {
                     ClientRequest::InitializeRequest(_) => self.shake_hands(connection, message),
+                    ClientRequest::DiscoverRequest(_)
+                        if self.service.is_none() && self.client.is_none() =>
+                    {
+                        self.shake_hands(connection, message)
+                    }
                     _ => self.send(connection, message),
                 }
             }
@@ -91,9 +96,10 @@ impl Forwarder {
         }
     }
 
-    /// Answers before any later request is read, and without waiting for the tools' runtime.
+    /// Answers a client's opening request before any later one is read, and without waiting for the
+    /// tools' runtime.
     fn shake_hands(&mut self, connection: &Arc<Connection>, handshake: ClientJsonRpcMessage) {
-        let (_open, channel) = Channel::new(connection, handshake);
+        let (_, channel) = Channel::new(connection, handshake);
         let service = runtime::Builder::new_current_thread()
             .enable_time()
             .build()
