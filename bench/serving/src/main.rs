@@ -17,9 +17,9 @@ use report::{Row, Unit};
 use work::{LISTED_TOOLS, Work};
 
 const USAGE: &str = "options: --write, --no-build, --clean-build, --only SERVER,…, --rows TEXT";
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 15;
 const JIT_WARM_UP: Duration = Duration::from_millis(1500);
-const SAMPLE: Duration = Duration::from_millis(200);
+const SAMPLE: Duration = Duration::from_millis(100);
 
 const ASYNC: Work = Work::Forecast("get_forecast");
 const SYNC: Work = Work::Forecast("get_forecast_sync");
