@@ -16,10 +16,12 @@ use std::{
 use parking_lot::Mutex;
 use tokio::{sync::oneshot, task, time::timeout};
 
-/// A body that takes less than this gains nothing from a thread of its own.
+/// A body that takes less than this gains nothing from a hop to another thread.
 const QUICK: Duration = Duration::from_micros(300);
 /// The same, while no other request waits. A query to a database nearby takes less.
 const QUICK_ALONE: Duration = Duration::from_millis(3);
+/// Bodies that take less than this finish sooner in turn than on a thread each.
+const BRIEF: Duration = Duration::from_micros(50);
 /// How long a body waits for those before it, in case one of them is not quick this time.
 const PATIENCE: Duration = Duration::from_millis(5);
 
@@ -73,7 +75,7 @@ impl Threads {
             let _ = sender.send(catch_unwind(AssertUnwindSafe(|| threads.run_here(body))));
         })))));
         let mut shared = None;
-        if self.last_run() < QUICK {
+        if self.last_run() < BRIEF {
             self.gather(run.clone());
             shared = timeout(PATIENCE, &mut outcome).await.ok();
         }
