@@ -1,8 +1,8 @@
 //! Writes a result as JSON in one pass, with two checks that serde_json lacks.
 //!
 //! It gives up at the result cap, so that a huge value costs little. And it refuses NaN and the
-//! infinities, whose null would break the output schema or pass for "there is no value". Only the
-//! brackets and field names are written here; every number and text is left to serde_json.
+//! infinities, whose null would break the output schema or pass for "there is no value". Numbers, and
+//! text that needs an escape, are left to serde_json.
 
 use std::io;
 
@@ -69,19 +69,23 @@ impl Writer {
         )))
     }
 
-    /// Where a name is a constant, the compiler makes the test and the copies a few stores.
+    /// The test has no early exit, so that it takes many bytes at a time, and none for a constant.
+    #[inline(always)]
+    fn text(&mut self, text: &str) -> Written {
+        let is_special =
+            |byte| u8::from(byte < b' ') | u8::from(byte == b'"') | u8::from(byte == b'\\');
+        if text.bytes().fold(0, |any, byte| any | is_special(byte)) != 0 {
+            return self.leaf(text);
+        }
+        self.put("\"");
+        self.put(text);
+        self.put("\"");
+        Ok(())
+    }
+
     #[inline(always)]
     fn name(&mut self, name: &'static str) -> Written {
-        let is_special = |byte| u8::from(matches!(byte, ..b' ' | b'"' | b'\\'));
-        if name.bytes().fold(0, |any, byte| any | is_special(byte)) != 0 {
-            self.leaf(name)?;
-            self.put(":");
-        } else {
-            self.put("\"");
-            self.put(name);
-            self.put("\":");
-        }
-        Ok(())
+        self.text(name).map(|()| self.put(":"))
     }
 
     #[inline]
@@ -139,7 +143,7 @@ impl<'a> ser::Serializer for &'a mut Writer {
 
     fn serialize_str(self, text: &str) -> Written {
         self.has_room_for(text.len())?;
-        self.leaf(text)
+        self.text(text)
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Written {
