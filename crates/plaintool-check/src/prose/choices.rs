@@ -26,7 +26,7 @@ pub enum Form {
 /// Whether a text marks what it lists as examples.
 pub fn is_open(text: &str) -> bool {
     pattern!(
-        r"(?i)\be\.?g\b|such as|\blike\b|\betc\b|example|instance|includ(?:e|es|ing)\b|\bcommon|typical|usually|\bother|\bcustom\b|\bany\b|\bmore\b|\.\.\.|…|如|例|等|など|예:|z\. ?B|\busw\b|\bex[.:]|\bej\b|ejemplo|exempl|beispiel|например"
+        r"(?i)\be\.?g\b|such as|\blike\b|\betc\b|example|instance|includ(?:e|es|ing)\b|\bcommon|typical|usually|\bother|\bcustom\b|user.defined|\bany\b|\bmore\b|\.\.\.|…|如|例|等|など|예:|z\. ?B|\busw\b|\bex[.:]|\bej\b|ejemplo|exempl|beispiel|например"
     )
     .is_match(text)
 }
@@ -46,8 +46,9 @@ pub fn stated(text: &str) -> Option<Stated<'_>> {
     );
     let is_closed = !is_open(before)
         && !is_open(after)
-        && !after.trim_start_matches([',', ' ']).starts_with("or ");
-    is_closed.then_some(list)
+        && !pattern!(r#"^(?:[, ]*or |, ['"`])"#).is_match(after);
+    let is_default = pattern!(r"(?i)\bdefaults?(?: to| is| are)?[: ]*$").is_match(before);
+    (is_closed && !is_default).then_some(list)
 }
 
 /// "One of: a, b or c", on one line or as a list of lines.
@@ -61,11 +62,14 @@ fn announced(text: &str) -> Option<Stated<'_>> {
         let list = if after.starts_with(['\n', '\r']) {
             lines(text, start)
         } else {
-            inline(text, start)
+            inline(text, start).map(|list| list.with_last_after_and(text))
         }?;
+        // "One of Europe, country or town" tells kinds of value, in prose.
+        let is_capital = |value: &&str| value.starts_with(char::is_uppercase);
+        let is_uniform = list.values.iter().all(is_capital) || !list.values.iter().any(is_capital);
         let is_marked = text[cue.start()..start].contains([':', '：'])
             || list.is_quoted
-            || list.values.len() > 2;
+            || (list.values.len() > 2 && is_uniform);
         let is_whole = list.is_quoted || ends_clause(&text[list.bytes.end..]);
         (is_marked && is_whole).then(|| list.stated(Form::Announced))
     })
@@ -73,7 +77,12 @@ fn announced(text: &str) -> Option<Stated<'_>> {
 
 /// A list that only its punctuation shows: `(a, b, c)`, `: a | b` or `'a' or 'b'`.
 fn punctuated(text: &str) -> Option<Stated<'_>> {
-    let openings = text
+    // Past the second sentence, a list that nothing announces is one of something else.
+    let reach = text
+        .match_indices(". ")
+        .nth(1)
+        .map_or(text.len(), |(at, _)| at);
+    let openings = text[..reach]
         .match_indices(['(', '（', ':', '：', '\'', '"', '`'])
         .take(24);
     let mut starts = std::iter::once((0, ":")).chain(openings);
@@ -155,6 +164,17 @@ struct List<'a> {
 }
 
 impl<'a> List<'a> {
+    /// Takes in the end of "the values are 'a', 'b' and 'c'".
+    fn with_last_after_and(mut self, text: &'a str) -> Self {
+        let rest = text[self.bytes.end..].trim_start_matches([',', ' ']);
+        let last = rest.strip_prefix("and ").and_then(value);
+        if let Some((last, _, after)) = last.filter(|(_, quoted, _)| *quoted == self.is_quoted) {
+            self.values.push(last);
+            self.bytes.end = text.len() - after.len();
+        }
+        self
+    }
+
     fn stated(self, form: Form) -> Stated<'a> {
         Stated {
             values: self.values,

@@ -83,7 +83,7 @@ fn shapeless(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Finding> {
         return None;
     };
     let explains = |text: &str| {
-        text.len() > 100 || pattern!(r#"(?i)[{:'"`]|\be\.g|\bkey|\bmap\b|mapping|\bany\b|\bjson object|arbitrary|free.form|\bpairs|\bempty|schema|键"#).is_match(text)
+        text.len() > 100 || pattern!(r#"(?i)[{:'"`]|\be\.g|\bkey|\bmap\b|mapping|\bany\b|\bjson object|arbitrary|free.form|\bpairs|\bempty|schema|\bDSL\b|\bformat\b|\binclud|such as|键"#).is_match(text)
     };
     let is_explained = parameter
         .passages()

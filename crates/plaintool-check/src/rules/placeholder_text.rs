@@ -77,9 +77,7 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
             "handle" | "handles" | "handler" | "tool" | "function" | "operation" | "endpoint"
             | "execute" | "executes" | "perform" | "performs" | "mcp" => is_tool,
             "input" => !is_tool && !text.contains(" to input"),
-            "value" | "parameter" | "parameters" | "param" | "argument" | "string" | "property" => {
-                !is_tool
-            }
+            "value" | "parameter" | "parameters" | "param" | "argument" | "string" => !is_tool,
             _ => false,
         };
         if !own(&word) {
@@ -91,11 +89,13 @@ pub(super) fn emptiness(name: &str, text: &str, is_tool: bool) -> Option<Severit
     }
     let is_not_a_sentence = !text.contains(' ') && text.is_ascii();
     if is_padded || (is_tool && is_not_a_sentence) {
-        // "The key value" may be all there is to say of `key`.
-        let is_adequate = !is_tool
-            && words(name).count() == 1
-            && words(text).any(|word| own(&word))
-            && words(text).any(|word| word == "value");
+        // "The key value" may be all there is to say of `key`, and "Input file" of `file`.
+        let qualifies_name = match words(text).last().as_deref() {
+            Some("parameter" | "param" | "argument") => false,
+            Some("string") => true,
+            _ => words(name).count() == 1,
+        };
+        let is_adequate = !is_tool && qualifies_name && words(text).any(|word| own(&word));
         Some(if is_adequate {
             Severity::Note
         } else {

@@ -1,6 +1,7 @@
 use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashSet};
+use plaintool_catalog::keywords::{Path, walk};
 
 use super::{Check, Definition};
 use crate::model::{Parameter, Server, Subject};
@@ -9,7 +10,7 @@ use crate::{Finding, Severity};
 
 pub const RULE: Definition = Definition {
     id: "undescribed-parameter",
-    summary: "A parameter, at any depth, has no description. It is a warning where an agent is left to guess, otherwise a note, and always an error in the strict profile.",
+    summary: "A parameter, at any depth, has no description. It is a warning where the name leaves a format, a base or a set of values to be guessed, or says nothing; otherwise a note, and always an error in the strict profile.",
     reason: "A name and a type do not tell an agent the format, the unit or where the value comes from.",
     bad: r#"
 {"name": "get_log", "description": "Show the last ten commits.",
@@ -21,7 +22,7 @@ pub const RULE: Definition = Definition {
     check: Check::Server(check),
 };
 
-/// A name that goes undescribed in this many places is one that the author takes for obvious.
+/// A field that goes undescribed in this many places is one that the author takes for obvious.
 const HABITUAL: usize = 4;
 
 fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
@@ -54,26 +55,16 @@ fn check_tool(tool: &Subject<'_>, counts: &HashMap<&str, usize>, findings: &mut 
             .map(|word| Word::from(stem(&word)))
             .collect::<HashSet<Word>>()
     });
-    // An author who describes most parameters has overlooked the rest.
-    let described = tool
-        .parameters
-        .iter()
-        .filter(|each| !each.description.is_empty());
-    let is_oversight = described.count() * 2 >= tool.parameters.len();
     for parameter in tool.parameters.iter().filter(|each| is_undescribed(each)) {
         let is_mentioned = || words(parameter.name).all(|word| nearby.contains(stem(&word)));
         let is_habit = counts
             .get(parameter.name)
             .is_some_and(|count| *count >= HABITUAL);
-        let is_prominent =
-            !is_habit && parameter.parent.is_none() && (parameter.required || is_oversight);
-        let is_search_text =
-            parameter.name == "query" && tool.words.iter().any(|word| word == "search");
-        let matters = !explains_itself(parameter)
-            && !is_search_text
-            && (is_prominent
-                || (has_a_convention(parameter) && !(is_habit && parameter.parent.is_some())))
-            && !is_mentioned();
+        let is_unclear = match parameter.parent {
+            None => has_a_convention(parameter) || (parameter.required && is_vague(parameter.name)),
+            Some(_) => has_a_convention(parameter) && !is_habit,
+        };
+        let matters = is_unclear && !shows_its_values(parameter) && !is_mentioned();
         let severity = if matters {
             Severity::Warning
         } else {
@@ -113,105 +104,47 @@ fn is_undescribed(parameter: &Parameter<'_>) -> bool {
 
 /// Whether the name leaves a format, a base or a set of values to be guessed.
 fn has_a_convention(parameter: &Parameter<'_>) -> bool {
-    parameter.default().is_none()
-        && words(parameter.name).last().is_some_and(|last| {
-            matches!(
-                stem(&last),
-                "date"
-                    | "time"
-                    | "since"
-                    | "until"
-                    | "before"
-                    | "after"
-                    | "start"
-                    | "end"
-                    | "index"
-                    | "position"
-                    | "color"
-                    | "type"
-                    | "kind"
-                    | "mode"
-                    | "format"
-                    | "status"
-                    | "state"
-                    | "sort"
-                    | "order"
-                    | "filter"
-                    | "pattern"
-                    | "query"
-                    | "option"
-                    | "unit"
-            )
-        })
+    let words: Vec<Word> = words(parameter.name).collect();
+    let Some((last, earlier)) = words.split_last() else {
+        return false;
+    };
+    let has_one = match stem(last) {
+        "date" | "time" | "since" | "until" | "start" | "stop" | "end" | "color" | "filter" => true,
+        // Alone, these are a page's cursors.
+        "before" | "after" => !earlier.is_empty(),
+        // Counted from 0 or from 1? In the plural they are counts.
+        "index" | "idx" | "row" | "col" | "column" => parameter.is_numeric() && stem(last) == last,
+        // As numbers, these are ids and ranks.
+        "type" | "mode" | "format" | "status" | "state" | "sort" | "order" | "unit" => {
+            !parameter.is_numeric()
+        }
+        _ => false,
+    };
+    has_one && parameter.default().is_none()
 }
 
-fn explains_itself(parameter: &Parameter<'_>) -> bool {
-    let has_plain_name = words(parameter.name).last().is_some_and(|last| {
-        matches!(
-            stem(&last),
-            "id" | "name"
-                | "title"
-                | "description"
-                | "url"
-                | "email"
-                | "message"
-                | "text"
-                | "content"
-                | "body"
-                | "comment"
-                | "limit"
-                | "page"
-                | "cursor"
-                | "offset"
-                | "count"
-                | "owner"
-                | "repo"
-                | "value"
-                | "key"
-                | "label"
-                | "tag"
-                | "path"
-                | "filename"
-                | "latitude"
-                | "longitude"
-                | "number"
-                | "city"
-                | "username"
-                | "password"
-                | "mm"
-                | "ms"
-                | "second"
-                | "minute"
-                | "day"
-                | "deg"
-                | "byte"
-                | "px"
-                | "base64"
-                | "namespace"
-                | "port"
-                | "uid"
-                | "uuid"
-                | "folder"
-                | "directory"
-                | "categorie"
-                | "category"
-                | "subject"
-                | "note"
-                | "summary"
-                | "reason"
-        )
-    });
-    // `rows` is a count, where `row` may be counted from 0 or from 1.
-    let is_count = parameter.is("integer") && stem(parameter.name) != parameter.name;
-    has_plain_name
-        || is_count
-        || parameter.is("boolean")
-        || parameter.choices().is_some()
-        || parameter
-            .get("format")
-            .or(parameter.get("pattern"))
-            .is_some()
-        || parameter
-            .get("items")
-            .is_some_and(|items| items.get("enum").is_some())
+/// Whether the name could stand for almost anything.
+fn is_vague(name: &str) -> bool {
+    let vague =
+        "data input arg argument param parameter option payload config spec target source scope";
+    let short_and_plain = "id ip db to cc x y z";
+    let is_among = |all: &str| {
+        all.split(' ')
+            .any(|each| each.eq_ignore_ascii_case(stem(name)))
+    };
+    is_among(vague) || (name.len() <= 2 && !is_among(short_and_plain))
 }
+
+/// Whether the schema says what a value looks like, if only for an item or one branch of a union.
+fn shows_its_values(parameter: &Parameter<'_>) -> bool {
+    let mut shows = parameter.is("boolean");
+    walk(parameter.schema, &Path::root(""), &mut |node, _| {
+        shows |= SHOWING.iter().any(|keyword| node.get(keyword).is_some());
+    });
+    shows
+        || SHOWING
+            .iter()
+            .any(|keyword| parameter.get(keyword).is_some())
+}
+
+const SHOWING: [&str; 4] = ["enum", "format", "pattern", "examples"];

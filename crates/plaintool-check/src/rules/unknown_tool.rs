@@ -75,8 +75,9 @@ fn judge(
         None if server.names_a_tool_like(name) => {
             let needs_no_advice =
                 || mention.is_in_backticks() && has_verb() && !is_among_values(mention);
-            needs_no_advice()
-                || ((has_verb() || server.has_prefix_of(name)) && is_advised(server, mention))
+            // A product's tables and settings have its prefix too, and data comes "from" those.
+            let is_prefixed = || server.has_prefix_of(name) && !mention.before().ends_with(" from");
+            needs_no_advice() || ((has_verb() || is_prefixed()) && is_advised(server, mention))
         }
         None => is_code && has_verb() && server.has_style_of(name) && is_commanded(mention),
     };

@@ -155,3 +155,44 @@ fn what_a_result_is_for_is_no_field_of_it() {
     hints["outputSchema"] = json!({"type": "object", "properties": {"count": {"type": "integer"}}});
     spares("missing-result-field", [hints]);
 }
+
+#[test]
+fn a_table_with_the_servers_prefix_is_no_tool() {
+    let tools = |text| json!([tool("db_tune", text), tool("db_backup", "Copy it all.")]);
+    spares("unknown-tool", [tools("Reads timings from db_slow_log.")]);
+    assert!(reports(
+        "unknown-tool",
+        tools("Call db_slow_log for timings.")
+    ));
+}
+
+#[test]
+fn a_word_that_qualifies_a_name_is_no_filler() {
+    let parameter =
+        |name, text: &str| with_parameter(name, json!({"type": "string", "description": text}));
+    spares(
+        "placeholder-text",
+        [
+            parameter("prefix", "Prefix string"),
+            parameter("file", "Input file"),
+            parameter("name", "The name of the property"),
+        ],
+    );
+    assert!(reports(
+        "placeholder-text",
+        parameter("file", "The file parameter.")
+    ));
+}
+
+#[test]
+fn a_named_format_gives_an_objects_shape() {
+    let body = json!({"type": "object", "description": "A request in the search DSL"});
+    spares("incomplete-schema", [with_parameter("body", body)]);
+}
+
+#[test]
+fn values_listed_inside_a_union_need_no_description() {
+    let several = json!({"type": "array", "items": {"enum": ["bug", "task"]}});
+    let either = json!({"anyOf": [several, {"type": "string"}]});
+    spares("undescribed-parameter", [with_parameter("types", either)]);
+}

@@ -85,6 +85,7 @@ fn documented_parameters_that_do_not_exist() {
         "Ship.\n\nArgs:\n    order_id: Which.\n        new: unpaid\n    Note: slow.\n\nReturns:\n    eta: When.",
         "Ship. Returns order_id and ship_date.",
         "Ship. Sets shipped_at on the order.",
+        "Ship.\n- `/api/parcels` finds one (use `code` param)",
     ];
     separates("unknown-parameter", make, &bad, &fine);
 }
@@ -202,6 +203,11 @@ fn values_and_ranges_in_prose() {
         "One of the states of the project.",
         "What to run. Bubble: x, y, size.",
         "As in send(url, body, options)",
+        "States to show (default: new, open, done)",
+        "A user-defined state or a built-in: 'new', 'open', 'done'",
+        "What to match. Only `kind` works. It tells apart things ('page' or 'table').",
+        "Must be one of Europe, country, or town.",
+        "One of 'new', 'open', 'on hold'.",
     ];
     separates(
         "constraint-only-in-prose",
@@ -327,13 +333,37 @@ fn a_siblings_description_is_blamed_on_the_copy() {
 }
 
 #[test]
-fn a_name_that_is_never_described_is_only_a_note() {
-    let tools = |count: usize| -> Value {
-        let schema = json!({"type": "object", "required": ["sheet"], "properties": {"sheet": {"type": "string"}}});
-        (0..count).map(|at| json!({"name": format!("act{at}"), "description": format!("Do step {at}."), "inputSchema": schema})).collect()
+fn an_undescribed_parameter_is_a_warning_only_where_its_name_leaves_a_guess() {
+    let make = |declaration: &str| {
+        let (name, kind) = declaration.split_once(": ").unwrap();
+        let mut tool = with_parameter(name, json!({"type": kind}));
+        tool["inputSchema"]["required"] = json!([name]);
+        tool
     };
-    assert!(reports("undescribed-parameter", tools(1)));
-    assert!(!reports("undescribed-parameter", tools(5)));
+    let bad = [
+        "due_date: string",
+        "created_after: string",
+        "page_index: integer",
+        "chart_type: string",
+        "data: string",
+        "q: string",
+    ];
+    let fine = [
+        "accessToken: string",
+        "amount: number",
+        "after: string",
+        "index: string",
+        "sortOrder: number",
+        "id: string",
+    ];
+    separates("undescribed-parameter", make, &bad, &fine);
+}
+
+#[test]
+fn a_list_that_ends_with_and_is_read_whole() {
+    let make = described("state", json!({"type": "string"}));
+    let found = findings(make("Allowed values are 'new', 'open', and 'done'."));
+    assert!(found[0].help.ends_with(r#"["new","open","done"]"#));
 }
 
 #[test]
