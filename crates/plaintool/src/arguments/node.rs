@@ -118,33 +118,57 @@ impl Validator {
         }
     }
 
+    /// `named` has the nodes of the recurring schemas that are in scope.
     fn add<'a>(
         &mut self,
         schema: &'a Value,
-        anchors: &mut Vec<(&'a Value, usize)>,
+        named: &mut Vec<(&'a str, usize)>,
     ) -> Result<usize, String> {
-        if let Some((_, enclosing)) = anchors
-            .iter()
-            .rfind(|(name, _)| schema.get(marker::RECURSE) == Some(name))
-        {
+        if let Some(wanted) = schema.get(marker::RECURSE) {
             self.recursive = true;
-            return Ok(*enclosing);
+            let found = named.iter().rfind(|(name, _)| wanted == name);
+            return found
+                .map(|(_, index)| *index)
+                .ok_or_else(|| format!("{wanted} is defined as nothing but itself"));
         }
-        let (index, outer) = (self.nodes.len(), anchors.len());
-        self.nodes.push(Node::default());
-        anchors.extend(schema.get(marker::ANCHOR).map(|name| (name, index)));
+        let index = self.reserve();
+        self.fill(index, schema, named).map(|()| index)
+    }
+
+    /// A place for a node. Until that is filled, it may turn out to admit any kind of value.
+    fn reserve(&mut self) -> usize {
+        self.nodes.push(Node {
+            kinds: Kinds::ANY,
+            ..Node::default()
+        });
+        self.nodes.len() - 1
+    }
+
+    fn fill<'a>(
+        &mut self,
+        index: usize,
+        schema: &'a Value,
+        named: &mut Vec<(&'a str, usize)>,
+    ) -> Result<(), String> {
+        let outer = named.len();
+        if let Some(Value::Object(recurring)) = schema.get(marker::RECURRING) {
+            named.extend(recurring.keys().map(|name| (&**name, self.reserve())));
+            for (position, alone) in (outer..).zip(recurring.values()) {
+                self.fill(named[position].1, alone, named)?;
+            }
+        }
 
         let mut node = Node::limits_of(schema)?;
         node.items = schema
             .get("items")
-            .map(|items| self.add(items, anchors))
+            .map(|items| self.add(items, named))
             .transpose()?;
         let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
             let required = required.iter().any(|listed| listed == name);
             node.properties.push(Property {
                 name: name.clone(),
-                node: self.add(property, anchors)?,
+                node: self.add(property, named)?,
                 required,
             });
         }
@@ -160,21 +184,21 @@ impl Validator {
         node.others = match schema.get("additionalProperties") {
             None => Others::Allowed,
             Some(Value::Bool(false)) => Others::Refused,
-            Some(others) => Others::Checked(self.add(others, anchors)?),
+            Some(others) => Others::Checked(self.add(others, named)?),
         };
         for branch in schema["anyOf"].as_array().into_iter().flatten() {
-            node.branches.push(self.add(branch, anchors)?);
+            node.branches.push(self.add(branch, named)?);
         }
-        if !node.branches.is_empty() && node.branches.iter().all(|branch| *branch > index) {
+        if !node.branches.is_empty() {
             node.kinds.0 &= node
                 .branches
                 .iter()
                 .fold(0, |all, branch| all | self.nodes[*branch].kinds.0);
         }
 
-        anchors.truncate(outer);
+        named.truncate(outer);
         self.nodes[index] = node;
-        Ok(index)
+        Ok(())
     }
 }
 

@@ -124,7 +124,10 @@ impl Signature {
                 ));
             };
             slot.spread = Some(fields.keys().cloned().collect());
-            for (name, field) in fields {
+            for (name, mut field) in fields {
+                if let Some(recurring) = schema.get(marker::RECURRING) {
+                    field[marker::RECURRING] = recurring.clone();
+                }
                 let required = schema["required"]
                     .as_array()
                     .is_some_and(|required| required.iter().any(|listed| *listed == name));

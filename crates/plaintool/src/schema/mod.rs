@@ -19,9 +19,9 @@ pub(crate) use publish::publish;
 pub(crate) mod marker {
     /// What all of them start with.
     pub const PREFIX: &str = "x-plaintool-";
-    /// Names a schema that occurs again inside itself.
-    pub const ANCHOR: &str = "x-plaintool-anchor";
-    /// Stands where it occurs again.
+    /// Holds, by name, each schema that occurs again inside itself.
+    pub const RECURRING: &str = "x-plaintool-recurring";
+    /// Stands, with that name, where it occurs again.
     pub const RECURSE: &str = "x-plaintool-recurse";
     /// What the values of an enum mean.
     pub const VALUES: &str = "x-plaintool-values";

@@ -92,23 +92,36 @@ pub(crate) fn portable(root: &Value, direction: Direction) -> Result<Value, Stri
     let mut rewriter = Rewriter {
         root,
         direction,
-        enclosing: vec![("#".into(), false)],
+        enclosing: vec!["#".into()],
+        recurring: Vec::new(),
         budget: MAX_SUBSCHEMAS,
     };
     let mut schema = rewriter.rewrite(root.clone(), 0)?;
-    rewriter.leave(0, &mut schema);
+
+    // Each on its own, since the place where it first stands may have added to it.
+    rewriter.enclosing.clear();
+    let mut recurring = Object::new();
+    while let Some(reference) = rewriter.recurring.get(recurring.len()).cloned() {
+        let alone = rewriter.rewrite(json!({"$ref": reference}), 0)?;
+        recurring.insert(reference, alone.into());
+    }
+    if !recurring.is_empty() {
+        schema.insert(marker::RECURRING.into(), recurring.into());
+    }
     Ok(schema.into())
 }
 
 struct Rewriter<'a> {
     root: &'a Value,
     direction: Direction,
-    /// The references being inlined, and whether each has turned up inside itself.
-    enclosing: Vec<(String, bool)>,
+    /// The references being inlined.
+    enclosing: Vec<String>,
+    /// Those that have turned up inside themselves.
+    recurring: Vec<String>,
     budget: usize,
 }
 
-impl Rewriter<'_> {
+impl<'a> Rewriter<'a> {
     fn rewrite(&mut self, schema: Value, depth: usize) -> Result<Object, String> {
         self.budget = self.budget.checked_sub(1).ok_or_else(|| {
             format!("it has over {MAX_SUBSCHEMAS} parts once its references are inlined")
@@ -118,6 +131,12 @@ impl Rewriter<'_> {
         }
         let outer = self.enclosing.len();
         let mut schema = self.flatten(schema)?;
+        // Such as an enum's variant that adds its tag to a struct. The cut then comes further in.
+        if adds_to_recursion(&schema)
+            && let Some(Value::String(reference)) = schema.shift_remove(marker::RECURSE)
+        {
+            schema = merged(self.flatten(self.target(&reference)?.clone())?, schema);
+        }
         respell(&mut schema);
         if self.direction == Direction::Input {
             remove_null(&mut schema);
@@ -143,7 +162,7 @@ impl Rewriter<'_> {
                 .try_for_each(|(keyword, value)| bounds::apply(&mut schema, &keyword, value))?;
         }
         self.keep_supported(&mut schema)?;
-        self.leave(outer, &mut schema);
+        self.enclosing.truncate(outer);
         Ok(schema)
     }
 
@@ -151,17 +170,11 @@ impl Rewriter<'_> {
     fn flatten(&mut self, schema: Value) -> Result<Object, String> {
         let mut schema = as_object(schema)?;
         if let Some(Value::String(reference)) = schema.shift_remove("$ref") {
-            let target = reference
-                .strip_prefix('#')
-                .and_then(|pointer| self.root.pointer(pointer));
-            let target = target
-                .ok_or_else(|| format!("it refers to `{reference}`, which is not inside it"))?;
-            let base = if let Some((_, recurs)) = self
-                .enclosing
-                .iter_mut()
-                .find(|(open, _)| *open == reference)
-            {
-                *recurs = true;
+            let target = self.target(&reference)?;
+            let base = if self.enclosing.contains(&reference) {
+                if !self.recurring.contains(&reference) {
+                    self.recurring.push(reference.clone());
+                }
                 let kind = target
                     .get("type")
                     .filter(|kind| *kind == "object")
@@ -170,7 +183,7 @@ impl Rewriter<'_> {
                     .chain([(marker::RECURSE.into(), reference.into())])
                     .collect()
             } else {
-                self.enclosing.push((reference, false));
+                self.enclosing.push(reference);
                 self.flatten(target.clone())?
             };
             schema = merged(base, schema);
@@ -189,11 +202,11 @@ impl Rewriter<'_> {
         Ok(schema)
     }
 
-    /// Ends the references that were entered since there were `outer` of them.
-    fn leave(&mut self, outer: usize, schema: &mut Object) {
-        for (reference, _) in self.enclosing.drain(outer..).filter(|(_, recurs)| *recurs) {
-            schema.insert(marker::ANCHOR.into(), reference.into());
-        }
+    fn target(&self, reference: &str) -> Result<&'a Value, String> {
+        let pointer = reference.strip_prefix('#');
+        pointer
+            .and_then(|pointer| self.root.pointer(pointer))
+            .ok_or_else(|| format!("it refers to `{reference}`, which is not inside it"))
     }
 
     fn rewrite_children(&mut self, schema: &mut Object, depth: usize) -> Result<(), String> {
@@ -235,6 +248,15 @@ impl Rewriter<'_> {
         });
         Ok(())
     }
+}
+
+/// Whether the schema stands for an enclosing one, and has fields or limits of its own.
+fn adds_to_recursion(schema: &Object) -> bool {
+    let constrains = |keyword: &str| match keyword {
+        "type" | "description" | "default" | "examples" => false,
+        _ => keyword == marker::BOUNDS || KEPT.contains(&keyword),
+    };
+    schema.contains_key(marker::RECURSE) && schema.keys().any(|keyword| constrains(keyword))
 }
 
 fn as_object(schema: Value) -> Result<Object, String> {

@@ -213,6 +213,62 @@ fn a_recursive_type_is_checked_at_every_depth() {
 }
 
 #[test]
+fn a_recursive_type_that_is_spread_is_checked_as_itself() {
+    let client = client([echo([param::<Node>("tree").flatten(), param::<u8>("size")])]);
+    let call = |child| {
+        client.call(
+            "echo",
+            json!({"label": "a", "size": 1, "children": [child]}),
+        )
+    };
+    assert!(call(json!({"label": "b", "children": [{"label": "c"}]})).is_ok());
+    assert_mentions(
+        &failure(
+            call(json!({"label": "b", "size": 1})),
+            ErrorType::InvalidInput,
+        ),
+        &["`children[0].size` is not a known name"],
+    );
+}
+
+#[test]
+fn a_tag_belongs_only_where_a_recursive_struct_is_a_variant() {
+    #[data]
+    struct Group {
+        /// What must all hold.
+        all: Vec<Filter>,
+        /// What must not hold.
+        unless: Option<Box<Group>>,
+    }
+
+    #[data]
+    #[serde(tag = "op", rename_all = "lowercase")]
+    enum Filter {
+        And(Group),
+        Over {
+            /// The least that passes.
+            #[arg(range = 1..=9)]
+            size: u8,
+        },
+    }
+
+    let filter = |size| {
+        let inner = json!({"op": "and", "all": [{"op": "over", "size": size}]});
+        json!({"op": "and", "all": [], "unless": {"all": [], "unless": {"all": [inner]}}})
+    };
+    let client = client([echo([param::<Filter>("one"), param::<Group>("group")])]);
+    let call = |size| json!({"one": filter(size), "group": {"all": [filter(size)]}});
+    assert_eq!(client.call("echo", call(9)).unwrap(), call(9));
+    assert_mentions(
+        &failure(client.call("echo", call(10)), ErrorType::InvalidInput),
+        &[
+            "`one.unless.unless.all[0].all[0].size` must be",
+            "`group.all[0].unless.unless.all[0].all[0].size` must be",
+        ],
+    );
+}
+
+#[test]
 fn a_union_at_the_root_is_refused_with_the_way_out() {
     let faults = echo([param::<Lookup>("lookup").flatten()]).faults();
     assert_mentions(
