@@ -11,6 +11,7 @@ mod levels;
 mod paging;
 mod porting;
 mod results;
+mod round_trips;
 mod running;
 mod schemas;
 mod start_up;

@@ -1,8 +1,13 @@
 //! Rewrites a schema into the subset that every client takes and the validator enforces.
 
+mod combine;
+mod respell;
+
 use serde_json::{Map, Value, json};
 
 use super::{bounds, marker};
+use combine::{joined, merged, with_content_described};
+use respell::{remove_null, respell};
 
 type Object = Map<String, Value>;
 
@@ -49,31 +54,6 @@ const DROPPED: [&str; 12] = [
     "contentEncoding",
     "contentMediaType",
     "unevaluatedProperties",
-];
-
-const STANDARD_FORMATS: [&str; 12] = [
-    "date",
-    "date-time",
-    "time",
-    "duration",
-    "email",
-    "hostname",
-    "ipv4",
-    "ipv6",
-    "uri",
-    "uri-reference",
-    "uuid",
-    "regex",
-];
-
-/// Some clients drop `format`, and a model writes a date in many ways.
-const FORMAT_EXAMPLES: [(&str, &str); 6] = [
-    ("date", "2027-01-31"),
-    ("date-time", "2027-01-31T09:30:00Z"),
-    ("partial-date-time", "2027-01-31T09:30:00"),
-    ("zoned-date-time", "2027-01-31T09:30:00+01:00[Europe/Paris]"),
-    ("partial-time", "09:30:00"),
-    ("duration", "PT1H30M"),
 ];
 
 /// Which way a value travels.
@@ -149,7 +129,8 @@ impl<'a> Rewriter<'a> {
                 .filter_map(|key| schema.shift_remove_entry(key))
                 .collect();
             let branches = branches.into_iter().map(|branch| {
-                self.rewrite(merged(as_object(branch)?, shared.clone()).into(), depth + 1)
+                let branch = with_content_described(as_object(branch)?);
+                self.rewrite(merged(branch, shared.clone()).into(), depth + 1)
             });
             schema = joined(schema, branches.collect::<Result<_, _>>()?);
         } else {
@@ -264,110 +245,5 @@ fn as_object(schema: Value) -> Result<Object, String> {
         Value::Object(schema) => Ok(schema),
         Value::Bool(true) => Ok(Object::new()),
         other => Err(format!("it has `{other}` where a schema belongs")),
-    }
-}
-
-/// `base` with `over` laid on it. The fields of both are kept.
-fn merged(mut base: Object, over: Object) -> Object {
-    for (keyword, value) in over {
-        match (keyword.as_str(), base.get_mut(&keyword), value) {
-            ("properties", Some(Value::Object(fields)), Value::Object(more)) => {
-                let later = std::mem::replace(fields, more);
-                for (name, field) in later {
-                    fields.entry(name).or_insert(field);
-                }
-            }
-            ("required", Some(Value::Array(names)), Value::Array(mut more)) => {
-                names.retain(|name| !more.contains(name));
-                more.append(names);
-                *names = more;
-            }
-            (_, _, value) => drop(base.insert(keyword, value)),
-        }
-    }
-    base
-}
-
-/// Replaces the keywords that some clients refuse by their nearest plain equivalent.
-fn respell(schema: &mut Object) {
-    if let Some(branches) = schema.shift_remove("oneOf") {
-        schema.insert("anyOf".into(), branches);
-    }
-    if let Some(value) = schema.shift_remove("const") {
-        schema.insert("enum".into(), json!([value]));
-    }
-    // A tuple becomes a list of its length, and a map with numbers for keys a plain map.
-    // Deserialising the argument still checks each position and key.
-    if let Some(Value::Array(mut positions)) = schema.shift_remove("prefixItems") {
-        positions.dedup();
-        schema.insert("items".into(), json!({"anyOf": positions}));
-    }
-    if let Some(Value::Object(patterns)) = schema.shift_remove("patternProperties") {
-        schema.insert(
-            "additionalProperties".into(),
-            json!({"anyOf": patterns.into_values().collect::<Vec<_>>()}),
-        );
-    }
-    if schema
-        .get("type")
-        .is_some_and(|kind| kind == "array" || kind.get(0).is_some_and(|kind| kind == "array"))
-    {
-        schema.entry("items").or_insert(json!({}));
-    }
-    if let Some(Value::String(format)) = schema.shift_remove("format") {
-        if let Some((_, example)) = FORMAT_EXAMPLES.iter().find(|(name, _)| *name == format) {
-            schema.insert(marker::EXAMPLE.into(), (*example).into());
-        }
-        if STANDARD_FORMATS.contains(&format.as_str()) {
-            schema.insert("format".into(), format.into());
-        }
-    }
-}
-
-fn remove_null(schema: &mut Object) {
-    for (keyword, value) in schema.iter_mut() {
-        let Value::Array(choices) = value else {
-            continue;
-        };
-        match keyword.as_str() {
-            "type" => choices.retain(|kind| kind != "null"),
-            "enum" => choices.retain(|choice| !choice.is_null()),
-            "anyOf" => choices.retain(|branch| branch["type"] != "null"),
-            _ => {}
-        }
-        if let ("type", [only]) = (keyword.as_str(), choices.as_mut_slice()) {
-            *value = only.take();
-        }
-    }
-}
-
-/// The simplest schema for `outer` with these alternatives.
-fn joined(mut outer: Object, branches: Vec<Object>) -> Object {
-    let is_word_list = |branch: &Object| {
-        branch.get("type").is_some_and(|kind| kind == "string") && branch.contains_key("enum")
-    };
-    if branches.len() > 1 && branches.iter().all(is_word_list) {
-        // An enum with doc comments on its variants.
-        let words = branches
-            .iter()
-            .flat_map(|branch| branch["enum"].as_array().into_iter().flatten().cloned());
-        let meaning = |branch: &Object| {
-            let text = branch.get("description")?.as_str()?.trim_end_matches('.');
-            (!text.is_empty()).then(|| format!("{}: {text}.", branch["enum"][0]))
-        };
-        let meanings: Vec<String> = branches.iter().filter_map(meaning).collect();
-        outer.extend([
-            ("type".into(), "string".into()),
-            ("enum".into(), words.collect()),
-            (marker::VALUES.into(), meanings.join(" ").into()),
-        ]);
-        return outer;
-    }
-    match <[Object; 1]>::try_from(branches) {
-        Ok([only]) => merged(only, outer),
-        Err(branches) => {
-            outer.insert("anyOf".into(), branches.into());
-            outer
-        }
     }
 }
