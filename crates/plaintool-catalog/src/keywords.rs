@@ -1,4 +1,4 @@
-//! JSON Schema's keywords: which hold other schemas, and what values each takes.
+//! JSON Schema's keywords: which hold other schemas, and how to visit those.
 
 use crate::Json;
 use crate::reference::escape;
@@ -8,7 +8,7 @@ use crate::reference::escape;
 pub enum Holds {
     /// A schema, or a list of schemas.
     Schemas,
-    /// An object of schemas that apply to the instance.
+    /// An object of schemas that apply to the instance. `dependencies` may also hold lists of names.
     Named,
     /// An object of schemas that apply only where a `$ref` names them.
     Definitions,
@@ -16,11 +16,11 @@ pub enum Holds {
     Data,
 }
 
-/// What this keyword holds, in draft-07 and 2020-12 alike.
+/// What this keyword holds, in whichever dialects have it.
 #[inline]
 pub fn holds(keyword: &str) -> Holds {
     match keyword {
-        "properties" | "patternProperties" | "dependentSchemas" => Holds::Named,
+        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" => Holds::Named,
         "$defs" | "definitions" => Holds::Definitions,
         "items"
         | "anyOf"
@@ -158,82 +158,6 @@ pub fn has_type(schema: &Json, name: &str) -> bool {
         Some(Json::Array(names)) => names.iter().any(|each| each.as_str() == Some(name)),
         _ => false,
     }
-}
-
-/// What a keyword's value should have been, when the 2020-12 meta-schema refuses it.
-pub fn expectation(keyword: &str, value: &Json) -> Option<&'static str> {
-    let is_schema = |value: &Json| matches!(value, Json::Object(_) | Json::Bool(_));
-    let is_type = |value: &Json| {
-        matches!(
-            value.as_str(),
-            Some("string" | "object" | "integer" | "number" | "boolean" | "array" | "null")
-        )
-    };
-    let list = value.items();
-    let (valid, expected) = match keyword {
-        "description" | "title" | "format" | "pattern" | "$ref" | "$schema" | "$id"
-        | "$comment" => (value.as_str().is_some(), "a string"),
-        "type" => (
-            is_type(value)
-                || (!list.is_empty() && list.iter().all(is_type) && are_distinct_strings(list)),
-            "`string`, `number`, `integer`, `boolean`, `array`, `object` or `null`, or a list of them",
-        ),
-        "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => (
-            value.is_object() && value.members().iter().all(|(_, child)| is_schema(child)),
-            "an object whose values are schemas",
-        ),
-        "required" => (
-            matches!(value, Json::Array(_)) && are_distinct_strings(list),
-            "a list of distinct property names, on the enclosing object",
-        ),
-        "enum" | "examples" => (matches!(value, Json::Array(_)), "a list"),
-        "anyOf" | "oneOf" | "allOf" | "prefixItems" => (
-            !list.is_empty() && list.iter().all(is_schema),
-            "a list of one or more schemas",
-        ),
-        "items" => (
-            is_schema(value),
-            "one schema (the list form is draft-07's, now `prefixItems`)",
-        ),
-        "additionalProperties"
-        | "contains"
-        | "propertyNames"
-        | "not"
-        | "if"
-        | "then"
-        | "else"
-        | "unevaluatedItems"
-        | "unevaluatedProperties" => (is_schema(value), "a schema"),
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
-            (value.as_f64().is_some(), "a number")
-        }
-        "multipleOf" => (
-            value.as_f64().is_some_and(|step| step > 0.0),
-            "a number above 0",
-        ),
-        "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties"
-        | "minContains" | "maxContains" => (
-            value
-                .as_f64()
-                .is_some_and(|count| count >= 0.0 && count.fract() == 0.0),
-            "a whole number, 0 or more",
-        ),
-        "uniqueItems" | "deprecated" | "readOnly" | "writeOnly" => {
-            (value.as_bool().is_some(), "`true` or `false`")
-        }
-        _ => return None,
-    };
-    (!valid).then_some(expected)
-}
-
-fn are_distinct_strings(list: &[Json]) -> bool {
-    if let [only] = list {
-        return only.as_str().is_some();
-    }
-    let mut names: Vec<&str> = list.iter().filter_map(Json::as_str).collect();
-    names.sort_unstable();
-    names.dedup();
-    names.len() == list.len()
 }
 
 /// The names in a schema's `required` that its `properties` lack. None if it has no `properties`.

@@ -5,6 +5,7 @@
 
 mod catalog;
 pub mod clients;
+mod dialect;
 mod json;
 pub mod keywords;
 mod redactor;
@@ -14,6 +15,7 @@ mod tool;
 
 pub use catalog::{Catalog, ParseError};
 pub use clients::{Change, Client, Verdict, View};
+pub use dialect::Dialect;
 pub use json::Json;
 pub use redactor::Redactor;
 pub use tool::{Hints, Tool};

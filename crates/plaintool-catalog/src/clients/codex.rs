@@ -1,7 +1,8 @@
 //! What Codex does to an input schema: keeps a few keywords, then strips it until it fits.
 
+use crate::Dialect::Draft2020;
 use crate::Json;
-use crate::keywords::{Holds, Path, expectation, has_type, holds, rewrite, walk};
+use crate::keywords::{Holds, Path, has_type, holds, rewrite, walk};
 use crate::reference::remove_unused_definitions;
 
 const KEPT_KEYWORDS: [&str; 14] = [
@@ -45,7 +46,7 @@ pub(super) fn can_read(schema: &Json) -> bool {
                 ("anyOf" | "oneOf" | "allOf", Json::Array(list)) => {
                     list.iter().all(Json::is_object)
                 }
-                _ => expectation(keyword, value).is_none(),
+                _ => Draft2020.expectation(keyword, value).is_none(),
             }
         });
     });
@@ -132,7 +133,8 @@ fn lower_node(node: &mut Json) {
 
 /// Removes from a `type` the names that JSON Schema lacks. Returns whether any is left.
 fn keep_known_types(kinds: &mut Json) -> bool {
-    let is_known = |kind: &Json| kind.as_str().is_some() && expectation("type", kind).is_none();
+    let is_known =
+        |kind: &Json| kind.as_str().is_some() && Draft2020.expectation("type", kind).is_none();
     let Json::Array(list) = kinds else {
         return is_known(kinds);
     };

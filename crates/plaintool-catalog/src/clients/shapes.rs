@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::gemini_cli::WAIT_PARAMETER;
-use crate::keywords::{Path, expectation, has_type, undefined_required, walk};
+use crate::Dialect::{self, Draft7, Draft2020};
+use crate::keywords::{Path, has_type, undefined_required, walk};
 use crate::{Json, Tool};
 
 /// The length at which VS Code cuts a description inside a schema.
@@ -36,7 +37,7 @@ pub enum Shape {
     ArrayWithoutItems,
     /// An output schema that declares draft-07.
     OldOutputDialect,
-    /// A keyword that the meta-schema refuses.
+    /// A keyword that the 2020-12 meta-schema refuses, whatever dialect is declared.
     Invalid,
     /// `items` as a list.
     TupleItems,
@@ -154,10 +155,7 @@ impl Finder {
             return;
         }
         let root = Path::root("inputSchema");
-        if input
-            .text("$schema")
-            .is_none_or(|url| url.contains("2020-12"))
-        {
+        if Dialect::of(input) == Some(Draft2020) {
             self.add(Shape::InvalidCurrentDraft, &root, "");
         } else {
             self.add(Shape::InvalidOlderDraft, &root, "");
@@ -167,7 +165,7 @@ impl Finder {
         }
         let is_malformed = |keyword: &str, value: &Json| match (keyword, value) {
             ("required", Json::Array(names)) => names.iter().any(|name| name.as_str().is_none()),
-            ("required" | "properties", _) => expectation(keyword, value).is_some(),
+            ("required" | "properties", _) => Draft2020.expectation(keyword, value).is_some(),
             _ => false,
         };
         if input
@@ -193,11 +191,7 @@ impl Finder {
         if path.is_root() && node.is_object() && node.text("type") != Some("object") {
             self.add(Shape::OutputNotObject, path, "");
         }
-        if path.is_root()
-            && node
-                .text("$schema")
-                .is_some_and(|url| url.contains("draft-07"))
-        {
+        if path.is_root() && Dialect::of(node) == Some(Draft7) {
             self.add(Shape::OldOutputDialect, path, "$schema");
         }
     }
@@ -241,7 +235,7 @@ impl Finder {
         node: &Json,
         path: &Path<'_>,
     ) -> Option<Shape> {
-        if expectation(keyword, value).is_some() {
+        if Draft2020.expectation(keyword, value).is_some() {
             let is_tuple = keyword == "items" && matches!(value, Json::Array(_));
             return Some(if is_tuple {
                 Shape::TupleItems

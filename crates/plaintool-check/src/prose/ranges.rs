@@ -50,11 +50,16 @@ pub fn stated(text: &str) -> Option<Stated> {
         r"(?i)recommend|typical|usual|suggest|\bbest\b|\bgood\b|\bideal|\btry\b|建议|推荐值|推奨"
     )
     .is_match(&text[around.clone()]);
-    let is_example = choices::is_open(&text[around.start..found.bytes.start]);
+    let lead_in = &text[around.start..found.bytes.start];
+    let is_example = choices::is_open(lead_in);
+    // "Default: 10-15" limits nothing, and "rows * cols is at most 256" neither of the two.
+    let is_of_something_else =
+        pattern!(r"(?i)\bdefault(?:s to| is|:)? *$|\w(?: [*×+] |[*×])\w+ (?:\w+ ){0,3}$")
+            .is_match(lead_in);
     let is_conditional = [" if ", " when ", " unless "]
         .iter()
         .any(|word| text[found.bytes.end..].starts_with(word));
-    (!is_advice && !is_example && !is_conditional).then_some(found)
+    (!is_advice && !is_example && !is_conditional && !is_of_something_else).then_some(found)
 }
 
 fn span(text: &str, low: Match, high: Match) -> Option<Stated> {

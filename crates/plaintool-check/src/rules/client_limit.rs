@@ -1,8 +1,10 @@
-use plaintool_catalog::Verdict;
 use plaintool_catalog::clients::{Hit, Shape, Test};
+use plaintool_catalog::keywords::{Path, walk};
+use plaintool_catalog::{Dialect, Verdict};
 
+use super::invalid_schema::refusal;
 use super::{Check, Definition};
-use crate::model::Server;
+use crate::model::{Server, Subject};
 use crate::{Finding, Severity};
 
 pub const RULE: Definition = Definition {
@@ -62,6 +64,51 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
         }
         findings.push(finding);
     }
+    for own in server.hits.chunk_by(|(a, _), (b, _)| a == b) {
+        findings.extend(
+            own[0]
+                .0
+                .and_then(|position| older_form(&server.tools[position], own)),
+        );
+    }
+}
+
+/// The first keyword that the input's own dialect allows, and that clients refuse as 2020-12 does.
+fn older_form(tool: &Subject<'_>, hits: &[(Option<usize>, Hit)]) -> Option<Finding> {
+    let hits = || hits.iter().map(|(_, hit)| hit);
+    hits().find(|hit| hit.limit.test == Test::Shape(Shape::InvalidOlderDraft))?;
+    let declared = Dialect::of(tool.input.root);
+    let mut first = None;
+    walk(
+        tool.input.root,
+        &Path::root("inputSchema"),
+        &mut |node, path| {
+            first = first.take().or_else(|| {
+                node.members().iter().find_map(|(keyword, value)| {
+                    let expected = refusal(Some(Dialect::Draft2020), keyword, value, path)?;
+                    refusal(declared, keyword, value, path)
+                        .is_none()
+                        .then(|| (keyword, format!("{}/{keyword}", path.pointer()), expected))
+                })
+            });
+        },
+    );
+    let (keyword, pointer, expected) = first?;
+    let effects: Vec<String> = hits()
+        .filter(|hit| match hit.limit.test {
+            Test::Shape(Shape::Invalid | Shape::TupleItems) => hit.pointer == pointer,
+            Test::Shape(Shape::Unreadable) => keyword == "items",
+            test => test == Test::Shape(Shape::InvalidOlderDraft),
+        })
+        .map(|hit| hit.limit.outcome())
+        .collect();
+    let message = format!(
+        "`{keyword}` in a form that JSON Schema 2020-12 lacks, whatever `$schema` says: {}",
+        effects.join("; ")
+    );
+    let finding =
+        Finding::error(pointer, message).help(format!("leave `$schema` out, and write {expected}"));
+    Some(finding.cause("older form").on(tool))
 }
 
 fn severity(server: &Server<'_>, hit: &Hit) -> Severity {
@@ -98,7 +145,7 @@ fn severity(server: &Server<'_>, hit: &Hit) -> Severity {
     }
 }
 
-/// What to do about it. `None` when another rule reports it, or it is no fault of the server's.
+/// What to do about it. `None` when it is reported elsewhere, or is no fault of the server's.
 fn remedy(test: Test) -> Option<&'static str> {
     Some(match test {
         Test::NameCharacters(_) | Test::NameStart | Test::NameClash => {

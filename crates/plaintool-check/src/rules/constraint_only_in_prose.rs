@@ -63,7 +63,16 @@ fn values(tool: &Subject<'_>, parameter: &Parameter<'_>, passage: Passage<'_>) -
     // "(ascending or descending). Use 'asc' …" gives the meanings first, and the values later.
     let is_gloss =
         list.form == Form::Pair && passage.text[list.bytes.end..].contains(['\'', '"', '`']);
+    // Providers add versions of a model faster than a server is released.
+    let names_versions = words(parameter.name)
+        .last()
+        .is_some_and(|last| last == "model")
+        && list
+            .values
+            .iter()
+            .any(|value| value.contains(char::is_numeric));
     if is_gloss
+        || names_versions
         || names_parameters
         || holds_several
         || is_condition
@@ -128,7 +137,7 @@ fn range(parameter: &Parameter<'_>, passage: Passage<'_>) -> Option<Finding> {
         {
             return None;
         }
-        Some(maximum) if maximum != most && parameter.get("maximum").is_some() => {
+        Some(maximum) if maximum != most && parameter.get("exclusiveMaximum").is_none() => {
             format!("the text limits `{name}` to {most}, and the schema to {maximum}")
         }
         Some(_) => return None,

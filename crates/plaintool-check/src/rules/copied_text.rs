@@ -3,14 +3,14 @@ use std::collections::hash_map::Entry;
 use foldhash::{HashMap, HashSet};
 
 use super::{Check, Definition};
-use crate::Finding;
 use crate::model::{Parameter, Server, Subject};
 use crate::prose::names::{Word, squash, stem, words};
 use crate::prose::{choices, opening};
+use crate::{Finding, Severity};
 
 pub const RULE: Definition = Definition {
     id: "copied-text",
-    summary: "A description was written for another tool or parameter.",
+    summary: "A description was written for another tool or parameter. It is only a note for what looks like one tool under two names.",
     reason: "An agent trusts the text over the name, so it cannot tell the two apart or picks the wrong one.",
     bad: r#"
 [{"name": "start_timer", "description": "Start timing the current task."},
@@ -52,8 +52,18 @@ fn same_description(server: &Server<'_>, findings: &mut Vec<Finding>) {
             "`{}` has the same description as `{}`",
             copy.name, original.name
         );
-        let finding = Finding::warning("/description", message)
-            .help("say what this tool does that the other does not");
+        let (severity, help) = if is_alias(copy, original) {
+            (
+                Severity::Note,
+                "if they are one tool, serve it once; if not, say how they differ",
+            )
+        } else {
+            (
+                Severity::Warning,
+                "say what this tool does that the other does not",
+            )
+        };
+        let finding = Finding::new(severity, "/description", message).help(help);
         findings.push(
             finding
                 .cause(first.name)
@@ -61,6 +71,15 @@ fn same_description(server: &Server<'_>, findings: &mut Vec<Finding>) {
                 .on(copy),
         );
     }
+}
+
+/// Whether they take the same arguments, and one's name holds the other's.
+fn is_alias(one: &Subject<'_>, other: &Subject<'_>) -> bool {
+    let holds = |long: &Subject<'_>, short: &Subject<'_>| {
+        let own: HashSet<&Word> = long.words.iter().collect();
+        short.words.iter().all(|word| own.contains(word))
+    };
+    one.input.root == other.input.root && (holds(one, other) || holds(other, one))
 }
 
 fn shared_words(name: &str, text: &str) -> usize {

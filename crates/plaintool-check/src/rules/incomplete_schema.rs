@@ -77,6 +77,7 @@ fn shapeless(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Finding> {
             .iter()
             .chain(&["type"])
             .all(|keyword| parameter.get(keyword).is_none())
+        && !is_passed_on(name)
     {
         (format!("`{name}` has no type"), "give it a `type`")
     } else {
@@ -136,6 +137,13 @@ fn is_bare_object(schema: &Json) -> bool {
     plaintool_catalog::keywords::has_type(schema, "object")
         && SHAPING.iter().all(is_unset)
         && schema.get("additionalProperties").is_none_or(is_open)
+}
+
+/// Whether the name says that the value is handed to something else, which may take any JSON.
+fn is_passed_on(name: &str) -> bool {
+    words(name)
+        .last()
+        .is_some_and(|last| matches!(stem(&last), "payload" | "arg" | "argument"))
 }
 
 /// Whether the name says that the caller chooses the keys, or the type.

@@ -1,5 +1,5 @@
-use plaintool_catalog::Json;
-use plaintool_catalog::keywords::{Path, expectation, undefined_required, walk};
+use plaintool_catalog::keywords::{Path, undefined_required, walk};
+use plaintool_catalog::{Dialect, Json};
 
 use super::{Check, Definition};
 use crate::Finding;
@@ -8,7 +8,7 @@ use crate::prose::show;
 
 pub const RULE: Definition = Definition {
     id: "invalid-schema",
-    summary: "A tool or one of its schemas is malformed, or no value can satisfy it.",
+    summary: "A tool or one of its schemas is malformed, or no value can satisfy it. Keywords are judged by the dialect in `$schema`, from draft-04 on, and by 2020-12 when there is none.",
     reason: "Clients and model APIs refuse it, often along with every other tool of the server.",
     bad: r#"
 {"name": "greet", "description": "Say hello to someone.",
@@ -30,10 +30,11 @@ const BOUNDS: [(&str, &str); 3] = [
 fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     envelope(tool, findings);
     for schema in tool.schemas() {
+        let dialect = Dialect::of(schema.root);
         walk(
             schema.root,
             &Path::root(&schema.base[1..]),
-            &mut |node, path| keywords(schema, node, path, findings),
+            &mut |node, path| keywords(schema, dialect, node, path, findings),
         );
     }
 }
@@ -98,13 +99,19 @@ fn envelope(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     }
 }
 
-fn keywords(schema: &Resolver<'_>, node: &Json, path: &Path<'_>, findings: &mut Vec<Finding>) {
+fn keywords(
+    schema: &Resolver<'_>,
+    dialect: Option<Dialect>,
+    node: &Json,
+    path: &Path<'_>,
+    findings: &mut Vec<Finding>,
+) {
     for (keyword, value) in node.members() {
         let mut add = |message: String, help: &str| {
             findings
                 .push(Finding::error(format!("{}/{keyword}", path.pointer()), message).help(help));
         };
-        if let Some(expected) = expectation(keyword, value) {
+        if let Some(expected) = refusal(dialect, keyword, value, path) {
             add(
                 format!(
                     "`{keyword}` is {}, which is not valid JSON Schema",
@@ -166,6 +173,19 @@ fn keywords(schema: &Resolver<'_>, node: &Json, path: &Path<'_>, findings: &mut 
     }
 }
 
+/// What a keyword's value should have been. In a dialect that is not known, nothing can be said.
+pub(super) fn refusal(
+    dialect: Option<Dialect>,
+    keyword: &str,
+    value: &Json,
+    path: &Path<'_>,
+) -> Option<&'static str> {
+    let dialect = dialect?;
+    dialect
+        .expectation(keyword, value)
+        .filter(|_| dialect.reads(path))
+}
+
 fn can_be(schema: &Json, value: &Json) -> bool {
     matches!(
         (schema.text("type"), value),
@@ -182,7 +202,15 @@ fn can_be(schema: &Json, value: &Json) -> bool {
 fn takes_fields_from_elsewhere(node: &Json, path: &Path<'_>) -> bool {
     matches!(
         path.keyword(),
-        "allOf" | "anyOf" | "oneOf" | "if" | "then" | "else" | "not" | "dependentSchemas"
+        "allOf"
+            | "anyOf"
+            | "oneOf"
+            | "if"
+            | "then"
+            | "else"
+            | "not"
+            | "dependentSchemas"
+            | "dependencies"
     ) || ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"]
         .iter()
         .any(|keyword| node.get(keyword).is_some())

@@ -35,8 +35,9 @@ fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     let is_physical = LazyCell::new(|| {
         let mut all = server.tools.iter().flat_map(|tool| &tool.parameters);
         all.any(|each| {
+            // In "hh:mm" and "yyyy-mm-dd" it is no length.
             each.name.ends_with("_mm")
-                || pattern!(r"\b(?:mm|millimet\w+)\b").is_match(each.description)
+                || pattern!(r"(?:^|[^\w:/-])mm(?:$|[^\w:/-])|\bmillimet").is_match(each.description)
         })
     });
     let in_instructions = LazyCell::new(|| Quantity::stated_in(server.instructions()));

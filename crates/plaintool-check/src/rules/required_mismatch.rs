@@ -5,6 +5,7 @@ use plaintool_catalog::Json;
 use super::{Check, Definition};
 use crate::Finding;
 use crate::model::{Parameter, Server, Subject};
+use crate::prose::names::words;
 use crate::prose::{defaults, pattern, sentence, show};
 
 pub const RULE: Definition = Definition {
@@ -67,6 +68,10 @@ fn needlessly_required(parameter: &Parameter<'_>) -> Option<Finding> {
                 .quote(passage, stated.bytes),
             );
         }
+    }
+    // The author wants a confirmation given, never assumed.
+    if parameter.is("boolean") && words(name).any(|word| word.starts_with("confirm")) {
+        return None;
     }
     // With one possible value, the default only tells the model what to send.
     let default = parameter

@@ -143,7 +143,16 @@ fn children<'a>(resolver: &Resolver<'a>, schema: &'a Json, depth: usize) -> Vec<
     for (keyword, value) in schema.members() {
         let same_value = matches!(
             keyword.as_str(),
-            "$ref" | "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else"
+            "$ref"
+                | "allOf"
+                | "anyOf"
+                | "oneOf"
+                | "not"
+                | "if"
+                | "then"
+                | "else"
+                | "dependentSchemas"
+                | "dependencies"
         );
         let mut add = |child| children.push((child, depth + usize::from(!same_value)));
         match (holds(keyword), value) {

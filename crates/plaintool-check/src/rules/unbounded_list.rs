@@ -34,7 +34,9 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     let says_all = tool.words.iter().any(|word| word == "all")
         || pattern!(r"(?i)\b(?:all|every)\b|所有|全部|すべて|\btod[oa]s\b")
             .is_match(&tool.description[opening(tool.description)]);
-    let piles_up = piles_up(stem(noun));
+    // Entries pile up when what they are entries of does, as a log's do.
+    let piles_up =
+        piles_up(stem(noun)) || (noun == "entries" && tool.words.iter().any(|word| piles_up(word)));
     let lists = action == Action::List
         || (is_plural && (piles_up || (says_all && may_be_many(stem(noun)))));
     if !lists || has_limit(tool) {
@@ -68,14 +70,14 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
 }
 
 fn piles_up(noun: &str) -> bool {
-    let all = "log event message email issue ticket commit record row entrie order customer transaction \
+    let all = "log event message email issue ticket commit record row order customer transaction \
                invoice payment product post comment history alert incident article activitie pod";
     all.split(' ').any(|each| each == noun)
 }
 
 /// These are often the few that are open, or the user's own.
 fn may_be_many(noun: &str) -> bool {
-    let all = "item user contact document file key task note job run build object recipe";
+    let all = "item user contact document file key task note job run build object recipe entrie";
     all.split(' ').any(|each| each == noun)
 }
 

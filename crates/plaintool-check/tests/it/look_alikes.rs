@@ -196,3 +196,98 @@ fn values_listed_inside_a_union_need_no_description() {
     let either = json!({"anyOf": [several, {"type": "string"}]});
     spares("undescribed-parameter", [with_parameter("types", either)]);
 }
+
+#[test]
+fn one_tool_may_be_served_under_two_names() {
+    let pair = |other: &str, parameter: &str| {
+        json!([
+            bare("get_links", "title", "string"),
+            bare(other, parameter, "string")
+        ])
+    };
+    spares(
+        "copied-text",
+        [pair("wiki_get_links", "title"), pair("getLinks", "title")],
+    );
+    assert!(reports("copied-text", pair("wiki_get_links", "page")));
+    assert!(reports("copied-text", pair("get_sections", "title")));
+}
+
+#[test]
+fn a_default_range_and_a_limit_on_a_product_are_not_the_parameters_limit() {
+    let texts = [
+        "How many ideas (default: 10-15)",
+        "At least 1. rows * cols is at most 256.",
+        "Where to start; offset + limit must not exceed 10000.",
+    ];
+    spares(
+        "constraint-only-in-prose",
+        texts.map(|text| described("integer", text)),
+    );
+    for text in ["How many (default: 10, 1-15)", "How many, *at most 15*"] {
+        assert!(
+            reports("constraint-only-in-prose", described("integer", text)),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_list_of_models_is_open() {
+    let schema = json!({"type": "string", "description": "Options: small-1, large-1, large-2"});
+    spares(
+        "constraint-only-in-prose",
+        [with_parameter("model", schema.clone())],
+    );
+    assert!(reports(
+        "constraint-only-in-prose",
+        with_parameter("plan", schema)
+    ));
+}
+
+#[test]
+fn a_payload_may_be_any_json() {
+    spares(
+        "incomplete-schema",
+        ["payload", "args"].map(|name| with_parameter(name, json!({}))),
+    );
+    assert!(reports(
+        "incomplete-schema",
+        with_parameter("shape", json!({}))
+    ));
+}
+
+#[test]
+fn minutes_and_months_are_not_millimetres() {
+    let beside = |text| {
+        json!([
+            bare("draw", "strokeWidth", "number"),
+            described("string", text)
+        ])
+    };
+    spares("missing-unit", ["As hh:mm.", "As yyyy-mm-dd."].map(beside));
+    assert!(reports("missing-unit", beside("The gap, in mm.")));
+}
+
+#[test]
+fn a_required_confirmation_may_default_to_false() {
+    let flag = |name: &str| {
+        let mut tool = bare("wipe", name, "boolean");
+        tool["inputSchema"]["properties"][name]["default"] = json!(false);
+        tool
+    };
+    spares("required-mismatch", [flag("confirm")]);
+    assert!(reports("required-mismatch", flag("verbose")));
+}
+
+#[test]
+fn entries_pile_up_only_when_their_kind_does() {
+    spares(
+        "unbounded-list",
+        [tool("list_menu_entries", "List them all.")],
+    );
+    assert!(reports(
+        "unbounded-list",
+        tool("list_log_entries", "List them all.")
+    ));
+}

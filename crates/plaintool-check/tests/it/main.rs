@@ -1,5 +1,6 @@
 //! Tests of the checker through its public API.
 
+mod dialects;
 mod examples;
 mod hostile;
 mod look_alikes;
