@@ -127,11 +127,11 @@ fn has_free_form_input(tool: &Subject<'_>) -> bool {
     })
 }
 
-/// Whether the sentence is about another tool, the result or the API behind the tool.
+/// Whether the sentence is about another tool, an earlier call, the result or the API behind the tool.
 fn is_about_something_else(server: &Server<'_>, mention: &Mention<'_>) -> bool {
     let around = &mention.text[sentence(mention.text, mention.bytes())];
     Mention::all(around, None).any(|other| server.serves(other.name))
-        || pattern!(r"(?i)\breturn|\brespons|\btools\b|\bother\b|\bURL|\bquery param|[ `]/\w+/|\bno\b|\binside\b|\bwithin\b|\bformer|\bremoved|返回").is_match(around)
+        || pattern!(r"(?i)\breturn|\brespons|\btools\b|\bother\b|\bURL|\bquery param|[ `]/\w+/|\bno\b|\binside\b|\bwithin\b|\b(?:was|were) \w+ (?:using|with)\b|\bformer|\bremoved|返回").is_match(around)
 }
 
 fn is_called_a_parameter(mention: &Mention<'_>) -> bool {

@@ -1,3 +1,5 @@
+use foldhash::HashSet;
+
 use super::{Check, Definition};
 use crate::Finding;
 use crate::model::{Mention, Server, Subject};
@@ -20,7 +22,19 @@ pub const RULE: Definition = Definition {
 
 fn check(server: &Server<'_>, findings: &mut Vec<Finding>) {
     for tool in &server.tools {
-        for mention in &tool.mentions {
+        // What an example gives as a value, as in `"type": "send_email"`, is one elsewhere too.
+        let values: HashSet<&str> = tool
+            .mentions
+            .iter()
+            .filter(|mention| mention.before().ends_with("\":"))
+            .map(|mention| mention.name)
+            .collect();
+        let is_value = |mention: &Mention<'_>| {
+            values.contains(mention.name)
+                && !is_called_a_tool(mention)
+                && !is_advised(server, mention)
+        };
+        for mention in tool.mentions.iter().filter(|mention| !is_value(mention)) {
             if let Some(finding) = judge(server, Some(tool), mention) {
                 let passage = tool.passage_of(mention);
                 let finding = Finding {

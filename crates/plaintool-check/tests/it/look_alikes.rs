@@ -291,3 +291,31 @@ fn entries_pile_up_only_when_their_kind_does() {
         tool("list_log_entries", "List them all.")
     ));
 }
+
+#[test]
+fn a_value_in_an_example_is_not_a_misspelt_tool() {
+    let beside = |text: &str| json!([tool("send-note", "Post a note."), tool("add-flow", text)]);
+    let heading = "Steps.\n\n### send_note posts a note\n";
+    let example = r#"{"type": "send_note", "next": null}"#;
+    spares("unknown-tool", [beside(&format!("{heading}{example}"))]);
+    assert!(reports("unknown-tool", beside(heading)));
+    assert!(reports(
+        "unknown-tool",
+        beside(&format!("Call send_note first. {example}"))
+    ));
+}
+
+#[test]
+fn a_parameter_of_an_earlier_call_is_not_this_tools() {
+    let cancel = |text| tool("cancel_note", text);
+    spares(
+        "unknown-parameter",
+        [cancel(
+            "For notes that were queued using the sendAt parameter.",
+        )],
+    );
+    assert!(reports(
+        "unknown-parameter",
+        cancel("Pick a note using the sendAt parameter.")
+    ));
+}
