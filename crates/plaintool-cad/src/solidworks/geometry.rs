@@ -5,7 +5,8 @@ use plaintool::{Context, Error, Result};
 
 use super::SolidWorks;
 use super::api::*;
-use super::change::taking_back;
+use super::material::have_densities;
+use super::measure::center_of_volume;
 use super::session::{Model, refused};
 use super::topology::Track;
 use crate::adapter::Geometry;
@@ -17,9 +18,6 @@ use crate::model::report::{DocumentKind, MassProperties};
 use crate::model::topology::{EdgeInfo, FaceInfo};
 use crate::render::{self, Marks};
 
-/// The custom property that names a material which is not from SolidWorks' library.
-const MATERIAL: &str = "Material";
-
 impl<'a> Model<'a> {
     /// The model whose geometry is meant: this one or, for a drawing, that of its latest view.
     fn subject(&self) -> Result<Model<'a>> {
@@ -30,65 +28,24 @@ impl<'a> Model<'a> {
         }
     }
 
-    pub(super) fn material(&self) -> Result<Option<String>> {
-        if self.kind != DocumentKind::Part {
-            return Ok(None);
-        }
-        let name = self
-            .doc
-            .cast::<Part>()
-            .GetMaterialPropertyName2("", &mut String::new())?;
-        if name.is_empty() {
-            self.property(MATERIAL)
-        } else {
-            Ok(Some(name))
-        }
-    }
-
-    /// A material from the library would override the density, so it is taken off.
-    fn set_material(&self, material: &Material) -> Result<()> {
-        let (part, extension) = (self.doc.cast::<Part>(), self.doc.Extension()?);
-        let density = || {
-            extension
-                .GetUserPreferenceDouble(swMaterialPropertyDensity, swDetailingNoOptionSpecified)
-        };
-        let set = |database: &str, name: &str, density| {
-            part.SetMaterialPropertyName2("", database, name)?;
-            extension.SetUserPreferenceDouble(
-                swMaterialPropertyDensity,
-                swDetailingNoOptionSpecified,
-                density,
-            )
-        };
-        let mut own_database = String::new();
-        let (own_name, own_density) = (
-            part.GetMaterialPropertyName2("", &mut own_database)?,
-            density()?,
-        );
-        let apply = || {
-            set("", "", material.density)?;
-            if (density()? - material.density).abs() > 1e-6 {
-                return Err(refused("SolidWorks kept the part's density as it was."));
-            }
-            self.set_property(MATERIAL, &material.name)
-        };
-        apply().map_err(|error| taking_back(error, set(&own_database, &own_name, own_density)))
-    }
-
     fn mass_properties(&self) -> Result<MassProperties> {
-        self.some_solids()?;
+        let solids = self.some_solids()?;
         let (size, weighed) = (self.size()?, self.weigh()?);
+        let mass = have_densities(&solids)?.then(|| weighed.plain(5));
         Ok(MassProperties {
             volume: tidy(weighed.volume(3)),
             surface_area: tidy(weighed.area(4)),
-            mass: Some(tidy(weighed.plain(5))),
-            center_of_mass: triple(weighed.point(0)),
+            mass: mass.map(tidy),
+            center_of_mass: triple(match mass {
+                Some(_) => weighed.point(0),
+                None => center_of_volume(&solids)?,
+            }),
             bounding_box: size
                 .bounding_box
                 .ok_or_else(|| Error::internal("a model with bodies has no box"))?,
             bodies: size.bodies,
             material: self.material()?,
-            density: Some(rounded(weighed.plain(5) / weighed.plain(3), 6)),
+            density: mass.map(|mass| rounded(mass / weighed.plain(3), 6)),
         })
     }
 

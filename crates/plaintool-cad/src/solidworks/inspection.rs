@@ -3,6 +3,7 @@
 use plaintool::Result;
 
 use super::api::*;
+use super::material::have_densities;
 use super::session::Model;
 use crate::model::assembly::{BillItem, Interference};
 use crate::model::geometry::tidy;
@@ -71,10 +72,13 @@ impl Model<'_> {
                 .unwrap_or(bill.len());
             if index == bill.len() {
                 let model = &instance.model;
-                let unit_mass = if model.solids()?.is_empty() {
-                    0.0
+                let solids = model.solids()?;
+                let unit_mass = if solids.is_empty() {
+                    Some(0.0)
+                } else if have_densities(&solids)? {
+                    Some(tidy(model.weigh()?.plain(5)))
                 } else {
-                    tidy(model.weigh()?.plain(5))
+                    None
                 };
                 let (name, file_path, material) =
                     (model.name()?, instance.file_path()?, model.material()?);
@@ -86,7 +90,7 @@ impl Model<'_> {
                         file_path,
                         quantity: 0,
                         material,
-                        unit_mass: Some(unit_mass),
+                        unit_mass,
                         total_mass: None,
                     },
                 ));

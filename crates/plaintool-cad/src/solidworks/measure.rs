@@ -123,6 +123,17 @@ impl<'a> Model<'a> {
     }
 }
 
+/// The centre of some bodies' volume, whatever they are made of.
+pub(super) fn center_of_volume(solids: &[Solid]) -> Result<DVec3> {
+    let (mut moment, mut total) = (DVec3::ZERO, 0.0);
+    for solid in solids {
+        let measured = solid.body.GetMassProperties(1.0)?;
+        moment += solid.placement.transform_point3(measured.point(0)) * measured.volume(3);
+        total += measured.volume(3);
+    }
+    Ok(moment / total)
+}
+
 /// The centre of a face's area.
 pub(super) fn face_center(face: &Face) -> Result<DVec3> {
     Ok(face.CreateSheetBody()?.GetMassProperties(1.0)?.point(0))

@@ -28,6 +28,7 @@ mod geometry;
 mod inspection;
 mod instances;
 mod macros;
+mod material;
 mod mates;
 mod measure;
 mod offer;

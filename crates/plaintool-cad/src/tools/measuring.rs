@@ -114,9 +114,10 @@ fn measure_entities(
 
 /// Calculate how big and how heavy the whole part or assembly is, from its exact geometry.
 ///
-/// Use it to verify a finished model. There is no mass until [`set_material`] is called for each part
-/// (SolidWorks assumes water). For one face or edge, use [`measure_entities`]. Read-only. Returns: `volume` (mm³), `surface_area`
-/// (mm²), `mass` (kg), `center_of_mass` and `bounding_box` (mm), and the `density` used.
+/// Use it to verify a finished model. There is no mass until [`set_material`] is called for each
+/// part. For one face or edge, use [`measure_entities`]. Read-only. Returns: `volume` (mm³),
+/// `surface_area` (mm²), `mass` (kg), `center_of_mass` and `bounding_box` (mm), and the `density`
+/// used.
 #[tool(reads, stable, family = "looking")]
 fn get_mass_properties(cad: &Cad, context: &Context) -> Result<MassProperties> {
     cad.adapter.mass_properties(context)

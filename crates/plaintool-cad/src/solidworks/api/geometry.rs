@@ -24,6 +24,7 @@ interfaces! {
         method GetFaces() -> Vec<Face>;
         method GetEdges() -> Vec<Edge>;
         method GetMassProperties(Density: f64) -> Numbers<6>;
+        method GetMaterialPropertyName(ConfigName: &str, Database: &mut String) -> String;
         method GetExtremePoint(X: f64, Y: f64, Z: f64, Outx: &mut Mm, Outy: &mut Mm, Outz: &mut Mm) -> bool;
         method Select2(Append: bool, Data: &SelectData) -> bool;
     }

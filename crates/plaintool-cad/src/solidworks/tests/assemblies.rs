@@ -49,6 +49,11 @@ fn learn_components(assembly: &Document, solve: fn(bool, f64) -> f64) {
             keep!(assembly => move |_| assembly.selection.borrow()[0].with("IsFixed", fixed)),
         );
     }
+    doc.on("GetMassProperties2", keep!(components => move |_| {
+        let density = |component: &Thing| component.child("GetModelDoc2").json("GetUserPreferenceDouble").as_f64().unwrap();
+        let (count, densities) = (components.borrow().len() as f64, components.borrow().iter().map(density).sum::<f64>());
+        [&[0., 0., 0., count * block::VOLUME, 0., densities * block::VOLUME][..], &[0.; 6]].concat()
+    }));
     doc.on("AddMate5", keep!(assembly, components => move |call| {
         let height = solve(call.flag("Flip"), call.number("Distance"));
         components.borrow()[1].with("Transform2", assembly.transform(DAffine3::from_translation(DVec3::Z * height)));
@@ -103,8 +108,34 @@ fn components_are_placed_exactly_and_only_the_first_is_fixed() {
     let line = &rig.call("get_bill_of_materials", json!({}))["items"][0];
     assert_eq!(
         json!([line["name"], line["quantity"], line["total_mass"]]),
-        json!(["block", 2, 0.024])
+        json!(["block", 2, null])
     );
+}
+
+#[test]
+fn an_assembly_has_no_mass_while_a_part_has_no_material() {
+    let rig = two_blocks(|_, _| 0.0);
+    rig.touch("bare.sldprt");
+    rig.call("open_model", json!({"file_path": "block.sldprt"}));
+    rig.call("set_material", json!({"material": "steel"}));
+    rig.call("activate_document", json!({"name": "stack"}));
+    let measured = || rig.call("get_mass_properties", json!({}));
+    assert_eq!(measured()["material"], "steel");
+    assert_eq!(measured()["mass"], 0.1884);
+
+    rig.call(
+        "insert_component",
+        json!({"file_path": "bare.sldprt", "x": 200}),
+    );
+    let measured = measured();
+    assert_eq!(
+        ["mass", "density", "material"].map(|key| measured.get(key)),
+        [None; 3]
+    );
+    assert_eq!(measured["center_of_mass"], json!([120., 15., 5.]));
+    let items = &rig.call("get_bill_of_materials", json!({}))["items"];
+    assert_eq!(items[0]["total_mass"], 0.1884);
+    assert_eq!(items[1].get("total_mass"), None);
 }
 
 #[test]

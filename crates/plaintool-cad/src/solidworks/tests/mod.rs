@@ -8,6 +8,7 @@ mod block;
 mod connection;
 mod drawings;
 mod files;
+mod materials;
 mod parts;
 mod stand_in;
 mod thing;

@@ -42,7 +42,7 @@ fn a_plate_is_built_in_metres_whatever_the_language() {
             mass["center_of_mass"],
             mass["density"]
         ]),
-        json!([0.012, 3800., [20., 15., 5.], 1000.])
+        json!([null, 3800., [20., 15., 5.], null])
     );
 }
 

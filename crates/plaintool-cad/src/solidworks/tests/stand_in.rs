@@ -147,7 +147,12 @@ impl Document {
         doc.with("GetType", kind)
             .with("Visible", true)
             .with("GetSaveFlag", true)
-            .with("GetMaterialPropertyName2", "");
+            .with("GetMaterialPropertyName2", "")
+            .with("GetUserPreferenceDouble", 1000.0);
+        doc.on(
+            "SetUserPreferenceDouble",
+            keep!(doc => move |call| doc.with("GetUserPreferenceDouble", call.value("Value"))),
+        );
         doc.on(
             "SetTitle2",
             keep!(doc => move |call| doc.with("GetTitle", call.value("NewTitle"))),
@@ -332,8 +337,11 @@ impl Document {
     fn learn_to_extrude(&self) {
         let it = self.clone();
         let volume = keep!(it => move || it.features.borrow().iter().filter_map(|feature| feature.json("volume").as_f64()).sum::<f64>());
-        let properties = keep!(volume => move |_: &mut Arguments| vec![0.02, 0.015, 0.005, volume(), 0.0038, volume() * 1000.0, 0., 0., 0., 0., 0., 0.]);
+        let mass = keep!(it, volume => move || volume() * it.doc.json("GetUserPreferenceDouble").as_f64().unwrap());
+        let properties = keep!(volume => move |_: &mut Arguments| vec![0.02, 0.015, 0.005, volume(), 0.0038, mass(), 0., 0., 0., 0., 0., 0.]);
         let body = block::body(self).on("GetMassProperties", properties.clone());
+        body.with("GetMaterialPropertyName", "");
+        self.doc.with("body", body.clone());
         self.doc.on("GetMassProperties2", properties);
         self.doc.on("GetBodies2", move |_| {
             Vec::from_iter((volume() > 0.0).then(|| body.clone()))
