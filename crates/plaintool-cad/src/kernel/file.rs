@@ -1,5 +1,7 @@
 //! The files that documents are saved in.
 
+use std::sync::Arc;
+
 use plaintool::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::error::Category;
@@ -37,12 +39,8 @@ impl Content {
         }
     }
 
-    /// The part that a STEP file's contents stand for.
-    pub(super) fn imported(step: &[u8]) -> Result<Self> {
-        // Only names and comments in a STEP file can be other than ASCII, and those are not used.
-        let text = String::from_utf8_lossy(step)
-            .trim_start_matches('\u{feff}')
-            .into();
+    /// The part that a STEP file's text stands for.
+    pub(super) fn imported(text: Arc<str>) -> Result<Self> {
         let mut part = Part::default();
         part.push(
             Recipe {

@@ -1,5 +1,19 @@
 //! What a STEP text declares, to compare with what the kernel reads from it.
 
+use std::sync::Arc;
+
+use plaintool::Result;
+
+use crate::workspace::FilePath;
+
+/// A STEP file's text. Only its names and comments can be other than ASCII, and those are not used.
+pub(super) fn read(file: &FilePath) -> Result<Arc<str>> {
+    let bytes = file.read()?;
+    Ok(String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .into())
+}
+
 /// One for each solid, and one for each void in it.
 pub(super) fn closed_shells(text: &str) -> usize {
     count(text, "CLOSED_SHELL")

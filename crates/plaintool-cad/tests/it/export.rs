@@ -46,6 +46,17 @@ fn a_step_file_is_read_in_its_own_unit_however_it_was_saved() {
     .unwrap();
     cad.call("open_model", json!({"file_path": "BLOCK.STP"}));
     cad.spans([0.; 3], [400., 300., 100.]);
+    let comment = b"DATA; /* Latin-1: \xd8 */";
+    let (head, rest) = step.split_once("DATA;").unwrap();
+    fs::write(
+        cad.path("latin.step"),
+        [head.as_bytes(), comment, rest.as_bytes()].concat(),
+    )
+    .unwrap();
+    cad.call("create_assembly", json!({"name": "both"}));
+    cad.insert("BLOCK.STP", [0.; 3]);
+    cad.insert("latin.step", [500., 0., 0.]);
+    cad.spans([0.; 3], [540., 300., 100.]);
     for (name, text) in [
         ("half.step", &step[..step.len() / 2]),
         ("empty.step", ""),

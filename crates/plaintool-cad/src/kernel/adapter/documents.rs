@@ -92,12 +92,12 @@ impl Kernel {
 
     /// Makes a STEP file's solids the active document.
     fn import(&mut self, context: &Context, file: &FilePath, name: &str) -> Result<DocumentInfo> {
-        let bytes = file.read()?;
-        let content = Content::imported(&bytes)?;
+        let text = step_text::read(file)?;
+        let content = Content::imported(text.clone())?;
         let document = Document::new(self.new_key(), self.free_name(name), None, content);
         let document = self.admit(context, document, file)?;
         Ok(DocumentInfo {
-            left_out: step_text::open_surfaces(&String::from_utf8_lossy(&bytes)),
+            left_out: step_text::open_surfaces(&text),
             ..self.make_active(document)
         })
     }

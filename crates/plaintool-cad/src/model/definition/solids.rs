@@ -21,25 +21,43 @@ pub enum EndCondition {
     MidPlane,
 }
 
-fn check_ends(end: EndCondition, both_directions: bool) -> Result<()> {
-    require(
-        end != EndCondition::MidPlane || !both_directions,
-        "`mid_plane` already goes both ways, by half of `depth`. Leave out `both_directions`, or \
-         use it with `blind` to go the whole `depth` each way.",
-    )
-}
+/// A boss and a cut are the same to the tree. They are two types so that each describes its own
+/// fields, and only a cut's `depth` is optional.
+macro_rules! prism_kind {
+    ($prism:ty, $label:literal) => {
+        impl Kind for $prism {
+            fn label(&self) -> &'static str {
+                $label
+            }
 
-/// The dimensions of a boss or a cut. One that goes through all has no depth to set.
-fn prism_slots<'a>(
-    end: EndCondition,
-    depth: Option<&'a mut f64>,
-    draft: &'a mut f64,
-) -> Vec<Slot<'a>> {
-    let depth = depth.filter(|_| end != EndCondition::ThroughAll);
-    vec![
-        (1, "depth", Quantity::Length, depth.and_then(real)),
-        (2, "draft angle", DRAFT, real(draft)),
-    ]
+            fn references(&self) -> Vec<(Role, &String)> {
+                vec![(Role::Sketch, &self.sketch_name)]
+            }
+
+            /// One that goes through all has no depth to set.
+            fn slots(&mut self) -> Vec<Slot<'_>> {
+                let depth = Option::<&mut f64>::from(&mut self.depth)
+                    .filter(|_| self.end_condition != EndCondition::ThroughAll);
+                vec![
+                    (1, "depth", Quantity::Length, depth.and_then(real)),
+                    (2, "draft angle", DRAFT, real(&mut self.draft_angle)),
+                ]
+            }
+
+            fn check(&self) -> Result<()> {
+                require(
+                    Option::<&f64>::from(&self.depth).is_some()
+                        || self.end_condition == EndCondition::ThroughAll,
+                    "Give the cut a `depth`, or set `end_condition` to `through_all`.",
+                )?;
+                require(
+                    self.end_condition != EndCondition::MidPlane || !self.both_directions,
+                    "`mid_plane` already goes both ways, by half of `depth`. Leave out \
+                     `both_directions`, or use it with `blind` to go the whole `depth` each way.",
+                )
+            }
+        }
+    };
 }
 
 /// A boss, straight out of a sketch.
@@ -68,27 +86,7 @@ pub struct Extrusion {
     pub merge_result: bool,
 }
 
-impl Kind for Extrusion {
-    fn label(&self) -> &'static str {
-        "Boss-Extrude"
-    }
-
-    fn references(&self) -> Vec<(Role, &String)> {
-        vec![(Role::Sketch, &self.sketch_name)]
-    }
-
-    fn slots(&mut self) -> Vec<Slot<'_>> {
-        prism_slots(
-            self.end_condition,
-            Some(&mut self.depth),
-            &mut self.draft_angle,
-        )
-    }
-
-    fn check(&self) -> Result<()> {
-        check_ends(self.end_condition, self.both_directions)
-    }
-}
+prism_kind!(Extrusion, "Boss-Extrude");
 
 /// A cut, straight out of a sketch.
 #[data]
@@ -114,31 +112,7 @@ pub struct CutExtrusion {
     pub draft_angle: f64,
 }
 
-impl Kind for CutExtrusion {
-    fn label(&self) -> &'static str {
-        "Cut-Extrude"
-    }
-
-    fn references(&self) -> Vec<(Role, &String)> {
-        vec![(Role::Sketch, &self.sketch_name)]
-    }
-
-    fn slots(&mut self) -> Vec<Slot<'_>> {
-        prism_slots(
-            self.end_condition,
-            self.depth.as_mut(),
-            &mut self.draft_angle,
-        )
-    }
-
-    fn check(&self) -> Result<()> {
-        require(
-            self.depth.is_some() || self.end_condition == EndCondition::ThroughAll,
-            "Give the cut a `depth`, or set `end_condition` to `through_all`.",
-        )?;
-        check_ends(self.end_condition, self.both_directions)
-    }
-}
+prism_kind!(CutExtrusion, "Cut-Extrude");
 
 /// A profile turned about an axis.
 #[data]

@@ -13,6 +13,7 @@ use crate::kernel::composite::query::Query;
 use crate::kernel::file::{self, Content};
 use crate::kernel::part::Part;
 use crate::kernel::protocol::{DocumentKey, Request};
+use crate::kernel::step_text;
 use crate::model::output::STEP_ENDINGS;
 use crate::workspace::FilePath;
 
@@ -72,7 +73,7 @@ impl Kernel {
             known.key
         });
         let content = match file.stem(STEP_ENDINGS) {
-            Some(_) => Content::imported(&file.read()?)?,
+            Some(_) => Content::imported(step_text::read(file)?)?,
             None => file::decode(file.shown(), &file.read()?)?,
         };
         library.files.insert(
