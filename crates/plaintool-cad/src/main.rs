@@ -50,6 +50,9 @@ enum Command {
     /// Run the geometry kernel for a server.
     #[command(hide = true)]
     Worker,
+    /// Compile the geometry kernel if the server that is doing so exits.
+    #[command(hide = true)]
+    Standby,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -85,6 +88,9 @@ fn run(arguments: Arguments) -> Result<ExitCode, String> {
         }
         Some(Command::Worker) => {
             kernel::work(&cache?).map_err(|error| format!("the worker failed: {error}"))?
+        }
+        Some(Command::Standby) => {
+            kernel::stand_by(&cache?).map_err(|error| format!("the standby failed: {error}"))?
         }
         None => {
             let folder = &arguments.workspace;

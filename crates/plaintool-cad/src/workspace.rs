@@ -218,7 +218,7 @@ impl FilePath {
 }
 
 /// Writes a file so that a reader, or a crash, finds either all of it or what was there before.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Creating the file here gives it the usual permissions, not a temporary file's private ones.

@@ -216,8 +216,9 @@ impl Engine {
                 self.worker = Some(worker);
                 let message = format!(
                     "The geometry kernel is still being compiled, which happens only on the first start. \
-                     Nothing was changed. Repeat the call in about {wait} seconds. If the server does not \
-                     stay running between calls, have the user run `plaintool-cad prepare` once."
+                     Nothing was changed. Repeat the call in about {wait} seconds. The compile goes on \
+                     if the server exits; should this message keep coming, have the user run \
+                     `plaintool-cad prepare` once."
                 );
                 return Err(Error::unavailable(message).code("KERNEL_COMPILING").into());
             }
@@ -228,6 +229,12 @@ impl Engine {
                     greeted: true,
                     ..worker
                 })
+            }
+            Ok(Greeting::Compiling) => {
+                // Only a call reads this, so a server that just lists its tools leaves nothing
+                // running. If no standby starts, the worker compiles all the same.
+                let _ = self.launch.start_standby();
+                self.worker = Some(worker);
             }
             Ok(Greeting::Compiled) => {}
             Err(Failure { message, .. }) => {

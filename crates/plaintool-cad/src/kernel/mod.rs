@@ -22,7 +22,7 @@ use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 pub use adapter::Kernel;
 pub use process::Launch;
-pub use worker::{prepare, work};
+pub use worker::{prepare, stand_by, work};
 
 /// Where the compiled kernel is kept unless the operator says otherwise.
 pub fn default_cache() -> Option<std::path::PathBuf> {

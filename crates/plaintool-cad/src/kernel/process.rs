@@ -26,6 +26,29 @@ pub struct Launch {
     pub cache: PathBuf,
 }
 
+impl Launch {
+    fn command(&self, name: &str) -> Command {
+        let mut command = Command::new(&self.program);
+        command.arg(name).arg("--cache").arg(&self.cache);
+        command
+    }
+
+    /// Starts a process that outlasts the server, but only until the kernel is in the cache.
+    pub(super) fn start_standby(&self) -> io::Result<()> {
+        let mut command = self.command("standby");
+        // A host waits for the server's pipes to close, and may end its whole process group.
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn()?;
+        thread::spawn(move || child.wait());
+        Ok(())
+    }
+}
+
 /// Why no message came.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Silence {
@@ -44,9 +67,8 @@ pub(super) struct Process {
 
 impl Process {
     pub(super) fn start(launch: &Launch) -> io::Result<Self> {
-        let mut command = Command::new(&launch.program);
-        command.arg("worker").arg("--cache").arg(&launch.cache);
-        let mut child = command
+        let mut child = launch
+            .command("worker")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;

@@ -17,12 +17,14 @@ use crate::model::report::{Rebuild, Size};
 /// Tells the open documents apart in the worker.
 pub(crate) type DocumentKey = u64;
 
-/// The worker's first message.
+/// What the worker says before it takes requests.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Greeting {
     /// The kernel is loaded.
     Ready,
-    /// The kernel had to be compiled. The worker exits, to give back the compiler's memory.
+    /// The kernel is not in the cache. Another greeting follows.
+    Compiling,
+    /// The kernel has been compiled. The worker exits, to give back the compiler's memory.
     Compiled,
 }
 

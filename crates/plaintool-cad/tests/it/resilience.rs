@@ -12,11 +12,10 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-/// A server whose workers note their process ids in the workspace, and run as usual.
-fn watched(timeout: Duration) -> Session {
-    let folder = TempDir::new().unwrap();
-    let program = folder.path().join("worker.sh");
-    let script = format!("#!/bin/sh\necho $$ > \"$0.pid\"\nexec '{PROGRAM}' \"$@\"\n");
+/// Starts processes that note their ids in the folder, under their command's name, and run as usual.
+fn noting(folder: &TempDir, launch: Launch) -> Launch {
+    let program = folder.path().join("cad.sh");
+    let script = format!("#!/bin/sh\necho $$ > \"$0.$1\"\nexec '{PROGRAM}' \"$@\"\n");
     // A file that this process had open for writing could be busy while another test forks.
     let write = Command::new("sh")
         .args(["-c", "printf %s \"$1\" > \"$0\" && chmod +x \"$0\""])
@@ -24,14 +23,14 @@ fn watched(timeout: Duration) -> Session {
         .arg(script)
         .status();
     assert!(write.unwrap().success());
-    let cad = Session::start(
-        Arc::new(folder),
-        Launch {
-            program,
-            ..launch()
-        },
-        timeout,
-    );
+    Launch { program, ..launch }
+}
+
+/// A server with a block, whose workers can be signalled.
+fn watched(timeout: Duration) -> Session {
+    let folder = TempDir::new().unwrap();
+    let launch = noting(&folder, launch());
+    let cad = Session::start(Arc::new(folder), launch, timeout);
     let steps = [
         ("create_part", json!({"name": "part"})),
         ("create_sketch", json!({"plane": "Front"})),
@@ -61,25 +60,31 @@ fn patiently(cad: &Session, tool: &str, input: &Value) -> Value {
     settled.next().unwrap().unwrap()
 }
 
-fn signal_worker(cad: &Session, signal: &str) {
-    let id = fs::read_to_string(cad.path("worker.sh.pid")).unwrap();
-    assert!(
-        Command::new("sh")
-            .args(["-c", "kill \"$0\" \"$1\"", signal, id.trim()])
-            .status()
-            .unwrap()
-            .success()
-    );
+/// Whether the process, or with a minus the group, was there to be signalled.
+fn kill(signal: &str, id: &str) -> bool {
+    let mut command = Command::new("sh");
+    command.args(["-c", "kill \"$0\" \"$1\"", signal, id.trim()]);
+    command.output().unwrap().status.success()
 }
 
-fn first_progress(call: &Pending) -> String {
+fn signal_worker(cad: &Session, signal: &str) {
+    let id = fs::read_to_string(cad.path("cad.sh.worker")).unwrap();
+    assert!(kill(signal, &id));
+}
+
+#[track_caller]
+fn eventually<T>(look: impl Fn() -> Option<T>) -> T {
     for _ in 0..6000 {
-        if let Some((.., message)) = call.seen().progress.pop() {
-            return message;
+        if let Some(found) = look() {
+            return found;
         }
         std::thread::sleep(Duration::from_millis(50));
     }
-    panic!("the call reported no progress");
+    panic!("it did not happen in five minutes");
+}
+
+fn first_progress(call: &Pending) -> String {
+    eventually(|| call.seen().progress.pop()).2
 }
 
 fn deeper() -> Value {
@@ -124,16 +129,23 @@ fn a_cancelled_change_is_not_made() {
     cad.has_volume(12000.);
 }
 
+/// Takes one of the cache's locks, as another process would.
+fn hold(cache: &TempDir, extension: &str) -> File {
+    let name = KERNEL.with_extension(extension);
+    let lock = File::create(cache.path().join(name.file_name().unwrap())).unwrap();
+    lock.lock().unwrap();
+    lock
+}
+
+fn finish_filling(cache: &TempDir, lock: File) {
+    std::os::unix::fs::symlink(&*KERNEL, cache.path().join(KERNEL.file_name().unwrap())).unwrap();
+    lock.unlock().unwrap();
+}
+
 /// An empty cache, whose lock is held as if another server were compiling into it.
 fn cache_being_filled() -> (TempDir, Launch, File) {
     let cache = TempDir::new().unwrap();
-    let lock = File::create(
-        cache
-            .path()
-            .join(KERNEL.with_extension("lock").file_name().unwrap()),
-    )
-    .unwrap();
-    lock.lock().unwrap();
+    let lock = hold(&cache, "lock");
     let launch = Launch {
         cache: cache.path().to_owned(),
         ..launch()
@@ -169,9 +181,44 @@ fn before_the_kernel_is_compiled_a_call_waits_or_says_when_to_retry() {
         .client
         .start("create_sketch", arguments(json!({"plane": "Front"})));
     assert!(first_progress(&call).starts_with("Compiling the geometry kernel"));
-    std::os::unix::fs::symlink(&*KERNEL, cache.path().join(KERNEL.file_name().unwrap())).unwrap();
-    lock.unlock().unwrap();
+    finish_filling(&cache, lock);
     assert_eq!(call.wait().unwrap()["name"], "Sketch1");
+}
+
+#[test]
+fn once_a_call_has_waited_the_compile_outlasts_the_server_until_the_cache_is_full() {
+    let (cache, launch, lock) = cache_being_filled();
+    let folder = Arc::new(TempDir::new().unwrap());
+    let launch = noting(&folder, launch);
+    let cad = Session::start(folder.clone(), launch, Duration::from_secs(600));
+    let noted = |name: &str| {
+        let id = fs::read_to_string(folder.path().join("cad.sh").with_added_extension(name));
+        id.ok().filter(|id| id.ends_with('\n'))
+    };
+    cad.call("create_part", json!({"name": "part"}));
+    let worker = eventually(|| noted("worker"));
+    assert_eq!(noted("standby"), None);
+
+    let call = cad
+        .client
+        .start("create_sketch", arguments(json!({"plane": "Front"})));
+    let own_group = format!("-{}", eventually(|| noted("standby")));
+    call.cancel();
+    call.wait().unwrap_err();
+    drop((call, cad));
+    eventually(|| (!kill("-0", &worker)).then_some(()));
+    assert!(kill("-0", &own_group));
+    finish_filling(&cache, lock);
+    eventually(|| (!kill("-0", &own_group)).then_some(()));
+}
+
+#[test]
+fn a_second_standby_exits_at_once() {
+    let (cache, _, _lock) = cache_being_filled();
+    let _first = hold(&cache, "standby");
+    let mut second = Command::new(PROGRAM);
+    second.arg("standby").arg("--cache").arg(cache.path());
+    assert!(second.status().unwrap().success());
 }
 
 #[test]

@@ -38,6 +38,11 @@ pub fn prepare(folder: &Path) -> io::Result<PathBuf> {
     Ok(cache.path().to_owned())
 }
 
+/// Sees the compile of the kernel through, should the server that began it exit first.
+pub fn stand_by(folder: &Path) -> io::Result<()> {
+    Cache::in_folder(folder)?.stand_by()
+}
+
 /// Answers the server on standard input and output, until it goes away.
 pub fn work(cache_folder: &Path) -> io::Result<()> {
     let (sender, requests) = mpsc::channel();
@@ -52,6 +57,7 @@ pub fn work(cache_folder: &Path) -> io::Result<()> {
 
     let cache = Cache::in_folder(cache_folder)?;
     let Some(module) = cache.load() else {
+        greet(Ok(Greeting::Compiling))?;
         let compiled = cache
             .fill()
             .map_err(|error| Cause::Crash.because(error.to_string()));

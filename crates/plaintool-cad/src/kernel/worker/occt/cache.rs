@@ -1,14 +1,13 @@
 //! The kernel's machine code, compiled once and kept on disk.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use occt_wasm::OcctKernel;
 use occt_wasm::wasmtime::{Engine, Module};
-
-use crate::workspace::write_atomically;
+use tempfile::TempPath;
 
 /// The release of `occt-wasm` that Cargo.toml pins. A test keeps the two in step.
 const KERNEL_VERSION: &str = "7.0.0";
@@ -48,18 +47,37 @@ impl Cache {
 
     /// Compiles the kernel, unless another process has done so or is doing so.
     pub(crate) fn fill(&self) -> io::Result<()> {
-        if let Some(folder) = self.path.parent() {
-            fs::create_dir_all(folder)?;
-        }
-        let lock = File::create(self.path.with_extension("lock"))?;
+        let lock = self.create_beside("lock")?;
         lock.lock()?;
         if self.load().is_none() {
             let module = OcctKernel::compile(&self.engine).map_err(io::Error::other)?;
-            write_atomically(&self.path, &module.serialize().map_err(io::Error::other)?)?;
+            // Under one name, what a killed process had written is replaced rather than left behind.
+            let partial = TempPath::try_from_path(self.path.with_extension("partial"))?;
+            let mut file = File::create(&partial)?;
+            file.write_all(&module.serialize().map_err(io::Error::other)?)?;
+            file.sync_all()?;
+            partial.persist(&self.path)?;
         }
         self.load()
             .map(drop)
             .ok_or_else(|| io::Error::other("code cannot be run from that folder"))
+    }
+
+    /// Waits to [`fill`](Self::fill) the cache, unless another process is standing by already.
+    pub(crate) fn stand_by(&self) -> io::Result<()> {
+        let post = self.create_beside("standby")?;
+        match post.try_lock() {
+            Ok(()) => self.fill(),
+            Err(TryLockError::WouldBlock) => Ok(()),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    fn create_beside(&self, extension: &str) -> io::Result<File> {
+        if let Some(folder) = self.path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        File::create(self.path.with_extension(extension))
     }
 }
 
