@@ -1,8 +1,11 @@
 //! Triangle meshes, and the files that hold them.
 
+mod perforated;
+
 use std::collections::HashMap;
 
 use glam::Vec3;
+pub(crate) use perforated::Perforated;
 use serde_json::json;
 
 /// Triangles in millimetres, counter-clockwise from outside.

@@ -85,6 +85,51 @@ fn finer_tolerances_give_more_triangles() {
     }
 }
 
+fn stl_volume(cad: &Session, name: &str) -> f64 {
+    let stl = fs::read(cad.path(name)).unwrap();
+    let cone = |facet: &[u8]| {
+        let numbers: Vec<_> = facet
+            .as_chunks()
+            .0
+            .iter()
+            .map(|bytes| f64::from(f32::from_le_bytes(*bytes)))
+            .collect();
+        glam::DMat3::from_cols_slice(&numbers[3..]).determinant() / 6.
+    };
+    stl[84..].chunks(50).map(cone).sum()
+}
+
+#[test]
+fn a_tilted_plate_with_many_holes_gives_a_closed_stl_of_its_volume() {
+    let cad = Session::part();
+    cad.call(
+        "create_reference_plane",
+        json!({"reference": "Top", "angle": 30}),
+    );
+    let corners = (0..24).map(|hole| (f64::from(hole % 6 * 10), f64::from(hole / 6 * 10)));
+    let holes =
+        corners.flat_map(|(x, y)| [rectangle(x, y, x + 3., y + 3.), circle(x + 6., y + 6., 2.)]);
+    cad.boss("Plane1", holes.chain([rectangle(-5., -5., 65., 45.)]), 2.);
+    let fine = json!({"file_path": "plate", "angle_tolerance": 4});
+    cad.call("export_stl", fine);
+    let exact = 2. * (70. * 50. - 24. * (9. + disc(2.)));
+    // The holes' chords leave a little more material.
+    let excess = stl_volume(&cad, "plate.stl") - exact;
+    assert!((0.0..0.5).contains(&excess), "{excess}");
+}
+
+#[test]
+fn holes_that_a_coarse_outline_would_cross_still_give_a_closed_stl() {
+    let cad = Session::part();
+    let places = (0..20).map(|hole| glam::DVec2::from_angle(f64::from(hole) * 0.3) * 48.9);
+    let holes = places.map(|at| circle(at.x, at.y, 1.));
+    cad.boss("Front", holes.chain([circle(0., 0., 50.)]), 2.);
+    let coarse = json!({"file_path": "disc", "tolerance": 0.5, "angle_tolerance": 30});
+    cad.call("export_stl", coarse);
+    let share = stl_volume(&cad, "disc.stl") / (2. * (disc(50.) - 20. * disc(1.)));
+    assert!((0.98..1.0).contains(&share), "{share}");
+}
+
 #[test]
 fn an_stl_encloses_the_volume_and_a_glb_is_in_metres() {
     let cad = Session::block();
@@ -92,17 +137,7 @@ fn an_stl_encloses_the_volume_and_a_glb_is_in_metres() {
         cad.call("export_stl", json!({"file_path": "block"})),
         json!({"file_path": "block.stl", "bytes": 684, "triangles": 12})
     );
-    let stl = fs::read(cad.path("block.stl")).unwrap();
-    let cone = |facet: &[u8]| {
-        let numbers: Vec<_> = facet
-            .as_chunks()
-            .0
-            .iter()
-            .map(|bytes| f32::from_le_bytes(*bytes))
-            .collect();
-        f64::from(glam::Mat3::from_cols_slice(&numbers[3..]).determinant()) / 6.
-    };
-    assert_close(&json!(stl[84..].chunks(50).map(cone).sum::<f64>()), 12000.);
+    assert_close(&json!(stl_volume(&cad, "block.stl")), 12000.);
 
     cad.call("export_glb", json!({"file_path": "block"}));
     let glb = fs::read(cad.path("block.glb")).unwrap();

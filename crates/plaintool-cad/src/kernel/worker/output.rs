@@ -55,8 +55,7 @@ pub(super) fn picture_fineness(bounds: Bounds, shot: Shot) -> Fineness {
     let pixel = bounds.diagonal() / f64::from(shot.width.min(shot.height));
     Fineness {
         tolerance: pixel / 4.0,
-        // The tolerance keeps outlines round. A finer angle would only add points to small holes,
-        // and the time to mesh a face grows with the square of its points.
+        // The tolerance keeps outlines round. A finer angle would only add points to small holes.
         angle: 30.0,
     }
 }

@@ -5,9 +5,13 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::{Level, Occt, Shape};
-use crate::kernel::protocol::Outcome;
-use crate::mesh::Mesh;
+use crate::kernel::protocol::{Cause, Outcome};
+use crate::mesh::{Mesh, Perforated};
 use crate::model::output::Fineness;
+use crate::model::topology::FaceKind;
+
+/// Up to this many loops, a flat face is left to the kernel's mesher.
+const FEW_LOOPS: usize = 16;
 
 /// Text in ISO 10303-21's escapes. The kernel would write UTF-8, which the edition that it declares
 /// does not allow.
@@ -45,17 +49,54 @@ impl Occt {
 
     /// The shape's triangles, with faces numbered as in [`parts`](Self::parts).
     pub(crate) fn mesh(&self, shape: &Shape, fineness: Fineness) -> Outcome<Mesh> {
-        // The kernel keeps triangles on a shape, and would reuse finer ones than were asked for.
-        let copy = self.shape(|k| k.copy(shape.handle()))?;
+        match self.mesh_in_patches(shape, fineness) {
+            Ok(Some(mesh)) => Ok(mesh),
+            Err(failure) if failure.cause == Cause::Crash => Err(failure),
+            // Where rims cross, as on the two sides of a thin wall, the kernel refines them.
+            _ => self.triangles(
+                self.fresh_faces(shape)?.into_iter().zip(0..).collect(),
+                fineness,
+            ),
+        }
+    }
+
+    /// The kernel keeps triangles on a shape, and would reuse finer ones than were asked for.
+    fn fresh_faces(&self, shape: &Shape) -> Outcome<Vec<Shape>> {
+        self.parts(&self.shape(|k| k.copy(shape.handle()))?, Level::Face)
+    }
+
+    /// Gives the kernel a patch for each loop of a flat face with many holes, instead of the face.
+    fn mesh_in_patches(&self, shape: &Shape, fineness: Fineness) -> Outcome<Option<Mesh>> {
+        let (mut patches, mut perforated) = (Vec::new(), HashMap::new());
+        for (face, number) in self.fresh_faces(shape)?.into_iter().zip(0..) {
+            let loops = self.parts(&face, Level::Wire)?;
+            if loops.len() <= FEW_LOOPS || self.face_kind(&face)? != FaceKind::Plane {
+                patches.push((face, number));
+                continue;
+            }
+            for wire in &loops {
+                let patch = self.shape(|k| k.make_face_on_surface(face.handle(), wire.handle()))?;
+                patches.push((patch, number));
+            }
+            let (holes, outward) = (loops.len() - 1, self.surface_at(&face, 0.5, 0.5)?.1);
+            perforated.insert(number, Perforated { holes, outward });
+        }
+        Ok(self.triangles(patches, fineness)?.perforate(&perforated))
+    }
+
+    /// The triangles of numbered faces, which share their points where they share an edge.
+    fn triangles(&self, faces: Vec<(Shape, u32)>, fineness: Fineness) -> Outcome<Mesh> {
+        let all = self.compound(faces.iter().map(|(face, _)| face))?;
         let mesh = self.call(|k| {
             k.tessellate(
-                copy.handle(),
+                all.handle(),
                 fineness.tolerance,
                 fineness.angle.to_radians(),
             )
         })?;
-        let keys = self.keys(&copy, Level::Face)?;
-        let numbers: HashMap<_, _> = keys.into_iter().zip(0..).collect();
+        let keys = self.keys(&all, Level::Face)?;
+        let numbers = faces.iter().map(|(_, number)| *number);
+        let numbers: HashMap<_, _> = keys.into_iter().zip(numbers).collect();
         let vectors = |values: &[f32]| values.chunks_exact(3).map(Vec3::from_slice).collect();
         let mut faces = Vec::with_capacity(mesh.indices.len() / 3);
         for [_, indices, key] in mesh.face_groups.as_chunks().0 {

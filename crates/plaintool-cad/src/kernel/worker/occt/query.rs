@@ -14,6 +14,7 @@ pub(crate) enum Level {
     Solid,
     Shell,
     Face,
+    Wire,
     Edge,
     Vertex,
 }
@@ -24,6 +25,7 @@ impl Level {
             Self::Solid => "solid",
             Self::Shell => "shell",
             Self::Face => "face",
+            Self::Wire => "wire",
             Self::Edge => "edge",
             Self::Vertex => "vertex",
         }
