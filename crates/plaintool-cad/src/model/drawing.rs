@@ -140,9 +140,11 @@ pub struct ViewChange {
 pub enum DimensionType {
     /// A straight edge's length, or the distance between two entities.
     Linear,
-    /// A distance across the sheet; with no entity, the view's whole width.
+    /// A distance across.
+    #[schemars(description = "")]
     Horizontal,
-    /// A distance up the sheet; with no entity, the view's whole height.
+    /// A distance upwards.
+    #[schemars(description = "")]
     Vertical,
     /// A circular edge's or a cylinder's diameter.
     #[schemars(description = "")]
@@ -160,7 +162,7 @@ pub enum DimensionType {
 pub struct NewDimension {
     /// Name of the view to put it on.
     pub view: String,
-    /// What to measure.
+    /// What to measure. With no entity, horizontal and vertical give the view's whole size.
     pub dimension_type: DimensionType,
     /// The id of an edge or a face of the view's model. A round one stands for its centre in a distance.
     pub entity1: Option<String>,

@@ -110,6 +110,7 @@ pub struct Size {
     pub volume: f64,
     /// Extent in mm; absent with no body.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "BoundingBox")]
     pub bounding_box: Option<BoundingBox>,
     /// Separate solid bodies.
     pub bodies: usize,
@@ -119,7 +120,9 @@ pub struct Size {
 #[data]
 #[derive(Debug, Clone, Copy)]
 pub struct MeasuredChange {
-    /// The model before.
+    /// The model before, with the same fields as after.
+    // Schemas are inlined, and some twenty tools return this.
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub before: Size,
     /// The model after.
     pub after: Size,
