@@ -124,15 +124,23 @@ impl Validator {
         schema: &'a Value,
         named: &mut Vec<(&'a str, usize)>,
     ) -> Result<usize, String> {
-        if let Some(wanted) = schema.get(marker::RECURSE) {
-            self.recursive = true;
-            let found = named.iter().rfind(|(name, _)| wanted == name);
-            return found
-                .map(|(_, index)| *index)
-                .ok_or_else(|| format!("{wanted} is defined as nothing but itself"));
+        let (mut index, outer) = (self.reserve(), named.len());
+        if let Some(Value::Object(recurring)) = schema.get(marker::RECURRING) {
+            named.extend(recurring.keys().map(|name| (&**name, self.reserve())));
+            for (position, alone) in (outer..).zip(recurring.values()) {
+                self.fill(named[position].1, alone, named)?;
+            }
         }
-        let index = self.reserve();
-        self.fill(index, schema, named).map(|()| index)
+        match schema.get(marker::RECURSE) {
+            Some(wanted) => {
+                self.recursive = true;
+                let found = named.iter().rfind(|(name, _)| wanted == name);
+                (_, index) = *found.ok_or_else(|| format!("it has no definition of {wanted}"))?;
+            }
+            None => self.fill(index, schema, named)?,
+        }
+        named.truncate(outer);
+        Ok(index)
     }
 
     /// A place for a node. Until that is filled, it may turn out to admit any kind of value.
@@ -150,14 +158,6 @@ impl Validator {
         schema: &'a Value,
         named: &mut Vec<(&'a str, usize)>,
     ) -> Result<(), String> {
-        let outer = named.len();
-        if let Some(Value::Object(recurring)) = schema.get(marker::RECURRING) {
-            named.extend(recurring.keys().map(|name| (&**name, self.reserve())));
-            for (position, alone) in (outer..).zip(recurring.values()) {
-                self.fill(named[position].1, alone, named)?;
-            }
-        }
-
         let mut node = Node::limits_of(schema)?;
         node.items = schema
             .get("items")
@@ -196,7 +196,6 @@ impl Validator {
                 .fold(0, |all, branch| all | self.nodes[*branch].kinds.0);
         }
 
-        named.truncate(outer);
         self.nodes[index] = node;
         Ok(())
     }

@@ -259,6 +259,14 @@ fn a_tag_belongs_only_where_a_recursive_struct_is_a_variant() {
     let client = client([echo([param::<Filter>("one"), param::<Group>("group")])]);
     let call = |size| json!({"one": filter(size), "group": {"all": [filter(size)]}});
     assert_eq!(client.call("echo", call(9)).unwrap(), call(9));
+    let spread = crate::support::client([echo([param::<Group>("group").flatten()])]);
+    assert_mentions(
+        &failure(
+            spread.call("echo", json!({"all": [], "unless": {"all": [filter(10)]}})),
+            ErrorType::InvalidInput,
+        ),
+        &["`unless.all[0].unless.unless.all[0].all[0].size` must be"],
+    );
     assert_mentions(
         &failure(client.call("echo", call(10)), ErrorType::InvalidInput),
         &[
