@@ -120,9 +120,7 @@ pub struct Size {
 #[data]
 #[derive(Debug, Clone, Copy)]
 pub struct MeasuredChange {
-    /// The model before, with the same fields as after.
-    // Schemas are inlined, and some twenty tools return this.
-    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    /// The model before.
     pub before: Size,
     /// The model after.
     pub after: Size,

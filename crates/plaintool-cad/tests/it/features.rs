@@ -399,10 +399,10 @@ fn a_counterbore_must_leave_a_shoulder() {
 }
 
 #[test]
-fn a_measured_changes_schema_spells_a_size_out_once() {
+fn a_measured_change_promises_the_fields_of_both_sizes() {
     let tools = Session::new().client.tools();
     let tool = tools.iter().find(|tool| tool["name"] == "create_extrusion");
     let schema = tool.unwrap()["outputSchema"].to_string();
-    assert_eq!(schema.matches("Smallest [x, y, z]").count(), 1);
+    assert_eq!(schema.matches("Smallest [x, y, z]").count(), 2);
     assert!(!schema.contains("null"), "{schema}");
 }
