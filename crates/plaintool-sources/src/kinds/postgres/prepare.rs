@@ -22,7 +22,7 @@ pub(super) struct Prepared {
     /// Names and types, or `None` if it is not of a kind that returns rows.
     pub columns: Option<Vec<(String, Oid)>>,
     /// As in [`Report`].
-    origins: Vec<(Oid, i16)>,
+    pub origins: Vec<(Oid, i16)>,
     /// The same query as a cursor, which the planner optimises for its first rows. Statements
     /// such as EXPLAIN cannot be one.
     pub cursor: Option<String>,
@@ -87,41 +87,6 @@ impl Session {
             self.cache.statements.insert(statement.id, kept);
         }
         Ok(prepared)
-    }
-
-    /// The places of the columns that are plain copies of a credential.
-    pub fn trace_credentials(
-        &mut self,
-        prepared: &Prepared,
-        watch: &Watch,
-    ) -> Result<Vec<usize>, Failure> {
-        #[derive(Deserialize)]
-        struct Origin {
-            place: usize,
-            relname: String,
-            attname: String,
-        }
-        let origins = prepared.origins.iter().enumerate();
-        let origins: Vec<_> = origins
-            .filter(|(_, (table, _))| *table != 0)
-            .map(|(place, (table, number))| format!("({place}, {table}::oid, {number})"))
-            .collect();
-        if origins.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.query(&format!(
-            "SELECT o.place, c.relname, a.attname FROM (VALUES {}) o (place, relation, number)
-             JOIN pg_catalog.pg_class c ON c.oid = o.relation
-             JOIN pg_catalog.pg_attribute a ON a.attrelid = o.relation AND a.attnum = o.number",
-            origins.join(", ")
-        ))?;
-        let mut rows = Rows::all();
-        self.run(Some(&mut rows), watch)?;
-        let origins = rows.parse::<Origin>()?.into_iter();
-        Ok(origins
-            .filter(|origin| sql::is_secret_in(&origin.relname, &origin.attname))
-            .map(|origin| origin.place)
-            .collect())
     }
 
     /// Parses a statement and, in the same round trip, tries it as a cursor.

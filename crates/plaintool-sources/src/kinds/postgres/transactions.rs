@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::errors::Failure;
+use super::prepare::Prepared;
 use super::session::{PAGE, Session};
+use crate::config::Type;
 use crate::sql::{self, Arguments, Purpose, Rows, Statement, Watch};
 
 /// A commit is waited for even after a cancellation, so that its outcome is known.
@@ -45,6 +47,16 @@ static CHANGES: LazyLock<Statement> = LazyLock::new(|| {
     FROM pg_catalog.pg_stat_xact_user_tables")
 });
 
+/// Names the columns that two lists give by the ids of their tables and their numbers.
+static ORIGINS: LazyLock<Statement> = LazyLock::new(|| Statement {
+    parameters: vec![("tables".into(), Type::Array), ("numbers".into(), Type::Array)],
+    ..own("
+    SELECT o.place - 1 AS place, c.relname AS table, a.attname AS column
+    FROM unnest($1::oid[], $2::int2[]) WITH ORDINALITY o (relation, number, place)
+    JOIN pg_catalog.pg_class c ON c.oid = o.relation
+    JOIN pg_catalog.pg_attribute a ON a.attrelid = o.relation AND a.attnum = o.number")
+});
+
 /// A query of ours that is prepared, since planning it costs more than running it.
 fn own(sql: &str) -> Statement {
     Statement::new(sql.into(), Vec::new(), Purpose::Fetch)
@@ -67,7 +79,7 @@ pub(super) fn read(
         return Err(sql::not_a_query().into());
     }
     if rows.withholds {
-        rows.traced = session.trace_credentials(&prepared, watch)?;
+        rows.traced = trace_credentials(session, &prepared, watch)?;
     }
     session.command("BEGIN READ ONLY")?;
     session.open_page(&prepared, statement, arguments)?;
@@ -103,18 +115,34 @@ pub(super) fn end(session: &mut Session, watch: &Watch) -> Result<(), Failure> {
     Ok(())
 }
 
-fn first_row<T: DeserializeOwned>(
+fn fetch<T: DeserializeOwned>(
     session: &mut Session,
     statement: &Statement,
+    arguments: &Arguments,
     watch: &Watch,
-) -> Result<Option<T>, Failure> {
+) -> Result<Vec<T>, Failure> {
     let prepared = session.prepare(statement, watch)?;
     let mut rows = Rows::all();
-    session.open_page(&prepared, statement, &Arguments::new())?;
+    session.open_page(&prepared, statement, arguments)?;
     session.collect(PAGE, 0)?;
     session.close_page()?;
     session.run(Some(&mut rows), watch)?;
-    Ok(rows.parse()?.pop())
+    Ok(rows.parse()?)
+}
+
+/// The places of the columns that are plain copies of a credential.
+fn trace_credentials(session: &mut Session, prepared: &Prepared, watch: &Watch) -> Result<Vec<usize>, Failure> {
+    #[derive(Deserialize)]
+    struct Origin {
+        place: usize,
+        table: String,
+        column: String,
+    }
+    let (tables, numbers): (Vec<_>, Vec<_>) = prepared.origins.iter().copied().unzip();
+    let arguments = Arguments::from_iter([("tables".into(), tables.into()), ("numbers".into(), numbers.into())]);
+    let origins = fetch::<Origin>(session, &ORIGINS, &arguments, watch)?.into_iter();
+    let secret = origins.filter(|origin| sql::is_secret_in(&origin.table, &origin.column));
+    Ok(secret.map(|origin| origin.place).collect())
 }
 
 /// Asked before every free-form query, since a role can be granted more at any time.
@@ -124,7 +152,7 @@ fn refuse_privileged_role(session: &mut Session, watch: &Watch) -> Result<(), Fa
         role: String,
         power: String,
     }
-    let Some(Privilege { role, power }) = first_row(session, &PRIVILEGE, watch)? else {
+    let Some(Privilege { role, power }) = fetch(session, &PRIVILEGE, &Arguments::new(), watch)?.pop() else {
         return Ok(());
     };
     let revoke = match power.contains("dblink") {
@@ -154,7 +182,7 @@ pub(super) fn write(
         total: u64,
     }
     let changes = |session: &mut Session| {
-        let row = first_row::<Changes>(session, &CHANGES, watch)?;
+        let row = fetch::<Changes>(session, &CHANGES, &Arguments::new(), watch)?.pop();
         Ok::<_, Failure>(row.map_or(0, |row| row.total))
     };
 
