@@ -49,7 +49,10 @@ static CHANGES: LazyLock<Statement> = LazyLock::new(|| {
 
 /// Names the columns that two lists give by the ids of their tables and their numbers.
 static ORIGINS: LazyLock<Statement> = LazyLock::new(|| Statement {
-    parameters: vec![("tables".into(), Type::Array), ("numbers".into(), Type::Array)],
+    parameters: vec![
+        ("tables".into(), Type::Array),
+        ("numbers".into(), Type::Array),
+    ],
     ..own("
     SELECT o.place - 1 AS place, c.relname AS table, a.attname AS column
     FROM unnest($1::oid[], $2::int2[]) WITH ORDINALITY o (relation, number, place)
@@ -131,7 +134,11 @@ fn fetch<T: DeserializeOwned>(
 }
 
 /// The places of the columns that are plain copies of a credential.
-fn trace_credentials(session: &mut Session, prepared: &Prepared, watch: &Watch) -> Result<Vec<usize>, Failure> {
+fn trace_credentials(
+    session: &mut Session,
+    prepared: &Prepared,
+    watch: &Watch,
+) -> Result<Vec<usize>, Failure> {
     #[derive(Deserialize)]
     struct Origin {
         place: usize,
@@ -139,7 +146,10 @@ fn trace_credentials(session: &mut Session, prepared: &Prepared, watch: &Watch) 
         column: String,
     }
     let (tables, numbers): (Vec<_>, Vec<_>) = prepared.origins.iter().copied().unzip();
-    let arguments = Arguments::from_iter([("tables".into(), tables.into()), ("numbers".into(), numbers.into())]);
+    let arguments = Arguments::from_iter([
+        ("tables".into(), tables.into()),
+        ("numbers".into(), numbers.into()),
+    ]);
     let origins = fetch::<Origin>(session, &ORIGINS, &arguments, watch)?.into_iter();
     let secret = origins.filter(|origin| sql::is_secret_in(&origin.table, &origin.column));
     Ok(secret.map(|origin| origin.place).collect())
@@ -152,7 +162,9 @@ fn refuse_privileged_role(session: &mut Session, watch: &Watch) -> Result<(), Fa
         role: String,
         power: String,
     }
-    let Some(Privilege { role, power }) = fetch(session, &PRIVILEGE, &Arguments::new(), watch)?.pop() else {
+    let Some(Privilege { role, power }) =
+        fetch(session, &PRIVILEGE, &Arguments::new(), watch)?.pop()
+    else {
         return Ok(());
     };
     let revoke = match power.contains("dblink") {
