@@ -4,13 +4,13 @@
 //! marshalled as one to SolidWorks is.
 
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::sync::{Arc, mpsc};
 use std::{slice, thread};
 
 use windows::Win32::Foundation::{
     DISP_E_EXCEPTION, DISP_E_TYPEMISMATCH, DISP_E_UNKNOWNNAME, E_FAIL, E_NOTIMPL,
-    RPC_E_SERVERCALL_RETRYLATER,
+    RPC_E_DISCONNECTED, RPC_E_SERVERCALL_RETRYLATER,
 };
 use windows::Win32::System::Com::*;
 use windows::Win32::System::Ole::*;
@@ -26,6 +26,8 @@ const MEMBERS: [&str; 6] = ["Run", "Types", "Fill", "Raise", "Mismatch", "Reluct
 struct Program {
     run: i32,
     refusals: AtomicU32,
+    /// Wine goes on delivering calls after `CoDisconnectObject`, while the apartment is open.
+    is_closed: Arc<AtomicBool>,
 }
 
 impl IDispatch_Impl for Program_Impl {
@@ -65,6 +67,9 @@ impl IDispatch_Impl for Program_Impl {
         exception: *mut EXCEPINFO,
         culprit: *mut u32,
     ) -> Result<()> {
+        if self.is_closed.load(SeqCst) {
+            return Err(RPC_E_DISCONNECTED.into());
+        }
         unsafe {
             let arguments =
                 || slice::from_raw_parts((*parameters).rgvarg, (*parameters).cArgs as usize);
@@ -113,9 +118,13 @@ pub fn while_running(run: i32, body: impl FnOnce()) {
     let (close, closed) = mpsc::channel::<()>();
     let program = thread::spawn(move || unsafe {
         CoInitializeEx(None, COINIT_MULTITHREADED).unwrap();
+        // Never given back: under Wine, a call to an apartment that was closed and opened again can hang.
+        CoIncrementMTAUsage().unwrap();
+        let is_closed = Arc::new(AtomicBool::new(false));
         let program: IUnknown = Program {
             run,
             refusals: 0.into(),
+            is_closed: is_closed.clone(),
         }
         .into();
         let class = CLSIDFromProgID(&HSTRING::from(PROG_ID)).unwrap();
@@ -123,8 +132,10 @@ pub fn while_running(run: i32, body: impl FnOnce()) {
         RegisterActiveObject(&program, &class, ACTIVEOBJECT_STRONG, &mut registration).unwrap();
         started.send(()).unwrap();
         let _ = closed.recv();
+        is_closed.store(true, SeqCst);
         RevokeActiveObject(registration, None).unwrap();
         CoDisconnectObject(&program, None).unwrap();
+        CoUninitialize();
     });
     has_started.recv().unwrap();
     body();
