@@ -22,12 +22,15 @@ use crate::wire::{Handshake, handler::Handler};
 #[derive(Default)]
 pub(super) struct Forwarder {
     service: Option<mpsc::Sender<ClientJsonRpcMessage>>,
-    /// The legacy handshake, once there has been one: as rmcp settled it, and what it means here.
+    /// The legacy handshake as rmcp settled it, once there has been one.
     client: Option<InitializeRequestParams>,
-    pub session: Option<Handshake>,
 }
 
 impl Forwarder {
+    pub fn session(&self) -> Option<Handshake> {
+        self.client.as_ref().map(Handshake::of)
+    }
+
     pub fn forward(&mut self, connection: &Arc<Connection>, line: &[u8]) {
         let message = match parse(line) {
             Ok(message) => message,
@@ -89,7 +92,7 @@ impl Forwarder {
                 }
             }
             // Only a legacy client is ever asked anything.
-            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) if self.session.is_some() => {
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) if self.client.is_some() => {
                 self.send(connection, message)
             }
             JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {}
@@ -109,7 +112,6 @@ impl Forwarder {
         // rmcp settles on one era, so what follows a handshake gets a service of its own.
         *self = Self {
             service: None,
-            session: client.as_deref().map(Handshake::of),
             client: client.map(Arc::unwrap_or_clone),
         };
     }

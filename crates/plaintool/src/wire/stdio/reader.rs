@@ -81,7 +81,7 @@ impl Reader {
         match self.lines.next() {
             Next::Line([]) => {}
             Next::Line(line) => {
-                let (session, request_bytes) = (self.forwarder.session, line.len());
+                let (session, request_bytes) = (self.forwarder.session(), line.len());
                 match Request::parse(line).and_then(|request| {
                     request.take(&connection.engine, session, &Caller::default())
                 }) {
