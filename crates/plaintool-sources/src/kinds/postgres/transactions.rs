@@ -146,6 +146,9 @@ fn trace_credentials(
         column: String,
     }
     let (tables, numbers): (Vec<_>, Vec<_>) = prepared.origins.iter().copied().unzip();
+    if tables.iter().all(|table| *table == 0) {
+        return Ok(Vec::new());
+    }
     let arguments = Arguments::from_iter([
         ("tables".into(), tables.into()),
         ("numbers".into(), numbers.into()),
