@@ -14,6 +14,9 @@ pub(crate) type Arguments = Map<String, Value>;
 pub(crate) trait Engine: Send + Sync {
     fn dialect(&self) -> &'static Dialect;
 
+    /// A text that is cheap to get, and differs whenever the schema may have changed.
+    fn version(&self, watch: &Watch) -> Result<String>;
+
     /// Prepares a statement without running it, and gives its columns.
     fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection>;
 

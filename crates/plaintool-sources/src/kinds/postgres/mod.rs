@@ -167,6 +167,11 @@ impl Engine for Postgres {
         &DIALECT
     }
 
+    fn version(&self, watch: &Watch) -> Result<String> {
+        self.with_session(watch, |session| transactions::snapshot(session, watch))
+            .map_err(Failure::into_error)
+    }
+
     fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection> {
         let described = self.with_session(watch, |session| {
             let prepared = session.prepare(statement, watch)?;

@@ -21,8 +21,6 @@ pub(super) struct Prepared {
     pub parameter_types: Vec<Oid>,
     /// Names and types, or `None` if it is not of a kind that returns rows.
     pub columns: Option<Vec<(String, Oid)>>,
-    /// As in [`Report`].
-    pub origins: Vec<(Oid, i16)>,
     /// The same query as a cursor, which the planner optimises for its first rows. Statements
     /// such as EXPLAIN cannot be one.
     pub cursor: Option<String>,
@@ -79,7 +77,6 @@ impl Session {
             name,
             parameter_types: report.parameter_types,
             columns: report.columns,
-            origins: report.origins,
             cursor: cursor.filter(|_| is_cursor),
         });
         if statement.purpose != Purpose::FreeForm {

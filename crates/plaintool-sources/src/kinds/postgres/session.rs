@@ -40,8 +40,6 @@ pub(super) struct Report {
     pub tag: String,
     pub parameter_types: Vec<Oid>,
     pub columns: Option<Vec<(String, Oid)>>,
-    /// For each column, the table and the column number that it is a plain copy of, or zeros.
-    pub origins: Vec<(Oid, i16)>,
 }
 
 pub(super) struct Session {
@@ -185,14 +183,8 @@ impl Session {
                 }
                 Message::RowDescription(description) => {
                     let columns = columns(&description)?;
-                    match collector {
-                        Some(rows) => rows.begin(columns.iter().map(|(name, _)| name.as_str())),
-                        None => {
-                            let fields = description.fields();
-                            report.origins = fields
-                                .map(|field| Ok((field.table_oid(), field.column_id())))
-                                .collect()?;
-                        }
+                    if let Some(rows) = collector {
+                        rows.begin(columns.iter().map(|(name, _)| name.as_str()));
                     }
                     let oids = columns.iter().map(|(_, oid)| *oid);
                     types = Some(oids.map(|oid| self.cache.column_type(oid)).collect());

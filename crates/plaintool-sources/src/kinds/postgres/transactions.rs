@@ -8,9 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::errors::Failure;
-use super::prepare::Prepared;
 use super::session::{PAGE, Session};
-use crate::config::Type;
 use crate::sql::{self, Arguments, Purpose, Rows, Statement, Watch};
 
 /// A commit is waited for even after a cancellation, so that its outcome is known.
@@ -47,18 +45,9 @@ static CHANGES: LazyLock<Statement> = LazyLock::new(|| {
     FROM pg_catalog.pg_stat_xact_user_tables")
 });
 
-/// Names the columns that two lists give by the ids of their tables and their numbers.
-static ORIGINS: LazyLock<Statement> = LazyLock::new(|| Statement {
-    parameters: vec![
-        ("tables".into(), Type::Array),
-        ("numbers".into(), Type::Array),
-    ],
-    ..own("
-    SELECT o.place - 1 AS place, c.relname AS table, a.attname AS column
-    FROM unnest($1::oid[], $2::int2[]) WITH ORDINALITY o (relation, number, place)
-    JOIN pg_catalog.pg_class c ON c.oid = o.relation
-    JOIN pg_catalog.pg_attribute a ON a.attrelid = o.relation AND a.attnum = o.number")
-});
+/// Changes whenever a transaction that wrote anything ends.
+static SNAPSHOT: LazyLock<Statement> =
+    LazyLock::new(|| own("SELECT pg_catalog.txid_current_snapshot()::text AS snapshot"));
 
 /// A query of ours that is prepared, since planning it costs more than running it.
 fn own(sql: &str) -> Statement {
@@ -80,9 +69,6 @@ pub(super) fn read(
     // A read-only transaction allows COMMIT, PREPARE, ANALYZE and the like. None returns rows.
     if prepared.columns.is_none() {
         return Err(sql::not_a_query().into());
-    }
-    if rows.withholds {
-        rows.traced = trace_credentials(session, &prepared, watch)?;
     }
     session.command("BEGIN READ ONLY")?;
     session.open_page(&prepared, statement, arguments)?;
@@ -133,29 +119,13 @@ fn fetch<T: DeserializeOwned>(
     Ok(rows.parse()?)
 }
 
-/// The places of the columns that are plain copies of a credential.
-fn trace_credentials(
-    session: &mut Session,
-    prepared: &Prepared,
-    watch: &Watch,
-) -> Result<Vec<usize>, Failure> {
+pub(super) fn snapshot(session: &mut Session, watch: &Watch) -> Result<String, Failure> {
     #[derive(Deserialize)]
-    struct Origin {
-        place: usize,
-        table: String,
-        column: String,
+    struct Row {
+        snapshot: String,
     }
-    let (tables, numbers): (Vec<_>, Vec<_>) = prepared.origins.iter().copied().unzip();
-    if tables.iter().all(|table| *table == 0) {
-        return Ok(Vec::new());
-    }
-    let arguments = Arguments::from_iter([
-        ("tables".into(), tables.into()),
-        ("numbers".into(), numbers.into()),
-    ]);
-    let origins = fetch::<Origin>(session, &ORIGINS, &arguments, watch)?.into_iter();
-    let secret = origins.filter(|origin| sql::is_secret_in(&origin.table, &origin.column));
-    Ok(secret.map(|origin| origin.place).collect())
+    let rows = fetch::<Row>(session, &SNAPSHOT, &Arguments::new(), watch)?;
+    Ok(rows.into_iter().map(|row| row.snapshot).collect())
 }
 
 /// Asked before every free-form query, since a role can be granted more at any time.

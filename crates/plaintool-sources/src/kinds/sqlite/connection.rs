@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rusqlite::config::DbConfig;
 use rusqlite::functions::FunctionFlags;
@@ -12,7 +12,6 @@ use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Result};
 
-use super::screen::Screen;
 use super::{dialect, errors};
 use crate::sql::Watch;
 
@@ -93,6 +92,13 @@ impl Location {
         }
     }
 
+    pub fn modified(&self) -> Option<SystemTime> {
+        match self {
+            Self::File(path) => std::fs::metadata(path).ok()?.modified().ok(),
+            Self::Memory { .. } => None,
+        }
+    }
+
     /// Tells one file from another that took its name. Windows lets nothing replace an open file.
     fn identity(&self) -> Option<u64> {
         match self {
@@ -109,15 +115,12 @@ impl Location {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
     Read,
-    /// Reads all but credentials.
-    Screened,
     Write,
 }
 
 pub(super) struct Session {
     pub connection: Connection,
-    pub screen: Option<Screen>,
-    identity: Option<u64>,
+    pub identity: Option<u64>,
 }
 
 impl Session {
@@ -125,7 +128,7 @@ impl Session {
         // Without SQLITE_OPEN_CREATE, a missing file is an error and not a new database.
         let flags = OpenFlags::SQLITE_OPEN_NO_MUTEX
             | match access {
-                Access::Read | Access::Screened => OpenFlags::SQLITE_OPEN_READ_ONLY,
+                Access::Read => OpenFlags::SQLITE_OPEN_READ_ONLY,
                 Access::Write => OpenFlags::SQLITE_OPEN_READ_WRITE,
             };
         let identity = location.identity();
@@ -148,17 +151,12 @@ impl Session {
         connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
         add_functions(&connection)?;
-        let screen = (access == Access::Screened).then(Screen::default);
         if access != Access::Write {
             connection.pragma_update(None, "query_only", true)?;
-            let screen = screen.clone();
-            connection.authorizer(Some(move |context: AuthContext<'_>| {
-                authorize_reading(context, screen.as_ref())
-            }))?;
+            connection.authorizer(Some(authorize_reading))?;
         }
         Ok(Self {
             connection,
-            screen,
             identity,
         })
     }
@@ -179,16 +177,8 @@ impl Session {
 
 /// Refuses what a read-only handle would still allow: other files, and changes to the connection
 /// that would outlast the call. Pragmas act while they are compiled, so only this can stop them.
-fn authorize_reading(context: AuthContext<'_>, screen: Option<&Screen>) -> Authorization {
+fn authorize_reading(context: AuthContext<'_>) -> Authorization {
     let allowed = match context.action {
-        AuthAction::Read {
-            table_name,
-            column_name,
-        } if screen
-            .is_some_and(|screen| !screen.allows(table_name, column_name, context.accessor)) =>
-        {
-            return Authorization::Ignore;
-        }
         AuthAction::Pragma {
             pragma_name,
             pragma_value,

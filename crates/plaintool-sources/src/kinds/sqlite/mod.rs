@@ -3,7 +3,6 @@
 mod connection;
 mod dialect;
 mod errors;
-mod screen;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -14,7 +13,6 @@ pub(crate) use dialect::DIALECT;
 use plaintool::Result;
 use rusqlite::types::{Null, ValueRef};
 use rusqlite::{Connection, TransactionBehavior};
-use screen::Screen;
 use serde_json::{Value, json};
 
 use crate::config::{Fault, Table};
@@ -82,7 +80,6 @@ fn from_script(table: &Table<'_>, script: &crate::config::Text) -> Option<Locati
 pub(crate) struct Sqlite {
     location: Location,
     readers: Pool<Session>,
-    screened: Pool<Session>,
     writer: Pool<Session>,
 }
 
@@ -98,7 +95,6 @@ impl Sqlite {
         Self {
             location,
             readers: Pool::new(READERS),
-            screened: Pool::new(READERS),
             writer: Pool::new(1),
         }
     }
@@ -106,7 +102,6 @@ impl Sqlite {
     fn session(&self, access: Access, watch: &Watch) -> Result<Lease<'_, Session>> {
         let pool = match access {
             Access::Read => &self.readers,
-            Access::Screened => &self.screened,
             Access::Write => &self.writer,
         };
         loop {
@@ -125,6 +120,16 @@ impl Sqlite {
 impl Engine for Sqlite {
     fn dialect(&self) -> &'static Dialect {
         &DIALECT
+    }
+
+    fn version(&self, watch: &Watch) -> Result<String> {
+        let session = self.session(Access::Read, watch)?;
+        let pragma = session.connection.prepare_cached("PRAGMA schema_version");
+        let schema: i64 = pragma
+            .and_then(|mut pragma| pragma.query_row([], |row| row.get(0)))
+            .map_err(errors::convert)?;
+        let (identity, modified) = (session.identity, self.location.modified());
+        Ok(format!("{identity:?} {modified:?} {schema}"))
     }
 
     fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection> {
@@ -159,18 +164,8 @@ impl Engine for Sqlite {
         rows: &mut Rows,
         watch: &Watch,
     ) -> Result<()> {
-        let access = match rows.withholds {
-            true => Access::Screened,
-            false => Access::Read,
-        };
-        let session = self.session(access, watch)?;
-        run(
-            &session.connection,
-            session.screen.as_ref(),
-            statement,
-            arguments,
-            rows,
-        )
+        let session = self.session(Access::Read, watch)?;
+        run(&session.connection, statement, arguments, rows)
     }
 
     fn write(
@@ -186,7 +181,7 @@ impl Engine for Sqlite {
             // The total also counts what triggers and cascading keys change.
             let before = connection.total_changes();
             for statement in statements {
-                run(connection, None, statement, arguments, rows)?;
+                run(connection, statement, arguments, rows)?;
             }
             let changed = connection.total_changes() - before;
             approve(changed, rows)?;
@@ -228,17 +223,12 @@ fn admit(prepared: &rusqlite::Statement<'_>, statement: &Statement) -> Result<()
 
 fn run(
     connection: &Connection,
-    screen: Option<&Screen>,
     statement: &Statement,
     arguments: &Arguments,
     rows: &mut Rows,
 ) -> Result<()> {
     let (mut once, mut cached);
-    let mut blanked = Vec::new();
-    let prepared = if let Some(screen) = screen {
-        (once, blanked) = screen.prepare(connection, &statement.sql)?;
-        &mut once
-    } else if statement.purpose == Purpose::FreeForm {
+    let prepared = if statement.purpose == Purpose::FreeForm {
         once = connection
             .prepare(&statement.sql)
             .map_err(errors::convert)?;
@@ -250,13 +240,11 @@ fn run(
         &mut *cached
     };
     admit(prepared, statement)?;
-    step(prepared, &blanked, statement, arguments, rows).map_err(errors::convert)
+    step(prepared, statement, arguments, rows).map_err(errors::convert)
 }
 
-/// `blanked` names the columns whose NULL stands for a credential.
 fn step(
     prepared: &mut rusqlite::Statement<'_>,
-    blanked: &[String],
     statement: &Statement,
     arguments: &Arguments,
     rows: &mut Rows,
@@ -274,13 +262,7 @@ fn step(
         }
         if position >= rows.skip {
             let columns = 0..row.as_ref().column_count();
-            let is_named = |index, name: &String| row.as_ref().column_name(index) == Ok(name);
-            rows.push(columns.map(|index| match cell(row.get_ref_unwrap(index)) {
-                Cell::Null if blanked.iter().any(|name| is_named(index, name)) => {
-                    Cell::Text(sql::WITHHELD)
-                }
-                cell => cell,
-            }));
+            rows.push(columns.map(|index| cell(row.get_ref_unwrap(index))));
         }
         if rows.more && statement.purpose != Purpose::Write {
             break;
