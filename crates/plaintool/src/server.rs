@@ -35,6 +35,7 @@ pub struct Server {
     pub(crate) states: States,
     pub(crate) confirm: Confirm,
     pub(crate) timeout: Duration,
+    pub(crate) ready_checks: Vec<crate::engine::ReadyCheck>,
     pub(crate) meta: Map<String, Value>,
 }
 
@@ -51,6 +52,7 @@ impl Server {
             states: States::default(),
             confirm: Confirm::default(),
             timeout: DEFAULT_TIMEOUT,
+            ready_checks: Vec::new(),
             meta: Map::new(),
         }
     }
@@ -103,6 +105,19 @@ impl Server {
     /// The time limit of a call to a tool that has none of its own.
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.timeout = limit;
+        self
+    }
+
+    /// Adds a check of something that the server depends on. Over HTTP, `/ready` answers 503 while
+    /// any check fails. A check may block, and runs at most once a second.
+    ///
+    /// Anyone can ask `/ready`, so it shows only the error's [code](crate::Error::code), and the
+    /// message goes to the log. Name what is down in the code: `error.code("DATABASE")`.
+    pub fn ready_when(
+        mut self,
+        check: impl Fn() -> crate::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.ready_checks.push(std::sync::Arc::new(check));
         self
     }
 

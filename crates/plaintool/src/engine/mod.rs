@@ -33,6 +33,9 @@ pub(crate) use threads::allow_blocking_in_place;
 /// Claude Code sends `mcp__server__tool`, and some model APIs, such as Bedrock's, take 64 characters.
 const MAX_QUALIFIED_NAME: usize = 57;
 
+/// A check from [`Server::ready_when`].
+pub(crate) type ReadyCheck = Arc<dyn Fn() -> crate::Result<()> + Send + Sync>;
+
 /// A server that has passed its checks, ready for calls.
 pub(crate) struct Engine {
     pub name: String,
@@ -49,6 +52,8 @@ pub(crate) struct Engine {
     pub resource_changes: broadcast::Sender<String>,
     /// Becomes true when the server stops taking requests, which ends subscriptions.
     pub closing: watch::Sender<bool>,
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    pub ready_checks: Vec<ReadyCheck>,
 }
 
 pub(crate) struct ServedTool {
@@ -105,6 +110,7 @@ impl Engine {
             instructions: server.instructions,
             states: server.states,
             closing: watch::Sender::new(false),
+            ready_checks: server.ready_checks,
             tools,
             resources,
             prompts,

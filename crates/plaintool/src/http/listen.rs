@@ -118,6 +118,7 @@ async fn route(service: &HttpService, request: Request<Incoming>) -> Response {
         "/mcp" | "/mcp/" => service.handle(request).await,
         // Unguarded, since probes come without credentials and under the machine's own address.
         "/health" => response::ok(JSON, r#"{"status":"ok"}"#),
+        "/ready" => service.readiness().await,
         path if service.has_metadata_at(path) => service.handle(request).await,
         _ => Refusal::new(
             StatusCode::NOT_FOUND,

@@ -15,6 +15,7 @@ mod options;
 mod origin;
 mod protocol;
 mod rate;
+mod ready;
 mod replicas;
 mod response;
 mod service;

@@ -15,6 +15,7 @@ use super::intake::Intake;
 use super::origin::{self, Sites};
 use super::protocol::Protocol;
 use super::rate::RateLimit;
+use super::ready::{self, Readiness};
 use super::response::{Body, Refusal, Response};
 use crate::{Options, Result, engine::Engine};
 
@@ -28,13 +29,13 @@ struct Shared {
     auth: Auth,
     rate: RateLimit,
     intake: Intake,
+    readiness: Readiness,
     protocol: Protocol,
     #[cfg(feature = "redis")]
     ledger: Option<super::ledger::RedisLedger>,
 }
 
 impl HttpService {
-    #[cfg_attr(not(feature = "redis"), allow(unused_mut))]
     pub(super) fn new(mut engine: Engine, auth: Auth, options: &Options) -> Result<Self> {
         let http = &options.http;
         let replicas = http
@@ -59,6 +60,7 @@ impl HttpService {
             auth,
             rate: RateLimit::new(http.rate_limit),
             intake: Intake::new(options),
+            readiness: Readiness::new(std::mem::take(&mut engine.ready_checks)),
             protocol: Protocol::new(Arc::new(engine), max_sessions),
             #[cfg(feature = "redis")]
             ledger,
@@ -90,6 +92,15 @@ impl HttpService {
             Auth::Jwt(oauth) => Some(oauth.metadata_url().path()),
             _ => None,
         }
+    }
+
+    /// What the server's own listener answers at `/ready`: 503 while a check of
+    /// [`Server::ready_when`](crate::Server::ready_when) fails, or the service is shutting down.
+    pub async fn readiness(&self) -> http::Response<Body> {
+        if *self.engine().closing.borrow() {
+            return ready::report(&["SHUTTING_DOWN".into()]);
+        }
+        ready::report(&self.0.readiness.down().await)
     }
 
     /// Gives running calls up to `patience` to finish, then cancels the rest and ends every event

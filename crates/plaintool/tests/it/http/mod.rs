@@ -8,6 +8,7 @@ mod mounted;
 #[cfg(feature = "oauth")]
 mod oauth;
 mod orders;
+mod ready;
 #[cfg(feature = "redis")]
 mod replicas;
 mod sessions;
