@@ -10,7 +10,6 @@ mod json;
 pub mod keywords;
 mod redactor;
 pub mod reference;
-pub mod secrets;
 mod tool;
 
 pub use catalog::{Catalog, ParseError};

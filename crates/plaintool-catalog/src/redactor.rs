@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::{Catalog, Json, Tool, secrets};
+use plaintool_secrets as secrets;
+
+use crate::{Catalog, Json, Tool};
 
 /// Puts `[credential N]` in the place of each credential.
 ///

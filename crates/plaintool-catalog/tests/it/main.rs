@@ -3,5 +3,4 @@
 mod clients;
 mod reading;
 mod references;
-mod secrets;
 mod tried_clients;

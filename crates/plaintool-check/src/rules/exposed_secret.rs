@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use plaintool_catalog::secrets;
+use plaintool_secrets as secrets;
 
 use super::{Check, Definition};
 use crate::Finding;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use plaintool_catalog::secrets::in_setting;
+use plaintool_secrets::in_setting;
 use regex::Regex;
 
 use super::template::variable_name;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use plaintool::Secret;
+use plaintool_secrets::mentions_secret;
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -168,7 +169,7 @@ fn text(written: &str, span: &Range<usize>, reader: &Reader<'_>) -> Text {
         reader.stored(name).map(String::from)
     });
     for variable in &expansion.variables {
-        if let (Some(value), true) = (&variable.value, variable.is_named_like_a_secret()) {
+        if let (Some(value), true) = (&variable.value, mentions_secret(&variable.name)) {
             Secret::new(value.clone());
         }
     }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::variables::is_named_like_a_secret;
+use plaintool_secrets::mentions_secret;
 
 /// Stars out the credentials in one line, keeping its length in bytes.
 pub(super) fn mask_line(line: &str) -> String {
@@ -19,7 +19,7 @@ pub(super) fn mask_line(line: &str) -> String {
             .unwrap_or_default();
         let in_value = match key {
             "url" | "base_url" => passwords(value),
-            _ if is_named_like_a_secret(key) => vec![0..value.len(); 1],
+            _ if mentions_secret(key) => vec![0..value.len(); 1],
             _ => continue,
         };
         let literal = in_value
@@ -67,7 +67,7 @@ fn passwords(url: &str) -> Vec<Range<usize>> {
         .find(':')
         .map(|colon| authority + colon + 1);
     let in_authority = user_ends.zip(url.rfind('@')).map(|(start, end)| start..end);
-    let settings = assignments(url).filter(|(key, _)| is_named_like_a_secret(key));
+    let settings = assignments(url).filter(|(key, _)| mentions_secret(key));
     let in_settings = settings
         .map(|(_, start)| start..url[start..].find('&').map_or(url.len(), |end| start + end));
     in_authority

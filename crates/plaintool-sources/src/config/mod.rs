@@ -22,7 +22,6 @@ use plaintool::Server;
 pub(crate) use reader::Reader;
 pub(crate) use table::Table;
 pub(crate) use tool::ToolTable;
-pub(crate) use variables::is_named_like_a_secret;
 
 /// Far above any file that a person writes or `init` drafts.
 const MAX_FILE_MEBIBYTES: u64 = 8;

@@ -1,7 +1,5 @@
 //! `${VAR}` and `${VAR:-default}` in the strings of a config file.
 
-use plaintool_catalog::secrets::is_secret_name;
-
 /// One `${…}` in a string.
 #[derive(Clone, Debug)]
 pub(crate) struct Variable {
@@ -10,20 +8,6 @@ pub(crate) struct Variable {
     pub required: bool,
     /// What the environment gave.
     pub value: Option<String>,
-}
-
-impl Variable {
-    pub fn is_named_like_a_secret(&self) -> bool {
-        is_named_like_a_secret(&self.name)
-    }
-}
-
-/// Whether a variable or header of this name may hold a credential. Any of its words counts, as in
-/// `TOKEN_STAGING`, except that `AUTH_USER` and its like are plain settings.
-pub(crate) fn is_named_like_a_secret(name: &str) -> bool {
-    let mut words = name.split(['_', '-']);
-    is_secret_name(name)
-        || words.any(|word| !word.eq_ignore_ascii_case("auth") && is_secret_name(word))
 }
 
 /// Why a `${…}` has no value.

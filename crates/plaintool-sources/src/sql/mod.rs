@@ -6,7 +6,6 @@ mod explore;
 mod pool;
 mod results;
 mod rows;
-mod secrets;
 mod statements;
 mod template;
 mod tool;
@@ -20,10 +19,10 @@ pub(crate) use engine::{
     rejected, stopped, violation,
 };
 use plaintool::Tool;
+pub(crate) use plaintool_secrets::is_secret_column as is_secret_in;
 pub(crate) use pool::{Lease, Pool};
 pub(crate) use results::base64_schema;
 pub(crate) use rows::{Cell, Rows, WITHHELD};
-pub(crate) use secrets::is_secret_in;
 pub(crate) use template::{Dialect, Filling, Template, quote_identifier, through, word};
 
 use crate::config::{Mode, Table, ToolTable};

@@ -7,7 +7,6 @@ use plaintool::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::secrets::is_secret_column;
 use crate::json;
 
 /// What stands in for a credential.
@@ -109,7 +108,8 @@ impl Rows {
         let names = distinct_names(columns.into_iter().collect());
         let key = |name| serde_json::to_vec(name).expect("a string always serialises");
         self.keys = names.iter().map(key).collect();
-        let secret = (0..names.len()).filter(|&at| self.withholds && is_secret_column(&names[at]));
+        let secret =
+            (0..names.len()).filter(|&at| self.withholds && super::is_secret_in("", &names[at]));
         self.withheld = secret.chain(self.traced.iter().copied()).collect();
         self.items.clear();
         (self.used, self.more, self.oversized) = (0, false, None);

@@ -15,7 +15,7 @@ use percent_encoding::percent_decode_str;
 use plaintool::{Secret, Tool};
 use url::Url;
 
-use crate::config::{Fault, Node, Table, ToolTable, is_named_like_a_secret};
+use crate::config::{Fault, Node, Table, ToolTable};
 use crate::source::{Kind, Source, ToolBuilder};
 
 pub(crate) const KIND: Kind = Kind {
@@ -62,7 +62,10 @@ fn keep_secret(name: &str, node: &Node) {
     {
         Secret::new(value);
     }
-    if let (true, Some(value)) = (is_named_like_a_secret(name), node.to_json().as_str()) {
+    if let (true, Some(value)) = (
+        plaintool_secrets::mentions_secret(name),
+        node.to_json().as_str(),
+    ) {
         // What follows a scheme such as "Bearer" may be echoed alone.
         Secret::new(value.rsplit(' ').next().unwrap_or(value));
     }

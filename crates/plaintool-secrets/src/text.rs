@@ -6,8 +6,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use heck::ToSnakeCase;
 use regex::Regex;
+
+use crate::names::{is_secret_name, names_secret};
+use crate::shapes::{TOKEN_OPENINGS, pattern};
 
 /// A credential within a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,9 +39,8 @@ pub fn in_prose(text: &str) -> Vec<Range<usize>> {
         return Vec::new();
     }
     // As a JSON member or after a colon, a `key` is mostly a record's.
-    let named = by_name(text).filter(|secret| {
-        naming(secret.label) == Naming::Certain || text[..secret.bytes.start].ends_with('=')
-    });
+    let named = by_name(text)
+        .filter(|secret| names_secret(secret.label) || text[..secret.bytes.start].ends_with('='));
     let candidates = by_shape(text).chain(named).map(|secret| secret.bytes);
     let mut found: Vec<_> = candidates
         .filter(|bytes| looks_real(&text[bytes.clone()], &text[bytes.end..]))
@@ -49,21 +50,12 @@ pub fn in_prose(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// Whether a variable, header or flag of this name may hold a credential.
-pub fn is_secret_name(name: &str) -> bool {
-    naming(name) != Naming::Plain
-}
-
 /// Whether a parameter's default is a credential by the parameter's name alone.
 pub fn is_secret_default(name: &str, value: &str) -> bool {
     let names_a_variable = value
         .bytes()
         .all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-    naming(name) == Naming::Certain && !names_a_variable && !is_example(value)
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
+    names_secret(name) && !names_a_variable && !is_example(value)
 }
 
 /// Credentials that show what they are, whatever they are called.
@@ -77,7 +69,7 @@ fn by_shape(text: &str) -> impl Iterator<Item = Secret<'_>> {
             ),
             (
                 "key",
-                r"(?-u)\b((?:sk[-_]|[sr]k_live_|gh[opsur]_|github_pat_|glpat-|xox[abeprs]-|A[KS]IA|AIza|eyJ|hf_|npm_|ntn_)[\w.-]{15,}[\w-])|PRIVATE KEY-----\s+([0-9A-Za-z+/=\s]{60,})",
+                &format!(r"(?-u)\b((?:{TOKEN_OPENINGS})[\w.-]{{15,}}[\w-])|PRIVATE KEY-----\s+([0-9A-Za-z+/=\s]{{60,}})"),
             ),
         ]
         .map(|(label, source)| (label, pattern(source)))
@@ -100,60 +92,8 @@ fn by_name(text: &str) -> impl Iterator<Item = Secret<'_>> {
     })
 }
 
-/// How surely a name says that it holds a credential.
-#[derive(Clone, Copy, PartialEq)]
-enum Naming {
-    Plain,
-    /// `SHOP_KEY` mostly does, and `issue_key` mostly does not.
-    Possible,
-    Certain,
-}
-
-fn naming(name: &str) -> Naming {
-    let name = name.to_snake_case();
-    let name = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_');
-    let mut words = name.rsplit('_');
-    let (last, previous) = (words.next().unwrap_or(name), words.next().unwrap_or(""));
-    if ["no_", "skip_", "use_"]
-        .iter()
-        .any(|switch| name.starts_with(switch))
-    {
-        return Naming::Plain;
-    }
-    // Variables such as PGPASSWORD run their words together.
-    let ends_with = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
-    match (previous, last) {
-        (
-            "public" | "publishable" | "project" | "space" | "sort" | "primary" | "partition",
-            "key",
-        )
-        | ("page" | "next" | "continuation" | "pagination" | "max", "token") => Naming::Plain,
-        ("sync" | "stop" | "base" | "quote" | "from" | "to", "token") => Naming::Possible,
-        (
-            "api" | "access" | "secret" | "private" | "auth" | "license" | "app" | "service"
-            | "role" | "signing" | "encryption",
-            "key",
-        )
-        | (_, "pat") => Naming::Certain,
-        _ if ends_with(&[
-            "token",
-            "secret",
-            "password",
-            "passwd",
-            "passphrase",
-            "authorization",
-        ]) || ends_with(&["apikey", "accesskey", "privatekey", "secretkey"]) =>
-        {
-            Naming::Certain
-        }
-        (_, "key" | "pass" | "pwd" | "auth" | "sig") => Naming::Possible,
-        _ if ends_with(&["credential", "credentials", "cookie"]) => Naming::Possible,
-        _ => Naming::Plain,
-    }
-}
-
 /// What people write where a credential will go, or to switch one off.
-fn is_placeholder(value: &str) -> bool {
+pub(crate) fn is_placeholder(value: &str) -> bool {
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?i-u)^(<[ -~]*>|\$[ -~]*|\{\{[ -~]*|[x*.]*|[01]|true|false|none|null|oauth|bearer|basic|token|change[-_]?me|todo|op://[ -~]*|(\.{0,2}/|~/|[a-z]:\\)[ -~]*\.[a-z]+)$|(^|[ -@\[-`{-~])your[ -@\[-`{-~]|x{6}|[_-]here$",
@@ -184,7 +124,7 @@ fn looks_real(value: &str, after: &str) -> bool {
 }
 
 /// Whether a text has a dozen letters and digits in a row that no identifier or number would have.
-fn has_random_run(text: &str) -> bool {
+pub(crate) fn has_random_run(text: &str) -> bool {
     const SHORTEST: usize = 12;
     let is_break = |byte: &u8| !byte.is_ascii_alphanumeric();
     let mut rest = text.as_bytes();

@@ -1,4 +1,4 @@
-use plaintool_catalog::secrets::{in_prose, in_setting, is_secret_default};
+use plaintool_secrets::{in_prose, in_setting, is_secret_default};
 
 #[test]
 fn secrets_are_found_by_their_name_or_their_shape() {

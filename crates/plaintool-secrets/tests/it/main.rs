@@ -1,0 +1,4 @@
+//! Secrets by name, by shape and by value.
+
+mod columns;
+mod text;
