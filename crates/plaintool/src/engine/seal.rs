@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use sha2::Sha256;
+use sha2::{Digest, Sha256};
 
 use crate::{Caller, Error, Result};
 
@@ -32,9 +32,10 @@ pub(crate) trait Ledger: Send + Sync {
     fn claim<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<bool>>;
 }
 
-/// Makes and checks tokens: `base64url(expiry, nonce, payload, HMAC-SHA-256 tag)`.
+/// Makes and checks tokens: `base64url(key id, expiry, nonce, payload, HMAC-SHA-256 tag)`.
 pub(crate) struct Seals {
     key: Hmac<Sha256>,
+    key_id: KeyId,
     ledger: Box<dyn Ledger>,
 }
 
@@ -71,6 +72,7 @@ impl Seals {
     pub fn new(key: &[u8], ledger: Box<dyn Ledger>) -> Self {
         Self {
             key: Hmac::new_from_slice(key).expect("HMAC takes a key of any length"),
+            key_id: key_id(&Sha256::digest(key)),
             ledger,
         }
     }
@@ -102,7 +104,7 @@ impl Seals {
         binding: &Binding,
         payload: &[u8],
     ) -> String {
-        let mut token = [&expiry.to_le_bytes()[..], &nonce, payload].concat();
+        let mut token = [&self.key_id[..], &expiry.to_le_bytes(), &nonce, payload].concat();
         let tag = self.mac(binding, &token).finalize().into_bytes();
         token.extend_from_slice(&tag[..TAG_BYTES]);
         BASE64_URL_SAFE_NO_PAD.encode(token)
@@ -113,10 +115,20 @@ impl Seals {
         const FOREIGN: &str = "was not issued for these arguments and this caller";
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(token).map_err(|_| FOREIGN)?;
         let (signed, tag) = bytes.split_last_chunk::<TAG_BYTES>().ok_or(FOREIGN)?;
+        let (id, rest) = signed.split_first_chunk().ok_or(FOREIGN)?;
+        if *id != self.key_id && *id == key_id(id) {
+            let [theirs, ours] = [id, &self.key_id].map(|id| BASE64_URL_SAFE_NO_PAD.encode(id));
+            tracing::warn!(
+                "a token is signed with the key {theirs}, and this server's is {ours}: it has restarted, or its replicas do not have the same PLAINTOOL_SHARED_KEY"
+            );
+            return Err(
+                "was not issued with this server's key: the server has restarted, or its replicas do not have the same PLAINTOOL_SHARED_KEY",
+            );
+        }
         self.mac(binding, signed)
             .verify_truncated_left(tag)
             .map_err(|_| FOREIGN)?;
-        let (expiry, rest) = signed.split_first_chunk().ok_or(FOREIGN)?;
+        let (expiry, rest) = rest.split_first_chunk().ok_or(FOREIGN)?;
         let (nonce, payload) = rest.split_first_chunk::<NONCE_BYTES>().ok_or(FOREIGN)?;
         if u64::from_le_bytes(*expiry) < now() {
             return Err("has expired");
@@ -139,6 +151,14 @@ impl Seals {
             .chain_update(&binding.0)
             .chain_update(signed)
     }
+}
+
+/// Three bytes that name a key, and their checksum, which tells another key from a garbled token.
+type KeyId = [u8; 6];
+
+fn key_id(name: &[u8]) -> KeyId {
+    let check = Sha256::digest(&name[..3]);
+    [name[0], name[1], name[2], check[0], check[1], check[2]]
 }
 
 fn expiry() -> u64 {

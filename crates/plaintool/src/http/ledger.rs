@@ -1,14 +1,14 @@
 //! The ledger of open confirmations, in Redis.
 //!
 //! A confirmation is a key, and spending it deletes the key. So whatever Redis loses, to a flush or
-//! to eviction, can no longer be spent. Keys carry the id of the Redis process, since a restart
-//! from a snapshot, or a failover, can bring back one that was deleted.
+//! to eviction, can no longer be spent. Keys carry the ids of the Redis process and of its
+//! history, since a restart from a snapshot, or a failover, can bring back one that was deleted.
 
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use redis::{
-    AsyncConnectionConfig, Client, ErrorKind, FromRedisValue, InfoDict, RedisResult,
+    AsyncConnectionConfig, Client, ErrorKind, FromRedisValue, InfoDict, RedisError, RedisResult,
     aio::MultiplexedConnection,
 };
 
@@ -45,16 +45,28 @@ impl RedisLedger {
         Ok(ledger)
     }
 
-    pub(super) async fn ping(&self) -> Result<()> {
-        let ping = async {
-            redis::cmd("PING")
-                .exec_async(&mut self.connect().await?)
-                .await
+    /// Tries every command that confirmations need. A Redis that is down may come back, so only
+    /// one that refuses is an error.
+    pub(super) async fn check(&self) -> Result<()> {
+        let trial = async {
+            self.exchange::<()>("trial", |key| redis::Cmd::set_ex(key, 1, 60))
+                .await?;
+            self.exchange::<()>("trial", redis::Cmd::del).await
         };
-        let answer = ping.await;
-        answer.map_err(|error| {
-            Error::unavailable(format!("Cannot reach Redis at {REDIS_VARIABLE}: {error}."))
-        })
+        match trial.await {
+            Err(error) if is_lasting(&error) => Err(Error::invalid_input(format!(
+                "Redis at {REDIS_VARIABLE} cannot keep confirmations: {error}. Its user must be \
+                 able to run INFO, and SETEX and DEL on the keys plaintool:*."
+            ))),
+            Err(error) => {
+                tracing::warn!(
+                    "Cannot reach Redis at {REDIS_VARIABLE}: {error}. Until it is back, writes \
+                     that need a confirmation are refused."
+                );
+                Ok(())
+            }
+            Ok(()) => Ok(()),
+        }
     }
 
     /// Each command has a connection of its own. Confirmations come at the pace of people, and a
@@ -69,32 +81,51 @@ impl RedisLedger {
     }
 
     /// Runs the command on the key of this confirmation.
+    async fn exchange<T: FromRedisValue>(
+        &self,
+        id: &str,
+        command: impl FnOnce(String) -> redis::Cmd,
+    ) -> RedisResult<T> {
+        let mut connection = self.connect().await?;
+        let info: InfoDict = redis::cmd("INFO").query_async(&mut connection).await?;
+        let process: String = info.get("run_id").ok_or((
+            ErrorKind::InvalidClientConfig,
+            "its INFO has no run_id, by which a restart is noticed",
+        ))?;
+        let history: String = info.get("master_replid").unwrap_or_default();
+        command(format!("plaintool:open:{process}:{history}:{id}"))
+            .query_async(&mut connection)
+            .await
+    }
+
     async fn send<T: FromRedisValue>(
         &self,
         id: &str,
         command: impl FnOnce(String) -> redis::Cmd,
     ) -> Result<T> {
-        let exchange = async {
-            let mut connection = self.connect().await?;
-            let process = match redis::cmd("INFO")
-                .arg("server")
-                .query_async::<InfoDict>(&mut connection)
-                .await
-            {
-                Ok(info) => info.get("run_id").unwrap_or_default(),
-                // An ACL or a proxy may refuse `INFO`.
-                Err(error) if matches!(error.kind(), ErrorKind::Server(_)) => String::new(),
-                Err(error) => return Err(error),
-            };
-            command(format!("plaintool:open:{process}:{id}"))
-                .query_async(&mut connection)
-                .await
-        };
-        exchange.await.map_err(|error| {
+        self.exchange(id, command).await.map_err(|error| {
             tracing::error!("cannot record a confirmation in Redis: {error}");
-            Error::unavailable("Nothing was changed: the server cannot record confirmations at present. Try again later.")
+            let cause = if is_lasting(&error) {
+                "refuses it. Its operator finds the cause in the log."
+            } else {
+                "is down. Try again later."
+            };
+            Error::unavailable(format!(
+                "Nothing was changed: the server cannot record confirmations, since its Redis {cause}"
+            ))
         })
     }
+}
+
+/// Whether it takes a change of settings, and not time, to mend this.
+fn is_lasting(error: &RedisError) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::AuthenticationFailed | ErrorKind::InvalidClientConfig
+    ) || matches!(error.code(), Some("NOPERM" | "NOAUTH" | "WRONGPASS"))
+        || error
+            .detail()
+            .is_some_and(|detail| detail.contains("unknown command"))
 }
 
 impl Ledger for RedisLedger {

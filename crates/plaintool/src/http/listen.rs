@@ -12,9 +12,8 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::Semaphore;
-use tokio_util::sync::CancellationToken;
 
+use super::connections::{Activity, Connections, Exchange, Phase};
 use super::response::{self, JSON, Refusal, Response};
 use super::{HttpOptions, HttpService};
 use crate::{Error, Result};
@@ -33,22 +32,21 @@ pub(super) async fn serve(
     let cannot_listen = |error| Error::unavailable(format!("Cannot listen on {address}: {error}."));
     let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
     let mut signals = Signals::new()?;
+    let connections = Connections::new(options.max_connections);
     eprintln!("Serving on http://{}/mcp", listener.local_addr()?);
 
-    let slots = Arc::new(Semaphore::new(options.max_connections.get() as usize));
-    let closing = CancellationToken::new();
     let accept = async {
-        while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
+        loop {
             match listener.accept().await {
                 Ok((stream, _)) => {
-                    let connection = connection(
-                        stream,
-                        service.clone(),
-                        options.patience(),
-                        closing.child_token(),
-                    );
+                    let slot = connections.admit().await;
+                    let service = service.clone();
+                    let connections = connections.clone();
+                    let patience = options.patience();
                     tokio::spawn(async move {
-                        if let Err(error) = connection.await {
+                        let served =
+                            connection(stream, service, patience, &slot.activity, &connections);
+                        if let Err(error) = served.await {
                             tracing::debug!("a connection failed: {error}");
                         }
                         drop(slot);
@@ -56,9 +54,10 @@ pub(super) async fn serve(
                 }
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
                 Err(error) => {
-                    // Most likely out of descriptors, which trying again at once cannot mend.
+                    // Most likely the tools have taken more than their share of the descriptors.
                     tracing::warn!("cannot accept a connection: {error}");
-                    tokio::time::sleep(Duration::from_secs(1)).await;
+                    connections.dismiss_one();
+                    tokio::time::sleep(Duration::from_millis(100)).await;
                 }
             }
         }
@@ -69,13 +68,12 @@ pub(super) async fn serve(
     }
 
     drop(listener);
-    closing.cancel();
+    connections.close();
     let drain = async {
         service
             .shutdown(Duration::from_secs(options.shutdown_timeout.into()))
             .await;
-        let _ =
-            tokio::time::timeout(FLUSH, slots.acquire_many(options.max_connections.get())).await;
+        let _ = tokio::time::timeout(FLUSH, connections.closed()).await;
     };
     tokio::select! {
         () = drain => {}
@@ -88,7 +86,8 @@ async fn connection(
     stream: TcpStream,
     service: HttpService,
     patience: Duration,
-    closing: CancellationToken,
+    activity: &Arc<Activity>,
+    connections: &Connections,
 ) -> io::Result<()> {
     // Without this, each event of a stream waits for the last one's delayed acknowledgement.
     stream.set_nodelay(true)?;
@@ -97,7 +96,10 @@ async fn connection(
     socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(patience))?;
 
     let routes = hyper::service::service_fn(|request| async {
-        Ok::<_, Infallible>(route(&service, request).await)
+        let exchange = Exchange::begin(activity.clone());
+        let mut response = route(&service, request, &exchange).await;
+        response.body_mut().conclude(exchange);
+        Ok::<_, Infallible>(response)
     });
     let mut connection = pin!(
         http1::Builder::new()
@@ -106,20 +108,30 @@ async fn connection(
             .max_buf_size(LARGEST_HEAD)
             .serve_connection(TokioIo::new(stream), routes)
     );
-    if let Some(ended) = closing.run_until_cancelled(connection.as_mut()).await {
+    if let Some(ended) = activity
+        .leave
+        .run_until_cancelled(connection.as_mut())
+        .await
+    {
         return ended.map_err(io::Error::other);
+    }
+    // Neither would end in time to make room, and neither has a call to lose.
+    if !connections.is_closing() && matches!(activity.phase(), Phase::Receiving | Phase::Listening)
+    {
+        return Ok(());
     }
     connection.as_mut().graceful_shutdown();
     connection.await.map_err(io::Error::other)
 }
 
-async fn route(service: &HttpService, request: Request<Incoming>) -> Response {
+async fn route(service: &HttpService, request: Request<Incoming>, exchange: &Exchange) -> Response {
+    let received = || exchange.enter(Phase::Running);
     match request.uri().path() {
-        "/mcp" | "/mcp/" => service.handle(request).await,
+        "/mcp" | "/mcp/" => service.handle(request, received).await,
         // Unguarded, since probes come without credentials and under the machine's own address.
         "/health" => response::ok(JSON, r#"{"status":"ok"}"#),
         "/ready" => service.readiness().await,
-        path if service.has_metadata_at(path) => service.handle(request).await,
+        path if service.has_metadata_at(path) => service.handle(request, received).await,
         _ => Refusal::new(
             StatusCode::NOT_FOUND,
             "Not found. The MCP endpoint is /mcp.",

@@ -4,6 +4,7 @@
 //! fast lane or goes to rmcp.
 
 mod auth;
+mod connections;
 mod intake;
 mod lane;
 #[cfg(feature = "redis")]
@@ -18,6 +19,7 @@ mod rate;
 mod ready;
 mod replicas;
 mod response;
+mod scopes;
 mod service;
 mod sessions;
 mod tokens;
@@ -56,14 +58,19 @@ impl Server {
     /// Says why the server, or its options, cannot work.
     pub fn into_service(self, options: Options) -> Result<HttpService> {
         let engine = Engine::new(self, &options).map_err(Error::invalid_input)?;
-        HttpService::new(engine, Auth::new(&options.http, false)?, &options)
+        let auth = Auth::new(&options.http, &engine, false)?;
+        HttpService::new(engine, auth, &options)
     }
 }
 
 /// Serves on `address` until the process is told to stop.
 pub(crate) fn serve(engine: Engine, address: SocketAddr, options: &Options) -> Result<()> {
-    let auth = Auth::new(&options.http, address.ip().to_canonical().is_loopback())?;
-    if matches!(auth, Auth::Application) {
+    let auth = Auth::new(
+        &options.http,
+        &engine,
+        address.ip().to_canonical().is_loopback(),
+    )?;
+    if auth.is_left_to_the_application() {
         return Err(Error::invalid_input(format!(
             "Other machines can reach {address}, and no authentication is set up. Set \
              PLAINTOOL_TOKEN to a bearer token, or use OAuth. If a gateway in front of this server \
@@ -80,7 +87,7 @@ pub(crate) fn serve(engine: Engine, address: SocketAddr, options: &Options) -> R
 }
 
 /// Gives rustls a cryptography provider, unless the application has chosen one.
-#[cfg(any(feature = "oauth", feature = "redis"))]
+#[cfg(feature = "redis")]
 #[allow(
     deprecated,
     reason = "ring lacks post-quantum algorithms, but builds with only a C compiler"

@@ -54,11 +54,21 @@ pub struct HttpOptions {
     #[arg(long, requires = "http", help_heading = HEADING)]
     pub allow_unauthenticated: bool,
 
+    /// Refuse callers who lack any of these scopes
+    #[arg(
+        long = "require-scope",
+        value_name = "SCOPE",
+        value_delimiter = ',',
+        requires = "http",
+        help_heading = HEADING
+    )]
+    pub required_scopes: Vec<String>,
+
     /// Requests a second for each caller, who may save up ten seconds' worth
     #[arg(long, value_name = "N", default_value_t = RATE_LIMIT, help_heading = HEADING)]
     pub rate_limit: NonZeroU32,
 
-    /// Open connections; further ones wait
+    /// Open connections; one more closes one that only waits
     #[arg(long, value_name = "N", default_value_t = MAX_CONNECTIONS, help_heading = HEADING)]
     pub max_connections: NonZeroU32,
 
@@ -104,6 +114,7 @@ impl Default for HttpOptions {
             allowed_hosts: Vec::new(),
             allowed_origins: Vec::new(),
             allow_unauthenticated: false,
+            required_scopes: Vec::new(),
             rate_limit: RATE_LIMIT,
             max_connections: MAX_CONNECTIONS,
             max_sessions: MAX_SESSIONS,

@@ -4,13 +4,17 @@ use std::convert::Infallible;
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use std::time::Instant;
 
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, HeaderName};
 use http::{HeaderValue, StatusCode};
 use http_body::{Frame, SizeHint};
 use http_body_util::{Either, Full, combinators::BoxBody};
+use tokio::time::Sleep;
 use tokio_util::task::task_tracker::TaskTrackerToken;
+
+use super::connections::{Exchange, Phase};
 
 pub(super) type Response = http::Response<Body>;
 
@@ -22,24 +26,57 @@ pub struct Body {
     content: Either<Full<Bytes>, BoxBody<Bytes, Infallible>>,
     /// Holds up a shutdown for as long as a call's reply is still being streamed.
     _running: Option<TaskTrackerToken>,
+    /// Whether it is a stream of notifications, which never ends by itself.
+    is_endless: bool,
+    /// Ends such a stream when its token expires.
+    expiry: Option<Pin<Box<Sleep>>>,
+    /// Keeps the connection from counting as idle.
+    exchange: Option<Exchange>,
 }
 
 impl Body {
-    fn full(bytes: Bytes) -> Self {
+    fn new(content: Either<Full<Bytes>, BoxBody<Bytes, Infallible>>) -> Self {
         Self {
-            content: Either::Left(Full::new(bytes)),
+            content,
             _running: None,
+            is_endless: false,
+            expiry: None,
+            exchange: None,
         }
     }
 
-    pub(super) fn stream(
+    fn full(bytes: Bytes) -> Self {
+        Self::new(Either::Left(Full::new(bytes)))
+    }
+
+    /// The reply to a request, which a shutdown waits for.
+    pub(super) fn reply(body: BoxBody<Bytes, Infallible>, running: TaskTrackerToken) -> Self {
+        Self {
+            _running: Some(running),
+            ..Self::new(Either::Right(body))
+        }
+    }
+
+    /// A stream of notifications, which ends when its caller's token expires.
+    pub(super) fn notifications(
         body: BoxBody<Bytes, Infallible>,
+        expires: Option<Instant>,
         running: Option<TaskTrackerToken>,
     ) -> Self {
         Self {
-            content: Either::Right(body),
             _running: running,
+            is_endless: true,
+            expiry: expires.map(|time| Box::pin(tokio::time::sleep_until(time.into()))),
+            ..Self::new(Either::Right(body))
         }
+    }
+
+    /// Makes the exchange last until this has been sent.
+    pub(super) fn conclude(&mut self, exchange: Exchange) {
+        if self.is_endless {
+            exchange.enter(Phase::Listening);
+        }
+        self.exchange = Some(exchange);
     }
 }
 
@@ -51,6 +88,11 @@ impl http_body::Body for Body {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        if let Some(expiry) = &mut self.expiry
+            && expiry.as_mut().poll(context).is_ready()
+        {
+            return Poll::Ready(None);
+        }
         match &mut self.content {
             Either::Left(body) => Pin::new(body).poll_frame(context),
             Either::Right(body) => Pin::new(body).poll_frame(context),

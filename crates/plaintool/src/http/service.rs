@@ -71,15 +71,16 @@ impl HttpService {
     /// this, a wrong address shows only when a request needs it.
     ///
     /// # Errors
-    /// Says which cannot be reached, and why.
+    /// Says why there are no keys, or what Redis refuses. A Redis that is only down is logged,
+    /// since reads do not need it.
     pub async fn check_upstreams(&self) -> Result<()> {
         #[cfg(feature = "oauth")]
-        if let Auth::Jwt(oauth) = &self.0.auth {
+        if let Some(oauth) = self.0.auth.oauth() {
             oauth.fetch_keys().await?;
         }
         #[cfg(feature = "redis")]
         if let Some(ledger) = &self.0.ledger {
-            ledger.ping().await?;
+            ledger.check().await?;
         }
         Ok(())
     }
@@ -88,10 +89,7 @@ impl HttpService {
     /// service too.
     #[cfg(feature = "oauth")]
     pub fn metadata_path(&self) -> Option<&str> {
-        match &self.0.auth {
-            Auth::Jwt(oauth) => Some(oauth.metadata_url().path()),
-            _ => None,
-        }
+        Some(self.0.auth.oauth()?.metadata_url().path())
     }
 
     /// What the server's own listener answers at `/ready`: 503 while a check of
@@ -100,7 +98,14 @@ impl HttpService {
         if *self.engine().closing.borrow() {
             return ready::report(&["SHUTTING_DOWN".into()]);
         }
-        ready::report(&self.0.readiness.down().await)
+        let down = self.0.readiness.down().await;
+        #[cfg(feature = "oauth")]
+        if let Some(oauth) = self.0.auth.oauth()
+            && !oauth.has_keys().await
+        {
+            return ready::report(&[down, vec!["OAUTH_KEYS".into()]].concat());
+        }
+        ready::report(&down)
     }
 
     /// Gives running calls up to `patience` to finish, then cancels the rest and ends every event
@@ -115,12 +120,14 @@ impl HttpService {
 
     /// Whether the OAuth metadata is served at this path.
     pub(super) fn has_metadata_at(&self, path: &str) -> bool {
-        self.0.auth.metadata_at(path, self.engine()).is_some()
+        self.0.auth.metadata_at(path).is_some()
     }
 
+    /// Answers a request, and calls `received` once it has all of it.
     pub(super) async fn handle(
         &self,
         request: Request<impl http_body::Body<Data = Bytes>>,
+        received: impl FnOnce(),
     ) -> Response {
         let (head, body) = request.into_parts();
         let foreign_origin = match self.0.sites.admit(&head) {
@@ -129,11 +136,11 @@ impl HttpService {
         };
         let mut response = if foreign_origin.is_some() && head.method == Method::OPTIONS {
             origin::preflight(&head.headers)
-        } else if let Some(metadata) = self.0.auth.metadata_at(head.uri.path(), self.engine()) {
+        } else if let Some(metadata) = self.0.auth.metadata_at(head.uri.path()) {
             metadata
         } else {
             self.0
-                .guard_and_answer(head, body)
+                .guard_and_answer(head, body, received)
                 .await
                 .unwrap_or_else(Response::from)
         };
@@ -149,12 +156,14 @@ impl Shared {
         &self,
         head: Parts,
         body: impl http_body::Body<Data = Bytes>,
+        received: impl FnOnce(),
     ) -> Result<Response, Refusal> {
         // The body comes last, so that a stranger cannot make the server hold one.
         let caller = self.auth.identify(&head).await?;
-        self.rate
-            .admit(caller.id().unwrap_or_default(), Instant::now())?;
-        let body = self.intake.read(body).await?;
+        let name = caller.id().unwrap_or_default();
+        self.rate.admit(name, Instant::now())?;
+        let body = self.intake.read(body, name).await?;
+        received();
         self.protocol.answer(head, body, caller, &self.auth).await
     }
 }
@@ -172,6 +181,6 @@ impl<B: http_body::Body<Data = Bytes> + Send + 'static> tower_service::Service<R
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let service = self.clone();
-        Box::pin(async move { Ok(service.handle(request).await) })
+        Box::pin(async move { Ok(service.handle(request, || ()).await) })
     }
 }

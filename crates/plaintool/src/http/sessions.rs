@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -12,7 +12,7 @@ use rmcp::transport::streamable_http_server::session::{
 };
 use tokio::task::{AbortHandle, JoinHandle};
 
-use crate::{Caller, wire::Handshake};
+use crate::{Caller, caller::LatestCaller, wire::Handshake};
 
 const IDLE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -31,6 +31,9 @@ pub(super) struct Session {
     pub(super) id: SessionId,
     pub(super) handshake: Handshake,
     owner: Caller,
+    pub(super) latest: LatestCaller,
+    /// The scopes of each running call that may ask its user something.
+    asking: Mutex<Vec<Weak<[String]>>>,
     /// The fast lane's unfinished calls, by their request id as JSON.
     calls: Mutex<HashMap<String, AbortHandle>>,
 }
@@ -57,6 +60,7 @@ impl Sessions {
                 return None;
             }
             entry.last_used = now;
+            entry.session.latest.set(caller);
             entry.session.clone()
         };
         self.manager
@@ -71,6 +75,8 @@ impl Sessions {
         let session = Arc::new(Session {
             id: id.clone(),
             handshake,
+            latest: LatestCaller::new(owner.clone()),
+            asking: Mutex::default(),
             owner,
             calls: Mutex::default(),
         });
@@ -140,6 +146,23 @@ impl Session {
         });
         calls.insert(request_id, task.abort_handle());
         task
+    }
+
+    /// Makes answers need these scopes, for as long as the returned value lives.
+    pub(super) fn guard_answers(&self, scopes: &[String]) -> Arc<[String]> {
+        let scopes = Arc::from(scopes);
+        let mut asking = self.asking.lock();
+        asking.retain(|scopes| scopes.strong_count() > 0);
+        asking.push(Arc::downgrade(&scopes));
+        scopes
+    }
+
+    /// The scopes that it takes to answer a question. Only rmcp knows which call an answer is
+    /// for, so they are those of every call that may be waiting for one.
+    pub(super) fn scopes_to_answer(&self) -> Vec<String> {
+        let asking = self.asking.lock();
+        let live: Vec<_> = asking.iter().filter_map(Weak::upgrade).collect();
+        live.concat()
     }
 
     pub(super) fn cancel(&self, request_id: &str) {

@@ -1,106 +1,52 @@
 //! The OAuth resource server: checks JWT access tokens, and says where to get one (RFC 9728).
 
+mod claims;
+mod issuer;
 mod keys;
+mod options;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use http::{StatusCode, header::RETRY_AFTER};
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{AlgorithmFamily, Validation};
 use parking_lot::Mutex;
-use reqwest::Url;
-use serde::Deserialize;
-use serde_json::json;
+use plaintool_http::Url;
+use serde_json::{Value, json};
 
-use super::response::{self, JSON, Response};
+use super::response::{self, JSON, Refusal, Response};
 use super::tokens::{Fingerprint, fingerprint};
-use crate::{Caller, Error, Result, engine::Engine};
-use keys::Keys;
+use crate::{Caller, Error, Result};
+use claims::{Fault, MALFORMED, Rules};
+use issuer::Issuer;
+use keys::{Keys, Lease, NoKey};
+pub use options::OAuthOptions;
 
-const HEADING: &str = "OAuth";
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
 /// How far this machine's clock and the issuer's may differ.
 const LEEWAY_SECONDS: u64 = 30;
-/// How long a token is trusted without checking its signature again.
-const REMEMBER_FOR: Duration = Duration::from_secs(60);
 const MOST_REMEMBERED: usize = 4096;
-
-/// Which OAuth access tokens a server accepts. Part of [`HttpOptions`](super::HttpOptions).
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct OAuthOptions {
-    /// Accept JWT access tokens from this authorization server, written exactly as in their `iss`
-    #[arg(
-        id = "oauth_issuer",
-        long = "oauth-issuer",
-        value_name = "URL",
-        requires = "http",
-        help_heading = HEADING
-    )]
-    pub issuer: Option<String>,
-
-    /// This server's public URL, such as `https://tools.example/mcp`, which tokens must be meant for
-    #[arg(
-        id = "oauth_resource",
-        long = "oauth-resource",
-        value_name = "URL",
-        requires = "oauth_issuer",
-        help_heading = HEADING
-    )]
-    pub resource: Option<String>,
-
-    /// The `aud` that tokens must have, if it is not the public URL
-    #[arg(
-        id = "oauth_audience",
-        long = "oauth-audience",
-        value_name = "TEXT",
-        requires = "oauth_issuer",
-        help_heading = HEADING
-    )]
-    pub audience: Option<String>,
-
-    /// Where the issuer's keys are, if its metadata does not say
-    #[arg(
-        id = "oauth_jwks",
-        long = "oauth-jwks",
-        value_name = "URL",
-        requires = "oauth_issuer",
-        help_heading = HEADING
-    )]
-    pub jwks: Option<String>,
-}
 
 #[derive(Debug)]
 pub(super) enum Rejection {
-    Invalid(&'static str),
-    NoKeys,
+    Invalid(Fault),
+    IssuerDown,
+}
+
+fn invalid(fault: impl Into<Fault>) -> Rejection {
+    Rejection::Invalid(fault.into())
 }
 
 pub(super) struct OAuth {
-    issuer: String,
     resource: String,
     metadata_url: Url,
-    validation: Validation,
+    rules: Rules,
     keys: Arc<Keys>,
-    verified: Mutex<HashMap<Fingerprint, (Caller, Instant)>>,
-}
-
-#[derive(Deserialize)]
-struct Claims {
-    sub: String,
-    exp: f64,
-    scope: Option<Scopes>,
-    /// Where Microsoft Entra ID and Okta put the scopes.
-    scp: Option<Scopes>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Scopes {
-    Spaced(String),
-    Listed(Vec<String>),
+    /// The tokens whose signatures need no second check yet.
+    verified: Mutex<HashMap<Fingerprint, (Caller, Lease)>>,
 }
 
 impl OAuth {
@@ -115,7 +61,7 @@ impl OAuth {
             }
         };
         let url = |flag: &str, text: &str| {
-            keys::secure_url(text)
+            issuer::secure_url(text)
                 .map_err(|fault| Error::invalid_input(format!("{flag}: {fault}.")))
         };
         let mut metadata_url = url("--oauth-resource", &resource)?;
@@ -128,28 +74,48 @@ impl OAuth {
             .as_deref()
             .map(|jwks| url("--oauth-jwks", jwks))
             .transpose()?;
-        let keys = Keys::new(issuer.clone(), &url("--oauth-issuer", &issuer)?, jwks)?;
+        let keys = Keys::new(Issuer::new(
+            issuer.clone(),
+            &url("--oauth-issuer", &issuer)?,
+            jwks,
+        ));
 
         // An application that has chosen its own provider keeps it.
         let _ = jsonwebtoken::crypto::rust_crypto::DEFAULT_PROVIDER.install_default();
-        let mut validation = Validation::default();
-        validation.set_required_spec_claims(&["aud", "exp", "iss", "sub"]);
-        validation.set_issuer(&[&issuer]);
-        validation.set_audience(&[options.audience.as_ref().unwrap_or(&resource)]);
-        validation.validate_nbf = true;
-        validation.leeway = LEEWAY_SECONDS;
         Ok(Some(Self {
-            issuer,
+            rules: Rules::new(&issuer, &resource, options),
             resource,
             metadata_url,
-            validation,
             keys: Arc::new(keys),
             verified: Mutex::default(),
         }))
     }
 
     pub(super) async fn fetch_keys(&self) -> Result<()> {
-        self.keys.fetch().await.map_err(Error::unavailable)
+        match self.keys.fetch().await.map_err(Error::unavailable)? {
+            0 => Err(Error::unavailable("The issuer lists no signing keys.")),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn has_keys(&self) -> bool {
+        self.keys.are_usable().await
+    }
+
+    /// The answer to a token that may be good, while the issuer is down.
+    pub(super) fn cannot_check() -> Refusal {
+        let message = "The token cannot be checked, since the authorization server's keys cannot \
+            be fetched. The cause is in this server's log. Try again later.";
+        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message)
+            .with_header(RETRY_AFTER, keys::PAUSE.as_secs())
+    }
+
+    pub(super) fn names_at_issuer<'a>(
+        &self,
+        scopes: impl IntoIterator<Item = &'a String>,
+    ) -> Vec<String> {
+        let name = |scope: &String| self.rules.name_at_issuer(scope);
+        scopes.into_iter().map(name).collect()
     }
 
     pub(super) fn public_host(&self) -> Option<&str> {
@@ -160,81 +126,86 @@ impl OAuth {
         &self.metadata_url
     }
 
-    pub(super) fn metadata_at(&self, path: &str, engine: &Engine) -> Option<Response> {
+    pub(super) fn metadata_at(&self, path: &str, scopes: &BTreeSet<String>) -> Option<Response> {
         // Clients try the path that RFC 9728 derives from the resource, and then the bare one.
         if path != self.metadata_url.path() && path != METADATA_PATH {
             return None;
         }
-        let scopes: BTreeSet<_> = engine
-            .tools
-            .iter()
-            .flat_map(|tool| &tool.spec.scopes)
-            .collect();
         let mut metadata = json!({
             "resource": self.resource,
-            "authorization_servers": [self.issuer],
+            "authorization_servers": [self.rules.issuer],
             "bearer_methods_supported": ["header"],
         });
         if !scopes.is_empty() {
-            metadata["scopes_supported"] = json!(scopes);
+            metadata["scopes_supported"] = json!(self.names_at_issuer(scopes));
         }
         Some(response::ok(JSON, metadata.to_string()))
     }
 
     pub(super) async fn verify(&self, token: &str) -> Result<Caller, Rejection> {
         let fingerprint = fingerprint(token);
-        if let Some((caller, until)) = self.verified.lock().get(&fingerprint)
-            && Instant::now() < *until
+        let now = Instant::now();
+        if let Some((caller, lease)) = self.verified.lock().get(&fingerprint)
+            && lease.holds(now)
+            && caller.expires().is_none_or(|expiry| now < expiry)
         {
             return Ok(caller.clone());
         }
 
-        let Claims {
-            sub,
-            exp,
-            scope,
-            scp,
-        } = Box::pin(self.decode(token)).await?;
-        let caller = match scope.or(scp) {
-            Some(Scopes::Spaced(scopes)) => Caller::new(sub, scopes.split_whitespace()),
-            Some(Scopes::Listed(scopes)) => Caller::new(sub, scopes),
-            None => Caller::new(sub, [""; 0]),
-        };
-        let seconds_left = (exp as u64).saturating_sub(jsonwebtoken::get_current_timestamp());
-        let until = Instant::now() + REMEMBER_FOR.min(Duration::from_secs(seconds_left));
+        let (claims, lease) = Box::pin(self.decode(token)).await?;
+        let caller = self.caller(&claims);
         let mut verified = self.verified.lock();
         if verified.len() >= MOST_REMEMBERED {
             verified.clear();
         }
-        verified.insert(fingerprint, (caller.clone(), until));
+        verified.insert(fingerprint, (caller.clone(), lease));
         Ok(caller)
     }
 
-    async fn decode(&self, token: &str) -> Result<Claims, Rejection> {
-        let header = jsonwebtoken::decode_header(token)
-            .map_err(|_| Rejection::Invalid("it is not a signed JWT"))?;
+    /// Whom a token's checked claims name.
+    fn caller(&self, claims: &Value) -> Caller {
+        let expiry = claims["exp"].as_f64().unwrap_or_default() as u64;
+        // A token is good through the whole of its last second.
+        let seconds_left = expiry
+            .saturating_add(LEEWAY_SECONDS + 1)
+            .saturating_sub(jsonwebtoken::get_current_timestamp());
+        Caller::until(
+            Instant::now().checked_add(Duration::from_secs(seconds_left.min(u32::MAX.into()))),
+            claims["sub"].as_str().unwrap_or_default().into(),
+            self.rules.scopes(claims),
+        )
+    }
+
+    /// The claims of a token that passes every check.
+    async fn decode(&self, token: &str) -> Result<(Value, Lease), Rejection> {
+        let unchecked = jsonwebtoken::dangerous::insecure_decode::<Value>(token)
+            .map_err(|_| invalid("it is not a signed JWT"))?;
+        let header = unchecked.header;
         if header.alg.family() == AlgorithmFamily::Hmac {
-            return Err(Rejection::Invalid(
-                "it is not signed with a public-key algorithm",
-            ));
+            return Err(invalid("it is not signed with a public-key algorithm"));
         }
-        let key = self.keys.find(&header).await?;
-        let validation = Validation {
-            algorithms: vec![header.alg],
-            ..self.validation.clone()
-        };
-        let decoded = jsonwebtoken::decode(token, &key, &validation).map_err(|error| {
-            Rejection::Invalid(match error.kind() {
+        // Before the signature, or another issuer's token would be blamed on its key.
+        self.rules.admit(&unchecked.claims).map_err(invalid)?;
+        let (key, lease) = self.keys.find(&header).await.map_err(|why| match why {
+            NoKey::NotPublished => {
+                invalid("it is signed with a key that the issuer does not publish")
+            }
+            NoKey::IssuerDown => Rejection::IssuerDown,
+        })?;
+        let mut validation = Validation::new(header.alg);
+        validation.validate_aud = false;
+        validation.validate_nbf = true;
+        validation.leeway = LEEWAY_SECONDS;
+        let checked = jsonwebtoken::decode(token, &key, &validation).map_err(|error| {
+            invalid(match error.kind() {
                 ErrorKind::ExpiredSignature => "it has expired",
                 ErrorKind::ImmatureSignature => "it is not valid yet",
-                ErrorKind::InvalidIssuer => "it comes from another issuer",
-                ErrorKind::InvalidAudience => "it is meant for another audience",
                 ErrorKind::MissingRequiredClaim(_)
                 | ErrorKind::InvalidClaimFormat(_)
-                | ErrorKind::Json(_) => "it needs well-formed aud, exp, iss and sub claims",
+                | ErrorKind::Json(_) => MALFORMED,
                 _ => "its signature is wrong",
             })
         })?;
-        Ok(decoded.claims)
+        Ok((checked.claims, lease))
     }
 }

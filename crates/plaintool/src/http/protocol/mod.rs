@@ -9,11 +9,12 @@ use futures_util::FutureExt;
 use http::header::HeaderName;
 use http::{Method, Request, StatusCode, request::Parts};
 use http_body_util::Full;
-use rmcp::model::InitializeRequestParams;
+use rmcp::ErrorData;
+use rmcp::model::{ErrorCode, InitializeRequestParams};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::auth::Auth;
@@ -22,7 +23,7 @@ use super::response::{self, Body, EVENT_STREAM, JSON, Refusal, Response};
 use super::sessions::{Session, Sessions};
 use crate::engine::Engine;
 use crate::wire::Handshake;
-use crate::wire::handler::Handler;
+use crate::wire::handler::{Handler, access, subscriptions::MAX_SUBSCRIPTIONS};
 use crate::wire::lane::{Envelope, Job, MODERN, ToolCall};
 use crate::{Caller, Result, wire};
 
@@ -161,6 +162,11 @@ impl Protocol {
         // Whether the message is well-formed is for rmcp to judge.
         let mut message: Value = serde_json::from_slice(&body).unwrap_or_default();
         wire::drop_null_params(&mut message);
+        let is_listen = message["method"] == "subscriptions/listen";
+        if is_listen && let Err(error) = self.narrow_subscriptions(&mut message, &caller).await {
+            let reply = json!({"jsonrpc": "2.0", "id": message["id"], "error": error});
+            return Ok(response::ok(JSON, reply.to_string()));
+        }
         let body = if message.is_object() {
             message.to_string().into()
         } else {
@@ -171,20 +177,39 @@ impl Protocol {
             .as_str()
             .and_then(|name| self.engine.find(name));
         match (method, &session, tool) {
-            // This only words the refusal for OAuth clients; the engine checks scopes itself.
             (Some("tools/call"), _, Some(tool)) => {
-                auth.require_scopes(&caller, &self.engine.tools[tool].spec.scopes)?
+                let tool = &self.engine.tools[tool];
+                // This only words the refusal for OAuth clients; the engine checks scopes itself.
+                auth.require_scopes(&caller, &tool.spec.scopes)?;
+                if let Some(session) = &session
+                    && (tool.confirms() || tool.spec.asks)
+                {
+                    // rmcp keeps a request's extensions until its call ends.
+                    head.extensions
+                        .insert(session.guard_answers(&tool.spec.scopes));
+                }
+            }
+            (Some("resources/subscribe"), Some(session), _) => {
+                head.extensions.insert(session.latest.clone());
             }
             (Some("notifications/cancelled"), Some(session), _) => {
                 session.cancel(&params["requestId"].to_string())
             }
             _ => {}
         }
+        // An answer comes with a token of its own, and may let its call go on.
+        if let Some(session) = &session
+            && head.method == Method::POST
+            && may_be_a_yes(&message)
+        {
+            auth.require_scopes(&caller, &session.scopes_to_answer())?;
+        }
         if session.is_none() {
             // rmcp must never act on a session whose owner was not checked.
             head.headers.remove(SESSION_ID);
         }
         head.extensions.insert(caller.clone());
+        let expires = caller.expires();
         let verb = head.method.clone();
         let request = Request::from_parts(head, Full::new(body));
 
@@ -214,9 +239,48 @@ impl Protocol {
         {
             sessions.end(session).await;
         }
-        // A GET stream never ends by itself.
-        let running = (verb == Method::POST).then(|| self.running.token());
-        Ok(response.map(|body| Body::stream(body, running)))
+        Ok(response.map(|body| match verb {
+            // A shutdown ends a `listen` with a last message, and has none for a GET.
+            Method::GET => Body::notifications(body, expires, None),
+            _ if is_listen => Body::notifications(body, expires, Some(self.running.token())),
+            _ => Body::reply(body, self.running.token()),
+        }))
+    }
+
+    /// Takes the resources that the caller is refused out of a `subscriptions/listen`, before rmcp
+    /// acknowledges them. If that leaves none, the request is refused as a read would be.
+    async fn narrow_subscriptions(
+        &self,
+        message: &mut Value,
+        caller: &Caller,
+    ) -> Result<(), ErrorData> {
+        let uris = message.pointer_mut("/params/notifications/resourceSubscriptions");
+        let Some(Value::Array(uris)) = uris else {
+            return Ok(());
+        };
+        if uris.len() > MAX_SUBSCRIPTIONS {
+            let message = format!("A request can have {MAX_SUBSCRIPTIONS} subscriptions.");
+            return Err(ErrorData::invalid_params(message, None));
+        }
+        let mut refusal = None;
+        for uri in std::mem::take(uris) {
+            match access::may_subscribe(&self.engine, uri.as_str().unwrap_or_default(), caller)
+                .await
+            {
+                Ok(()) => uris.push(uri),
+                Err(error) => refusal = refusal.or(Some(error)),
+            }
+        }
+        match refusal {
+            Some(mut error) if uris.is_empty() => {
+                // 2026-07-28 has no code of its own for this.
+                if error.code == ErrorCode::RESOURCE_NOT_FOUND {
+                    error.code = ErrorCode::INVALID_PARAMS;
+                }
+                Err(error)
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) async fn shutdown(&self, patience: Duration) {
@@ -224,6 +288,14 @@ impl Protocol {
         self.running.close();
         let _ = tokio::time::timeout(patience, self.running.wait()).await;
         self.stopped.cancel();
+    }
+}
+
+/// Whether a message could answer a question, and is not plainly a no.
+fn may_be_a_yes(message: &Value) -> bool {
+    match message.get("result") {
+        Some(result) => !matches!(result["action"].as_str(), Some("decline" | "cancel")),
+        None => !message.is_object(),
     }
 }
 

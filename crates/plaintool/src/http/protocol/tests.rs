@@ -125,7 +125,7 @@ fn variations(right: HeaderList) -> Vec<HeaderList> {
 
 async fn compare_lanes(max_sessions: Option<NonZeroU32>, version: &str) {
     let (protocol, caller) = (protocol(max_sessions), Caller::new("ada", ["read"]));
-    let auth = Auth::new(&HttpOptions::default(), true).unwrap();
+    let auth = Auth::new(&HttpOptions::default(), &protocol.engine, true).unwrap();
     let send = |headers: &HeaderList, message: &Value| {
         protocol.answer(
             head(headers),

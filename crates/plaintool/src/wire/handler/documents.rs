@@ -6,9 +6,8 @@ use plaintool_standard::{as_sent, nearest};
 use rmcp::{
     ErrorData,
     model::{
-        CompleteRequestMethod, CompleteRequestParams, CompleteResult, GetPromptRequestParams,
-        GetPromptResponse, ListPromptsRequestMethod, ListResourcesRequestMethod,
-        ReadResourceResult, Reference,
+        CompleteRequestMethod, CompleteRequestParams, GetPromptRequestParams, GetPromptResponse,
+        ListPromptsRequestMethod, ListResourcesRequestMethod, ReadResourceResult, Reference,
     },
 };
 use serde_json::{Map, Value, json};
@@ -195,18 +194,23 @@ pub(super) async fn read_resource(
         Some(Ok(contents)) => {
             typed(json!({"contents": [contents.to_wire(uri, spec.mime_type.as_deref())]}))
         }
-        Some(Err(error)) if error.error_type() == ErrorType::NotFound => {
-            Err(not_found(uri, error.to_string()))
-        }
-        Some(Err(error)) => Err(protocol_error(&error)),
+        Some(Err(error)) => Err(read_error(uri, &error)),
         None => Err(ErrorData::internal_error("the request was cancelled", None)),
     }
 }
 
+pub(super) fn read_error(uri: &str, error: &Error) -> ErrorData {
+    match error.error_type() {
+        ErrorType::NotFound => not_found(uri, error.to_string()),
+        _ => protocol_error(error),
+    }
+}
+
+/// The values to suggest, and whether there are more.
 pub(super) async fn complete(
     engine: &Engine,
     params: CompleteRequestParams,
-) -> Reply<CompleteResult> {
+) -> Reply<(Vec<String>, bool)> {
     let signature = match &params.r#ref {
         _ if engine.prompts.is_empty() && engine.resources.is_empty() => {
             return Err(ErrorData::method_not_found::<CompleteRequestMethod>());
@@ -226,8 +230,7 @@ pub(super) async fn complete(
     let suggesting = tokio::task::spawn_blocking(move || {
         signature.complete(&params.argument.name, &params.argument.value)
     });
-    let (values, more) = suggesting.await.map_err(|_| {
+    suggesting.await.map_err(|_| {
         ErrorData::internal_error("Completion failed; the cause is in the server's log.", None)
-    })?;
-    typed(json!({"completion": {"values": values, "hasMore": more}}))
+    })
 }

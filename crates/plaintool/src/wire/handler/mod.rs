@@ -1,9 +1,10 @@
 //! The engine, as rmcp sees it.
 
+pub(crate) mod access;
 mod client;
 mod documents;
 mod rounds;
-mod subscriptions;
+pub(crate) mod subscriptions;
 
 use std::sync::Arc;
 
@@ -67,16 +68,21 @@ fn is_modern(request: &Request) -> bool {
 
 /// Who sent the request.
 fn caller(request: &Request) -> Caller {
-    let caller = request.extensions.get::<Caller>();
+    extension(request).cloned().unwrap_or_default()
+}
+
+/// What the transport has attached to a request.
+fn extension<T: Send + Sync + 'static>(request: &Request) -> Option<&T> {
+    let value = request.extensions.get::<T>();
     #[cfg(feature = "http")]
-    let caller = caller.or_else(|| {
+    let value = value.or_else(|| {
         request
             .extensions
             .get::<http::request::Parts>()?
             .extensions
             .get()
     });
-    caller.cloned().unwrap_or_default()
+    value
 }
 
 /// One of rmcp's types, from the JSON that the specification gives for it.
@@ -223,14 +229,20 @@ impl ServerHandler for Handler {
             .map(Into::into)
     }
 
-    async fn complete(&self, params: CompleteRequestParams, _: Request) -> Reply<CompleteResult> {
-        documents::complete(&self.engine, params).await
+    async fn complete(
+        &self,
+        params: CompleteRequestParams,
+        request: Request,
+    ) -> Reply<CompleteResult> {
+        let (values, more) = documents::complete(&self.engine, params.clone()).await?;
+        let values = access::suggestions(&self.engine, &params, values, &caller(&request)).await;
+        typed(json!({"completion": {"values": values, "hasMore": more}}))
     }
 
     async fn subscribe(&self, params: SubscribeRequestParams, request: Request) -> Reply<()> {
-        documents::find_resource(&self.engine, &params.uri)?;
         self.subscriptions
-            .add(&self.engine, params.uri, request.peer)
+            .add(&self.engine, params.uri, request)
+            .await
     }
 
     async fn unsubscribe(&self, params: UnsubscribeRequestParams, _: Request) -> Reply<()> {

@@ -1,9 +1,9 @@
 //! A client that writes its own requests, so that it can also write wrong ones.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Lines, Read, Write};
 use std::net::{SocketAddr, TcpStream};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -188,5 +188,31 @@ impl Reply {
             self.status == status && self.body.contains(words),
             "{self:?}"
         );
+    }
+}
+
+/// The messages of an event stream, as they come.
+pub struct Events(Lines<BufReader<TcpStream>>);
+
+impl Events {
+    /// Waits for the stream to open.
+    pub fn new(stream: TcpStream) -> Self {
+        let mut lines = BufReader::new(stream).lines();
+        let status = lines.next().unwrap().unwrap();
+        assert!(status.contains(" 200 "), "{status}");
+        Self(lines)
+    }
+}
+
+impl Iterator for Events {
+    type Item = Value;
+
+    fn next(&mut self) -> Option<Value> {
+        // Keep-alive comments would put off the socket's own limit for ever.
+        let deadline = Instant::now() + Duration::from_secs(60);
+        self.0.find_map(|line| {
+            assert!(Instant::now() < deadline, "gave up waiting for an event");
+            serde_json::from_str(line.unwrap().strip_prefix("data:")?).ok()
+        })
     }
 }

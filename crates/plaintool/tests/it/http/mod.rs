@@ -3,6 +3,7 @@
 mod auth;
 mod calls;
 mod client;
+mod crowding;
 mod guards;
 mod mounted;
 #[cfg(feature = "oauth")]
@@ -11,6 +12,7 @@ mod orders;
 mod ready;
 #[cfg(feature = "redis")]
 mod replicas;
+mod resources;
 mod sessions;
 #[cfg(unix)]
 mod shutdown;

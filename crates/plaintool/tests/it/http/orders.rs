@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
@@ -33,6 +34,7 @@ pub struct Orders {
     pub process: Process,
     pub address: SocketAddr,
     journal: NamedTempFile,
+    log: Arc<Mutex<String>>,
 }
 
 impl Orders {
@@ -52,8 +54,25 @@ impl Orders {
         flags: &[&str],
         variables: &[(&str, &str)],
     ) -> Result<Self, String> {
+        Self::launch(Command::new(program()), address, flags, variables)
+    }
+
+    /// A server that may open only this many files.
+    #[cfg(unix)]
+    pub fn with_descriptors(limit: u32, flags: &[&str]) -> Self {
+        let mut shell = Command::new("sh");
+        let script = format!("ulimit -n {limit} && exec \"$0\" \"$@\"");
+        shell.args(["-c", &script]).arg(program());
+        Self::launch(shell, "0", flags, &[]).unwrap()
+    }
+
+    fn launch(
+        mut command: Command,
+        address: &str,
+        flags: &[&str],
+        variables: &[(&str, &str)],
+    ) -> Result<Self, String> {
         let journal = NamedTempFile::new().unwrap();
-        let mut command = Command::new(program());
         let inherited = std::env::vars_os().map(|(name, _)| name);
         for name in inherited.filter(|name| name.to_string_lossy().starts_with("PLAINTOOL_")) {
             command.env_remove(name);
@@ -62,9 +81,7 @@ impl Orders {
             .args(["--http", address])
             .args(flags)
             .envs(variables.iter().copied());
-        command
-            .env("ORDERS_JOURNAL", journal.path())
-            .env("NO_PROXY", "127.0.0.1");
+        command.env("ORDERS_JOURNAL", journal.path());
         let mut process = Process(
             command
                 .stdin(Stdio::null())
@@ -80,11 +97,19 @@ impl Orders {
         while let Some(line) = lines.next() {
             if let Some(url) = line.strip_prefix("Serving on http://") {
                 let address = url.trim_end_matches("/mcp").parse().unwrap();
-                std::thread::spawn(|| lines.for_each(|line| eprintln!("{line}")));
+                let log = Arc::new(Mutex::new(said));
+                let written = log.clone();
+                std::thread::spawn(move || {
+                    for line in lines {
+                        eprintln!("{line}");
+                        *written.lock().unwrap() += &line;
+                    }
+                });
                 return Ok(Self {
                     process,
                     address,
                     journal,
+                    log,
                 });
             }
             said += &line;
@@ -101,6 +126,10 @@ impl Orders {
     pub fn count(&self, event: &str) -> usize {
         let journal = std::fs::read_to_string(&self.journal).unwrap();
         journal.lines().filter(|line| *line == event).count()
+    }
+
+    pub fn wait_for_log(&self, words: &str) {
+        wait_until(words, || self.log.lock().unwrap().contains(words));
     }
 
     pub fn wait_for(&self, event: &str) {

@@ -251,8 +251,76 @@ fn a_confirmation_does_not_run_again_after_redis_loses_or_rolls_back_its_data() 
 }
 
 #[test]
+#[ignore = "needs redis-server"]
+fn a_redis_that_refuses_what_confirmations_need_stops_the_start_and_later_the_write() {
+    let folder = TempDir::new().unwrap();
+    let (_redis, address) = start_redis(folder.path(), None);
+    let allow = |rules: &str| {
+        let mut admin = redis::Client::open(format!("redis://{address}")).unwrap();
+        let rules = format!("SETUSER app reset on >redis-password ~plaintool:* +@all {rules}");
+        let words: Vec<_> = rules.split_whitespace().collect();
+        redis::cmd("ACL").arg(words).exec(&mut admin).unwrap();
+    };
+    let url = format!("redis://app:redis-password@{address}");
+    let variables = [&TOKENS[..], &[KEY, ("PLAINTOOL_REDIS_URL", &url)]].concat();
+    for rules in ["-info", "-del", "resetkeys", "resetpass >other"] {
+        allow(rules);
+        let said = Orders::refusal(&[], &variables);
+        assert!(
+            said.contains("INFO") && !said.contains("redis-password"),
+            "{said}"
+        );
+    }
+
+    allow("");
+    let server = Orders::start(&[], &variables);
+    let ada = server.client().bearer(ADA);
+    let params = confirmed_by_token(&ada);
+    allow("-info");
+    for params in [params, json!({})] {
+        assert_eq!(order(&ada, &params).answer()["error_type"], "unavailable");
+    }
+    assert_eq!(server.count("ordered tea"), 0);
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn a_replica_that_starts_while_redis_is_down_reads_and_later_writes() {
+    let folder = TempDir::new().unwrap();
+    let (_, address) = start_redis(folder.path(), None);
+    let url = format!("redis://{address}");
+    let variables = [&TOKENS[..], &[KEY, ("PLAINTOOL_REDIS_URL", &url)]].concat();
+    let server = Orders::start(&[], &variables);
+    server.wait_for_log("Cannot reach Redis");
+    let ada = server.client().bearer(ADA);
+    assert_eq!(ada.account().answer()["name"], "ada");
+    assert_eq!(ada.request("GET", "/ready").status, 200);
+    assert_eq!(
+        order(&ada, &json!({})).answer()["error_type"],
+        "unavailable"
+    );
+
+    let _redis = start_redis(folder.path(), Some(address));
+    assert_eq!(
+        order(&ada, &confirmed_by_token(&ada)).answer()["name"],
+        "ada"
+    );
+}
+
+#[test]
+fn a_confirmation_under_another_key_says_so() {
+    let servers = [(); 2].map(|()| Orders::start(&[], &TOKENS));
+    let [first, second] = servers.each_ref().map(|server| server.client().bearer(ADA));
+    for confirmed in [confirmed_by_token, confirmed_by_dialog] {
+        let reply = order(&second, &confirmed(&first));
+        assert!(reply.body.contains(KEY.0), "{reply:?}");
+    }
+    servers[1].wait_for_log("and this server's is");
+    assert_eq!(servers[1].count("ordered tea"), 0);
+}
+
+#[test]
 fn half_a_setup_stops_the_start() {
-    // It accepts and never answers.
     let not_redis = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!(
         "redis://:redis-password@{}",
@@ -264,7 +332,6 @@ fn half_a_setup_stops_the_start() {
         (&[redis], "PLAINTOOL_SHARED_KEY is not set"),
         (&[redis, (KEY.0, "short")], "32 or more"),
         (&[KEY, (redis.0, "localhost:6379")], "redis://"),
-        (&[KEY, redis], "Cannot reach Redis"),
     ] {
         let said = Orders::refusal(&[], variables);
         assert!(

@@ -1,5 +1,8 @@
 //! OAuth, against an issuer on loopback whose tokens are signed with another library.
 
+mod over_time;
+mod providers;
+
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -74,6 +77,7 @@ struct Published {
     issuer: String,
     keys: Vec<Value>,
     key_fetches: usize,
+    is_under_maintenance: bool,
 }
 
 struct Issuer {
@@ -95,6 +99,9 @@ impl Issuer {
         let keys = async move || {
             let mut published = for_keys.lock().unwrap();
             published.key_fetches += 1;
+            if published.is_under_maintenance {
+                return json!({"error": "maintenance"}).to_string();
+            }
             json!({"keys": published.keys}).to_string()
         };
         let app = Router::new()
@@ -106,7 +113,7 @@ impl Issuer {
         *published.lock().unwrap() = Published {
             issuer: url.clone(),
             keys,
-            key_fetches: 0,
+            ..Published::default()
         };
         Self {
             url,
@@ -156,7 +163,6 @@ fn the_challenge_leads_a_client_to_the_issuer() {
         "resource": RESOURCE,
         "authorization_servers": [issuer.url],
         "bearer_methods_supported": ["header"],
-        "scopes_supported": ["orders:write"],
     });
     for path in [METADATA, "/.well-known/oauth-protected-resource"] {
         assert_eq!(client.request("GET", path).json(), expected);
@@ -211,6 +217,39 @@ fn each_fault_of_a_token_is_refused_by_name() {
     }
     let among_others = issuer.token(json!({"aud": ["other", RESOURCE]}));
     assert_eq!(server.client().bearer(&among_others).account().status, 200);
+}
+
+#[test]
+fn a_wrong_issuer_or_audience_is_logged_with_what_was_expected_and_what_came() {
+    let issuer = Issuer::start();
+    let server = issuer.server(&[]);
+    for (claim, expected) in [("iss", issuer.url.as_str()), ("aud", RESOURCE)] {
+        let claims = issuer.claims(json!({claim: "https://other.example\n"}));
+        let words = format!(
+            r#"`{claim}` is "https://other.example\n", and this server expects "{expected}""#
+        );
+        let client = server.client().bearer(&Key::new("theirs").sign(&claims));
+        client.account().assert_refused(401, &words);
+        server.wait_for_log(&words);
+    }
+}
+
+#[test]
+fn keys_on_loopback_are_never_fetched_through_a_proxy() {
+    let issuer = Issuer::start();
+    let (_runtime, proxy) = super::mounted::serve(Router::new());
+    let proxy = format!("http://{proxy}");
+    let server = Orders::start(
+        &["--oauth-issuer", &issuer.url, "--oauth-resource", RESOURCE],
+        &[
+            ("http_proxy", &proxy),
+            ("ALL_PROXY", &proxy),
+            ("NO_PROXY", ""),
+            ("no_proxy", ""),
+        ],
+    );
+    let client = server.client().bearer(&issuer.token(json!({})));
+    assert_eq!(client.account().status, 200);
 }
 
 #[test]
