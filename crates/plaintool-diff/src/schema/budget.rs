@@ -9,6 +9,8 @@ use super::tree::descendants;
 
 /// Generous, because the variants of a union are compared with each other in pairs.
 const STEPS_PER_VALUE: usize = 200;
+/// An example holds every required parameter, so a wide tool cannot have one for every change.
+const EXAMPLE_STEPS_PER_VALUE: usize = 8;
 const LEAST_STEPS: usize = 20_000;
 const DEEPEST: usize = 128;
 
@@ -36,9 +38,18 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn for_schemas(old: &Value, new: &Value) -> Self {
+        Self::new(old, new, STEPS_PER_VALUE)
+    }
+
+    /// For making and trying the values that show how two schemas differ.
+    pub fn for_examples(old: &Value, new: &Value) -> Self {
+        Self::new(old, new, EXAMPLE_STEPS_PER_VALUE)
+    }
+
+    fn new(old: &Value, new: &Value, steps_per_value: usize) -> Self {
         let size = descendants(old).count() + descendants(new).count();
         Self {
-            steps: Cell::new(LEAST_STEPS + STEPS_PER_VALUE * size),
+            steps: Cell::new(LEAST_STEPS + steps_per_value * size),
             depth: Cell::new(0),
         }
     }

@@ -3,6 +3,7 @@
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::{Map, Value};
 
+use super::budget::Budget;
 use super::document::Document;
 use super::kind::Kind;
 use super::limit::{End, Limit, Number};
@@ -11,6 +12,8 @@ use super::shape::Shape;
 /// A longer string or array makes a poor example.
 pub(super) const LONGEST: usize = 5_000;
 const DEEPEST: usize = 12;
+/// About as much text as takes the memory of one value.
+const BYTES_PER_STEP: usize = 64;
 const WORD: &str = "example";
 
 const FORMATS: [(&str, &str); 7] = [
@@ -26,17 +29,22 @@ const FORMATS: [(&str, &str); 7] = [
 #[derive(Clone, Copy)]
 pub(super) struct Sampler<'s, 'a> {
     document: &'s Document<'a>,
+    budget: &'s Budget,
     depth: usize,
 }
 
 impl<'s, 'a> Sampler<'s, 'a> {
-    pub fn new(document: &'s Document<'a>) -> Self {
-        Self { document, depth: 0 }
+    pub fn new(document: &'s Document<'a>, budget: &'s Budget) -> Self {
+        Self {
+            document,
+            budget,
+            depth: 0,
+        }
     }
 
     pub fn of_node(self, node: &[&'a Value]) -> Option<Value> {
         let depth = self.depth + 1;
-        if depth > DEEPEST || self.document.budget.spend(1).is_err() {
+        if depth > DEEPEST || self.budget.spend(1).is_err() {
             return None;
         }
         let shapes = self.document.shapes(node).ok()?;
@@ -46,20 +54,28 @@ impl<'s, 'a> Sampler<'s, 'a> {
 
     pub fn of(self, shape: &Shape<'a>, kind: Kind) -> Option<Value> {
         if let Some(listed) = &shape.values {
-            return (listed.list.iter().copied())
-                .find(|value| Kind::of(value) == kind)
-                .cloned();
+            let value = (listed.list.iter().copied()).find(|value| Kind::of(value) == kind)?;
+            self.pay_for(&value.to_string())?;
+            return Some(value.clone());
         }
         match kind {
             Kind::Null => Some(Value::Null),
             Kind::Boolean => Some(true.into()),
             Kind::Integer | Kind::Fraction => numbers(shape, kind, None).into_iter().next(),
-            Kind::String => string(shape).map(Value::from),
+            Kind::String => {
+                let text = string(shape)?;
+                self.pay_for(&text)?;
+                Some(text.into())
+            }
             Kind::Array => self.array(shape, 0).map(Value::from),
             Kind::Object => self
                 .object(shape, shape.required().map(|(name, _)| name))
                 .map(Value::from),
         }
+    }
+
+    fn pay_for(self, text: &str) -> Option<()> {
+        self.budget.spend(text.len() / BYTES_PER_STEP).ok()
     }
 
     /// An array of at least this length.

@@ -217,17 +217,15 @@ impl<'a> Shape<'a> {
         let properties = self
             .rules("properties")
             .filter_map(|rule| rule.value.as_object());
-        properties.flatten().filter_map(|(name, schema)| {
-            let listed = schema["enum"].as_array().filter(|list| list.len() == 1);
-            let value = schema.get("const").or(listed.map(|list| &list[0]))?;
-            Some((name.as_str(), value))
-        })
+        let tagged = |(name, schema): (&'a String, _)| Some((name.as_str(), only_value(schema)?));
+        properties.flatten().filter_map(tagged)
     }
 
     /// A tag that both shapes have, with different values.
     pub fn conflicting_tag(&self, other: &Self) -> Option<(&'a str, &'a Value)> {
         let conflicts = |&(name, value): &(&str, &Value)| {
-            (other.tags()).any(|(rival, its)| rival == name && key(its) != key(value))
+            let mut tags = other.declarations(name).into_iter().filter_map(only_value);
+            tags.any(|its| key(its) != key(value))
         };
         self.tags().find(conflicts)
     }
@@ -248,6 +246,11 @@ impl Values<'_> {
     pub fn has(&self, value: &Value) -> bool {
         self.keys.contains(&key(value))
     }
+}
+
+fn only_value(schema: &Value) -> Option<&Value> {
+    let listed = schema["enum"].as_array().filter(|list| list.len() == 1);
+    schema.get("const").or(listed.map(|list| &list[0]))
 }
 
 pub(super) fn accepts_anything(schema: &Value) -> bool {

@@ -6,6 +6,7 @@ use jsonschema::Validator;
 use plaintool_catalog::reference;
 use serde_json::Value;
 
+use super::budget::Budget;
 use super::document::Document;
 use super::gap::{Cause, Gap, Step};
 use super::kind::Kind;
@@ -13,10 +14,12 @@ use super::sample::{self, Sampler};
 use super::shape::Shape;
 
 pub(super) const OTHER_KEY: &str = "undeclared";
+const LOOKUPS_PER_STEP: usize = 8;
 
 pub(super) struct Witnesses<'s, 'a> {
     wider: &'s Document<'a>,
     narrower: &'s Document<'a>,
+    budget: Budget,
     validators: OnceCell<Option<(Validator, Validator)>>,
 }
 
@@ -26,21 +29,28 @@ impl<'s, 'a> Witnesses<'s, 'a> {
         Self {
             wider,
             narrower,
+            budget: Budget::for_examples(wider.root, narrower.root),
             validators,
         }
     }
 
     /// A value that the wider schema accepts, and that the narrower refuses because of this gap.
     pub fn find(&self, gap: &Gap<'a>) -> Option<Value> {
+        self.budget.spend(1).ok()?;
         let build = || validator(self.wider.root).zip(validator(self.narrower.root));
         let (wider, narrower) = self.validators.get_or_init(build).as_ref()?;
-        let sampler = Sampler::new(self.wider);
+        let sampler = Sampler::new(self.wider, &self.budget);
         probes(gap, sampler).into_iter().find_map(|probe| {
+            // A validator looks at every property that an object on the way declares.
+            self.budget.spend(1).ok()?;
+            let declared = gap.trail.iter().map(|(_, own)| own.declared().count());
+            self.budget
+                .spend(declared.sum::<usize>() / LOOKUPS_PER_STEP)
+                .ok()?;
             let mut pointer = String::new();
             let value = gap.trail.iter().try_fold(probe, |inner, (step, holder)| {
                 wrap(inner, *step, holder, sampler, &mut pointer)
             })?;
-            self.wider.budget.spend(1).ok()?;
             let is_witness =
                 wider.is_valid(&value) && is_refused_at(narrower, &value, &pointer, gap);
             is_witness.then_some(value)

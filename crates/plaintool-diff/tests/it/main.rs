@@ -6,6 +6,7 @@ mod outputs;
 mod real_servers;
 mod references;
 mod reports;
+mod sizes;
 mod soundness;
 mod support;
 mod tools;
