@@ -19,6 +19,10 @@ pub enum Shape {
     RootCondition,
     /// An input schema whose type is not `object`.
     RootNotObject,
+    /// An input schema of type `object` that has no `properties`.
+    RootWithoutProperties,
+    /// `not` or `enum` at the input's root.
+    RootNotOrEnum,
     /// An output schema whose type is not `object`.
     OutputNotObject,
     /// `properties` or `required` of the wrong kind at the input's root.
@@ -35,6 +39,8 @@ pub enum Shape {
     NonIdentifierKey,
     /// An array with no `items`.
     ArrayWithoutItems,
+    /// A list of types that holds `array`, with no `items`.
+    OptionalArrayWithoutItems,
     /// An output schema that declares draft-07.
     OldOutputDialect,
     /// A keyword that the 2020-12 meta-schema refuses, whatever dialect is declared.
@@ -71,6 +77,8 @@ impl Shape {
             Shape::RootUnion => "`oneOf`, `anyOf` or `allOf` at the root of the input schema",
             Shape::RootCondition => "`not` or `if` at the root of the input schema",
             Shape::RootNotObject => "an input schema that is not of type `object`",
+            Shape::RootWithoutProperties => "an input schema with no `properties`",
+            Shape::RootNotOrEnum => "`not` or `enum` at the root of the input schema",
             Shape::BooleanSchema => "`true` or `false` as a property's schema",
             Shape::OutputNotObject => "an output schema that is not of type `object`",
             Shape::MalformedRoot => {
@@ -81,6 +89,7 @@ impl Shape {
             Shape::OddKey => "a parameter name outside `[a-zA-Z0-9_.-]{1,64}`",
             Shape::NonIdentifierKey => "a parameter name outside `[A-Za-z_][A-Za-z0-9_]{0,63}`",
             Shape::ArrayWithoutItems => "an array with no `items`",
+            Shape::OptionalArrayWithoutItems => "`array` in a list of types, with no `items`",
             Shape::OldOutputDialect => "an output schema that declares draft-07",
             Shape::Invalid => "an input schema that is not valid JSON Schema",
             Shape::TupleItems => "`items` written as a list",
@@ -199,6 +208,17 @@ impl Finder {
     fn input(&mut self, node: &Json, path: &Path<'_>) {
         if path.is_root() && node.text("type") != Some("object") {
             self.add(Shape::RootNotObject, path, "");
+        } else if path.is_root() && node.get("properties").is_none() {
+            self.add(Shape::RootWithoutProperties, path, "");
+        }
+        for keyword in ["not", "enum"] {
+            if path.is_root() && node.get(keyword).is_some() {
+                self.add(Shape::RootNotOrEnum, path, keyword);
+            }
+        }
+        let is_among_types = node.text("type").is_none() && has_type(node, "array");
+        if is_among_types && node.get("items").is_none() {
+            self.add(Shape::OptionalArrayWithoutItems, path, "type");
         }
         self.boolean_property(node, path);
         if let Some(name) = path.property().filter(|_| is_top_level(path)) {

@@ -13,6 +13,9 @@ const CLAUDE_CODE_DOCS: &str = "https://code.claude.com/docs/en/mcp";
 const ANTHROPIC_DOCS: &str =
     "https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools";
 const OPENAI_SDK: &str = "`FunctionDefinition` in the openai 6.49.0 package";
+const OPENAI_ARRAYS: &str = "https://github.com/streamnative/streamnative-mcp-server/issues/26";
+const OPENAI_ROOT: &str = "https://github.com/nspady/google-calendar-mcp/issues/39";
+const OPENAI_INVALID: &str = "https://github.com/smallmain/vscode-unify-chat-provider/issues/162";
 const BEDROCK_SDK: &str = "`ToolSpecification` in botocore 1.45.11";
 const GEMINI_SDK: &str = "`FunctionDeclaration` in the @google/genai 2.32.0 package";
 const CLAUDE_CODE_RUN: &str = "version 2.1.358, with a mock model";
@@ -148,9 +151,9 @@ pub static LIMITS: &[Limit] = &[
         evidence: Vendor, date: "2027-01", source: "`Tool.functionDeclarations` in the @google/genai 2.32.0 package",
     },
     Limit {
-        test: Test::ToolCount(128), clients: &[OpenAiApi],
-        verdict: ServerDropped, effect: "refuses the request, at least in Assistants",
-        evidence: Unconfirmed, date: "2027-01", source: "type documentation in the openai 6.49.0 package",
+        test: Test::ToolCount(128), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2025-11", source: "https://github.com/zed-industries/zed/issues/42393",
     },
     Limit {
         test: Test::ToolCount(80), clients: &[Cursor],
@@ -246,6 +249,51 @@ pub static LIMITS: &[Limit] = &[
         test: Test::Shape(Shape::ArrayWithoutItems), clients: &[VsCode],
         verdict: ServerDropped, effect: "throws while preparing the tool list",
         evidence: Vendor, date: "2026-08", source: VSCODE_NORMALIZER,
+    },
+    Limit {
+        test: Test::Shape(Shape::ArrayWithoutItems), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2025-05", source: OPENAI_ARRAYS,
+    },
+    Limit {
+        test: Test::Shape(Shape::OptionalArrayWithoutItems), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2025-05", source: OPENAI_ARRAYS,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootWithoutProperties), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2025-12", source: "https://github.com/github/github-mcp-server/issues/1548",
+    },
+    Limit {
+        test: Test::Shape(Shape::RootNotObject), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2025-06", source: OPENAI_ROOT,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootUnion), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2025-06", source: OPENAI_ROOT,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootNotOrEnum), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2025-06", source: OPENAI_ROOT,
+    },
+    Limit {
+        test: Test::Shape(Shape::Invalid), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2026-05", source: OPENAI_INVALID,
+    },
+    Limit {
+        test: Test::Shape(Shape::TupleItems), clients: &[OpenAiApi, AzureOpenAi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Report, date: "2026-05", source: OPENAI_INVALID,
+    },
+    Limit {
+        test: Test::Shape(Shape::RootNotObject), clients: &[AnthropicApi],
+        verdict: ServerDropped, effect: "refuses the request",
+        evidence: Vendor, date: "2026-09", source: ANTHROPIC_DOCS,
     },
     Limit {
         test: Test::Shape(Shape::OldOutputDialect), clients: &[ClaudeDesktop],

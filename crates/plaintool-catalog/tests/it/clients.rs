@@ -8,7 +8,7 @@ pub fn server(name: &str, description: &str, properties: Value) -> Catalog {
         name: Some("desk".into()),
         ..Catalog::from_tools([
             json!({"name": name, "description": description, "inputSchema": schema}),
-            json!({"name": "ping", "description": "Ping.", "inputSchema": {"type": "object"}}),
+            json!({"name": "ping", "description": "Ping.", "inputSchema": {"type": "object", "properties": {}}}),
         ])
     }
 }

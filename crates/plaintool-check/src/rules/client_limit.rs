@@ -165,7 +165,7 @@ fn remedy(test: Test) -> Option<&'static str> {
         }
         Test::EmptyDescription => return None,
         Test::Shape(shape) => match shape {
-            Shape::RootUnion | Shape::RootCondition => {
+            Shape::RootUnion | Shape::RootCondition | Shape::RootNotOrEnum => {
                 "list the properties at the root and state the rule in the text, or make two tools"
             }
             Shape::BooleanSchema | Shape::TopLevelBoolean => {
@@ -174,6 +174,7 @@ fn remedy(test: Test) -> Option<&'static str> {
             Shape::OddKey | Shape::NonIdentifierKey => {
                 "rename it with letters, digits and `_`, and map it back in the server"
             }
+            Shape::OptionalArrayWithoutItems => "say what the array holds, in `items`",
             Shape::WaitParameter => "give it another name",
             Shape::OutputNotObject => "return an object, with the value as one of its properties",
             Shape::OldOutputDialect => "leave `$schema` out",
@@ -186,7 +187,9 @@ fn remedy(test: Test) -> Option<&'static str> {
             Shape::PatternEscape => {
                 r"spell it out, as `[0-9]` for `\d`, and escape nothing that needs no escape"
             }
-            Shape::RootNotObject
+            // The protocol allows it, so it counts only in the verdicts of the APIs that do not.
+            Shape::RootWithoutProperties
+            | Shape::RootNotObject
             | Shape::ArrayWithoutItems
             | Shape::Invalid
             | Shape::TupleItems
