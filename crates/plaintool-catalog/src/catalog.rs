@@ -6,7 +6,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::{Json, Tool};
+use crate::{Json, Tool, surrogates};
 
 /// What a server tells a client about itself and its tools.
 ///
@@ -58,7 +58,8 @@ impl Catalog {
 
     /// Reads a saved tool list: `{"tools": […]}`, a bare array or a JSON-RPC reply.
     pub fn parse(text: &str) -> Result<Catalog, ParseError> {
-        let mut document: Json = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        let text = surrogates::mend(text.trim_start_matches('\u{feff}'));
+        let mut document: Json = serde_json::from_str(&text)?;
         if let Some(result) = document.get_mut("result") {
             document = mem::take(result);
         } else if let (Some(error), None) = (document.get("error"), document.get("tools")) {

@@ -10,6 +10,7 @@ mod json;
 pub mod keywords;
 mod redactor;
 pub mod reference;
+pub mod surrogates;
 mod tool;
 
 pub use catalog::{Catalog, ParseError};

@@ -1,16 +1,18 @@
 //! JSON pointers and `$ref`. Only references within a schema are followed; nothing is fetched.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
 use crate::Json;
 use crate::keywords::{Holds, Path, holds, walk};
 
-/// The most schemas that [`inline`] will write out. Real input schemas reach a few thousand.
+/// A schema whose references expand to more schemas than this [`multiplies`]. Real input schemas reach a few thousand.
 pub const MAX_INLINED_SCHEMAS: usize = 100_000;
 const MAX_INLINED_DEPTH: usize = 128;
+/// [`inline`] writes each definition once, and then up to this many schemas again.
+const MOST_REPEATED_SCHEMAS: usize = 2_000;
 
 /// Why a schema's references could not be written out.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -18,10 +20,8 @@ pub enum InlineError {
     /// The reference is remote, or nothing is at its pointer.
     #[error("`$ref` {0:?} points to nothing in this schema")]
     Unresolved(String),
-    /// References multiply past [`MAX_INLINED_SCHEMAS`], or nest past 128 levels.
-    #[error(
-        "its `$ref`s expand to more than {MAX_INLINED_SCHEMAS} schemas or {MAX_INLINED_DEPTH} levels"
-    )]
+    /// References multiply, or nest past 128 levels.
+    #[error("its `$ref`s multiply, or nest more than {MAX_INLINED_DEPTH} levels deep")]
     TooLarge,
 }
 
@@ -65,14 +65,51 @@ pub fn inline(root: &Value) -> Result<Value, InlineError> {
     let mut inliner = Inliner {
         root,
         open: vec![root],
-        written: 0,
+        written: HashSet::new(),
+        repeats: 0,
     };
     inliner.schema(root, 0)
 }
 
 /// Whether a schema's references multiply, so that a validator would be busy with it for ever.
 pub fn multiplies(root: &Value) -> bool {
-    has_references(root) && inline(root) == Err(InlineError::TooLarge)
+    has_references(root) && expanded_size(root, root, 0, &mut HashMap::new()) > MAX_INLINED_SCHEMAS
+}
+
+/// How many schemas there would be with references written out and cycles cut. Each target is
+/// measured once, so that the answer costs no more than reading the schema.
+fn expanded_size(
+    root: &Value,
+    schema: &Value,
+    depth: usize,
+    sizes: &mut HashMap<*const Value, usize>,
+) -> usize {
+    if depth > MAX_INLINED_DEPTH {
+        return usize::MAX;
+    }
+    let Value::Object(keywords) = schema else {
+        return 1;
+    };
+    let address = std::ptr::from_ref(schema);
+    if let Some(size) = sizes.get(&address) {
+        return *size;
+    }
+    sizes.insert(address, 1);
+    let mut children = Vec::new();
+    for (keyword, value) in keywords {
+        match (holds(keyword), value) {
+            (_, Value::String(to)) if keyword == "$ref" => children.extend(resolve(root, to)),
+            (Holds::Named, Value::Object(named)) => children.extend(named.values()),
+            (Holds::Schemas, Value::Array(list)) => children.extend(list),
+            (Holds::Schemas, child) => children.push(child),
+            _ => {}
+        }
+    }
+    let size = (children.into_iter())
+        .map(|child| expanded_size(root, child, depth + 1, sizes))
+        .fold(1, usize::saturating_add);
+    sizes.insert(address, size);
+    size
 }
 
 /// Whether a reference of any kind occurs anywhere in a schema.
@@ -91,13 +128,14 @@ struct Inliner<'a> {
     root: &'a Value,
     /// The targets being written out, outermost first.
     open: Vec<&'a Value>,
-    written: usize,
+    written: HashSet<*const Value>,
+    repeats: usize,
 }
 
 impl<'a> Inliner<'a> {
     fn schema(&mut self, schema: &'a Value, depth: usize) -> Result<Value, InlineError> {
-        self.written += 1;
-        if self.written > MAX_INLINED_SCHEMAS || depth > MAX_INLINED_DEPTH {
+        self.repeats += usize::from(!self.written.insert(schema));
+        if self.repeats > MOST_REPEATED_SCHEMAS || depth > MAX_INLINED_DEPTH {
             return Err(InlineError::TooLarge);
         }
         let Value::Object(keywords) = schema else {

@@ -5,7 +5,9 @@ mod describe;
 mod failure;
 mod interrupt;
 mod output;
+mod parameters;
 mod replace;
+mod schema;
 mod target;
 
 use std::process::ExitCode;

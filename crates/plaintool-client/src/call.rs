@@ -1,5 +1,6 @@
 //! What passes between a server and the user during a tool call.
 
+use plaintool_catalog::surrogates;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -150,7 +151,7 @@ impl ToolResult {
     /// The preview and token of a write that a plaintool server holds back until it is confirmed.
     pub(crate) fn confirmation(&self) -> Option<(Question, String)> {
         let error = self.json().filter(|_| self.is_error())?;
-        let error: Value = serde_json::from_str(error.get()).ok()?;
+        let error: Value = serde_json::from_str(&surrogates::mend(error.get())).ok()?;
         let token = error["confirmation"]
             .as_str()
             .filter(|_| error["error_type"] == "not_confirmed")?;

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::SyncSender;
 
+use plaintool_catalog::surrogates;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -28,6 +29,7 @@ impl Message {
     /// The messages in one line or body: one, a batch, or none when it is a banner or a log line.
     pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Self>, Error> {
         let text = String::from_utf8_lossy(bytes);
+        let text = surrogates::mend(&text);
         let text = text.trim_start_matches('\u{feff}').trim_start();
         let mut messages: Vec<Self> = match text.find('{') {
             Some(0) => match serde_json::from_str(text) {

@@ -7,6 +7,7 @@ use plaintool_standard::Effect;
 
 use crate::failure::suggest;
 use crate::output::{self, Format};
+use crate::parameters::parameters;
 use crate::target::Target;
 use crate::{Status, describe};
 
@@ -149,7 +150,7 @@ fn details(tool: &Tool, style: Style) -> String {
     }
     text += "\n";
     text += &indented(tool.description(), 2);
-    for parameter in describe::parameters(tool) {
+    for parameter in parameters(tool) {
         let key = style.paint(Tone::Strong, &parameter.key);
         text += &format!(
             "    {key}  {}\n",

@@ -13,6 +13,7 @@ mod http_targets;
 mod init;
 mod install;
 mod list;
+mod odd_schemas;
 #[cfg(unix)]
 mod other_sdks;
 #[cfg(unix)]
@@ -21,5 +22,7 @@ mod serve;
 mod served_targets;
 #[cfg(unix)]
 mod stdio_targets;
+#[cfg(unix)]
+mod surrogates;
 
 mod support;

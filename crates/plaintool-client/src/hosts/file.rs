@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
+use plaintool_catalog::surrogates;
 use serde_json::Value;
 
 use super::{ConfigError, Host, Server, read};
@@ -30,7 +31,9 @@ impl ConfigFile {
         {
             toml::from_str(text).map_err(|error| toml_error(text, error.message(), error.span()))?
         } else {
-            parse_json(text)?.to_serde_value().unwrap_or_default()
+            parse_json(&surrogates::mend(text))?
+                .to_serde_value()
+                .unwrap_or_default()
         };
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let Some(host) = Host::of_path(&absolute).or_else(|| guess_host(&document, text)) else {

@@ -1,6 +1,7 @@
 //! Puts one entry into a config file's text, leaving the rest, comments included, as it is.
 
 use jsonc_parser::cst::CstInputValue;
+use plaintool_catalog::surrogates;
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
@@ -8,6 +9,8 @@ use super::file::{parse_json, toml_error};
 use super::{ConfigError, Entry, Host};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// Stands before the digits of half a surrogate pair during an edit, so that it can be put back.
+const HALF_PAIR: &str = r"\uFfFd\ufFfD";
 
 /// A config file's text with an entry in it.
 #[derive(Debug)]
@@ -55,7 +58,8 @@ impl Entry {
 
     fn merge_json(&self, text: &str) -> Result<(Option<Value>, String), ConfigError> {
         let key = self.host.servers_key();
-        let root = parse_json(text)?;
+        let text = surrogates::replace(text, |digits| format!("{HALF_PAIR}{digits}"));
+        let root = parse_json(&text)?;
         let top = root
             .object_value_or_create()
             .ok_or_else(|| misshapen("the file", "an object"))?;
@@ -85,7 +89,7 @@ impl Entry {
                 inputs.append(to_json_input(&input));
             }
         }
-        Ok((previous, root.to_string()))
+        Ok((previous, root.to_string().replace(HALF_PAIR, r"\u")))
     }
 
     fn merge_toml(&self, text: &str) -> Result<(Option<Value>, String), ConfigError> {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use plaintool_catalog::surrogates;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -87,7 +88,7 @@ fn json_records(text: &str, problems: &mut Vec<Problem>) -> Vec<Record> {
     let mut records = Vec::new();
     for item in items {
         let span = span_of(item, text);
-        let fault = match serde_json::from_str(item) {
+        let fault = match serde_json::from_str(&surrogates::mend(item)) {
             Ok(Value::Object(fields)) => {
                 records.push(Record {
                     span,

@@ -33,8 +33,8 @@ impl Cache {
         Ok(Self { folder })
     }
 
-    pub fn read(&self, key: &str) -> Option<Vec<u8>> {
-        fs::read(self.path(key)).ok()
+    pub fn read(&self, key: &str) -> Option<String> {
+        fs::read_to_string(self.path(key)).ok()
     }
 
     /// Writes under another name first, so that an interrupted run leaves no half reply.

@@ -77,7 +77,8 @@ impl Transport {
         if let Some(key) = model.key().filter(|key| key.len() >= SHORTEST_SECRET) {
             text = text.replace(key, "[key]");
         }
-        let body = serde_json::from_str(&text).unwrap_or_default();
+        let body =
+            serde_json::from_str(&plaintool_catalog::surrogates::mend(&text)).unwrap_or_default();
         let may_be_reply = status.is_success() || status == StatusCode::BAD_REQUEST;
         match model.dialect().reply(&body).filter(|_| may_be_reply) {
             Some(reply) => Ok((reply, text)),

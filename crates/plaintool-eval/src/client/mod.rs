@@ -10,6 +10,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use plaintool_catalog::surrogates;
+
 use crate::reply::{Ending, Reply};
 use crate::{Model, ModelError};
 use cache::Cache;
@@ -130,7 +132,7 @@ impl Client {
     /// A damaged entry counts as absent, and is replaced.
     fn recall(&self, key: &str) -> Option<Reply> {
         let body = self.cache.as_ref()?.read(key)?;
-        let body = serde_json::from_slice(&body).ok()?;
+        let body = serde_json::from_str(&surrogates::mend(&body)).ok()?;
         self.model.dialect().reply(&body)
     }
 

@@ -1,6 +1,6 @@
 //! OpenAI's chat completions, as the `openai` Python package 3.77 describes them.
 
-use plaintool_catalog::Tool;
+use plaintool_catalog::{Tool, surrogates};
 use serde_json::{Map, Value, json};
 
 use super::{Conversation, Dialect, Facts, call_id, declaration, is_made_of, items, result_text};
@@ -18,7 +18,7 @@ impl Dialect for OpenAi {
             key_variables: &["OPENAI_API_KEY"],
             name_rule: "at most 64 letters, digits, `_` and `-`",
             allows_name: |name| is_made_of(name, 64, "_-"),
-            most_tools: None,
+            most_tools: Some(128),
         }
     }
 
@@ -111,7 +111,7 @@ fn read_call(function: &Value, ending: &Ending) -> Call {
         call.arguments = if text.trim().is_empty() && *ending == Ending::Complete {
             Ok(Map::new())
         } else {
-            serde_json::from_str(text).map_err(|_| text.to_owned())
+            serde_json::from_str(&surrogates::mend(text)).map_err(|_| text.to_owned())
         };
     }
     call

@@ -258,3 +258,12 @@ fn a_prompt_of_several_lines_is_the_same_with_any_line_ends() {
         );
     }
 }
+
+#[test]
+fn half_a_surrogate_pair_is_read_as_a_replacement_character() {
+    let case = r#"{"prompt": "Hi \ud83d", "tool": null}"#;
+    for text in [case.to_owned(), format!("[{case}]")] {
+        let file = CaseFile::parse("cases.json", &text, CaseFormat::JsonLines);
+        assert_eq!(file.cases[0].prompt, "Hi \u{fffd}");
+    }
+}

@@ -7,8 +7,8 @@ use plaintool_report::Diagnostic;
 use serde_json::{Map, Value, json};
 
 use super::json_text;
-use crate::describe::{branches, items, properties, type_name, type_of, types};
 use crate::failure::suggest;
+use crate::schema::{Schema, type_of};
 
 /// As deep as a JSON parser will follow.
 const MAX_KEY_DEPTH: usize = 100;
@@ -61,7 +61,7 @@ pub enum Typing {
 pub fn build(
     given: Map<String, Value>,
     assignments: &[Assignment],
-    schema: &Value,
+    schema: Schema,
     typing: Typing,
 ) -> Result<Map<String, Value>> {
     let mut root = Value::Object(given);
@@ -77,7 +77,7 @@ pub fn build(
         let value = read(assignment, schema, typing)?;
         if seen.insert(key) {
             *place = value;
-        } else if types(schema).contains(&"array") {
+        } else if schema.types().contains(&"array") {
             let as_list = |value| {
                 if let Value::Array(list) = value {
                     list
@@ -98,21 +98,21 @@ pub fn build(
 /// Follows `rest` of the dotted `key` down from `value`, making objects and lists on the way.
 fn locate<'v, 's>(
     value: &'v mut Value,
-    schema: &'s Value,
+    schema: Schema<'s>,
     rest: &str,
     key: &str,
     typing: Typing,
-) -> Result<(&'v mut Value, &'s Value)> {
+) -> Result<(&'v mut Value, Schema<'s>)> {
     // A property's own name may hold dots.
     let (step, further) = match rest.split_once('.') {
-        Some((step, further)) if properties(schema).all(|(name, _)| name != rest) => {
+        Some((step, further)) if schema.properties().all(|(name, _)| name != rest) => {
             (step, Some(further))
         }
         _ => (rest, None),
     };
     let index = step.parse::<usize>().ok();
     if value.is_null() {
-        *value = if index.is_some() && types(schema).contains(&"array") {
+        *value = if index.is_some() && schema.types().contains(&"array") {
             json!([])
         } else {
             json!({})
@@ -125,7 +125,7 @@ fn locate<'v, 's>(
                 bail!("`{key}` is inside a list, whose next position is {next}");
             };
             list.resize(next.max(index + 1), Value::Null);
-            (&mut list[index], items(schema))
+            (&mut list[index], schema.items())
         }
         Value::Object(object) => (
             object.entry(step).or_insert(Value::Null),
@@ -139,17 +139,17 @@ fn locate<'v, 's>(
     }
 }
 
-fn property<'s>(schema: &'s Value, name: &str, typing: Typing) -> Result<&'s Value> {
-    if let Some((_, found)) = properties(schema).find(|(listed, _)| *listed == name) {
+fn property<'s>(schema: Schema<'s>, name: &str, typing: Typing) -> Result<Schema<'s>> {
+    if let Some((_, found)) = schema.properties().find(|(listed, _)| *listed == name) {
         return Ok(found);
     }
-    let branches = branches(schema);
+    let branches = schema.branches();
     let mut others = branches
         .iter()
         .map(|branch| &branch["additionalProperties"]);
     let others = others.find(|others| others.is_object() || **others == true);
     let is_open = others.is_some()
-        || properties(schema).next().is_none()
+        || schema.properties().next().is_none()
         || branches
             .iter()
             .any(|branch| branch["patternProperties"].is_object());
@@ -158,19 +158,19 @@ fn property<'s>(schema: &'s Value, name: &str, typing: Typing) -> Result<&'s Val
         bail!(suggest(
             error,
             name,
-            properties(schema).map(|(name, _)| name.as_str())
+            schema.properties().map(|(name, _)| name.as_str())
         ));
     }
-    Ok(others.unwrap_or(&Value::Null))
+    Ok(schema.at(others.unwrap_or(&Value::Null)))
 }
 
-fn read(assignment: &Assignment, schema: &Value, typing: Typing) -> Result<Value> {
+fn read(assignment: &Assignment, schema: Schema, typing: Typing) -> Result<Value> {
     let Assignment { key, text, is_json } = *assignment;
     let parsed = json_text::parse(text);
     if is_json {
         return parsed.with_context(|| format!("the value of `{key}` is not valid"));
     }
-    let types = types(schema);
+    let types = schema.types();
     let allows = |name| types.contains(&name);
     match parsed {
         // Where both would do, text stays text unless the other reading loses nothing.
@@ -207,7 +207,7 @@ fn read(assignment: &Assignment, schema: &Value, typing: Typing) -> Result<Value
     }
     if allows("array") {
         let item = (!text.is_empty())
-            .then(|| read(assignment, items(schema), typing))
+            .then(|| read(assignment, schema.items(), typing))
             .transpose()?;
         return Ok(item.into_iter().collect());
     }
@@ -215,7 +215,7 @@ fn read(assignment: &Assignment, schema: &Value, typing: Typing) -> Result<Value
         Typing::ServerChecks => Ok(text.into()),
         Typing::Strict => bail!(
             "`{key}` takes {}, and `{text}` is not one",
-            type_name(schema)
+            schema.type_name()
         ),
     }
 }
@@ -261,7 +261,13 @@ mod tests {
             .iter()
             .map(|word| Assignment::parse(word))
             .collect::<Result<_>>()?;
-        build(Map::new(), &assignments, &schema, Typing::Strict).map(Value::Object)
+        build(
+            Map::new(),
+            &assignments,
+            Schema::new(&schema),
+            Typing::Strict,
+        )
+        .map(Value::Object)
     }
 
     #[test]

@@ -16,8 +16,9 @@ use serde_json::{Map, Value, json};
 use self::arguments::{Assignment, Typing};
 use self::person::Person;
 use super::list::unknown_tool;
+use crate::schema::Schema;
 use crate::target::TargetOptions;
-use crate::{Status, describe, output};
+use crate::{Status, output};
 
 /// Call one tool and print its result
 #[derive(clap::Args)]
@@ -84,7 +85,7 @@ pub fn run(args: Args) -> Result<Status> {
     let arguments = arguments::build(
         given,
         &assignments,
-        &describe::inlined(tool.input_schema()),
+        Schema::new(tool.input_schema()),
         typing,
     )?;
 

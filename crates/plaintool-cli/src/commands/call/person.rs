@@ -10,8 +10,9 @@ use plaintool_standard::Effect;
 use serde_json::{Map, Value};
 
 use super::arguments::{self, Assignment, Typing};
-use crate::describe::{self, is_required, properties, type_name, types};
+use crate::describe;
 use crate::output::{eprint, remark};
+use crate::schema::Schema;
 
 const PROGRESS_COLUMNS: usize = 78;
 /// How often progress is written where lines cannot be redrawn, as in a CI log.
@@ -80,16 +81,17 @@ impl<'a> Person<'a> {
     }
 
     /// The form's values, from `--answer`, the person and the defaults, in that order.
-    fn fill_in(&self, form: &Value) -> Option<Map<String, Value>> {
+    fn fill_in(&self, form: Schema) -> Option<Map<String, Value>> {
         let is_asked_for =
-            |answer: &Assignment| properties(form).any(|(name, _)| name == answer.key);
+            |answer: &Assignment| form.properties().any(|(name, _)| name == answer.key);
         let answers: Vec<Assignment> = self.answers.iter().copied().filter(is_asked_for).collect();
         let mut content = typed(&answers, form)?;
-        for (name, field) in properties(form) {
+        for (name, field) in form.properties() {
             if content.contains_key(name) {
                 continue;
             }
-            let is_needed = is_required(form, name) && field["default"].is_null();
+            let is_needed =
+                form.required().contains(name.as_str()) && field.get("default").is_null();
             if self.is_present && (is_needed || !self.says_yes) {
                 content.extend(ask_for(name, field, form, is_needed)?);
             } else if is_needed {
@@ -98,10 +100,10 @@ impl<'a> Person<'a> {
                 ));
                 return None;
             }
-            if !field["default"].is_null() {
+            if !field.get("default").is_null() {
                 content
                     .entry(name)
-                    .or_insert_with(|| field["default"].clone());
+                    .or_insert_with(|| field.get("default").clone());
             }
         }
         Some(content)
@@ -117,13 +119,14 @@ impl User for Person<'_> {
                 escape::terminal_block(question.message.trim_end())
             ));
         }
-        let fields: Vec<_> = properties(&question.schema).collect();
+        let form = Schema::new(&question.schema);
+        let fields: Vec<_> = form.properties().collect();
         let is_answered = fields
             .iter()
             .any(|(name, _)| self.answers.iter().any(|answer| answer.key == *name));
         let is_yes_or_no = match fields[..] {
             [] => true,
-            [(_, only)] => types(only) == ["boolean"] && !is_answered,
+            [(_, only)] => only.types() == ["boolean"] && !is_answered,
             _ => false,
         };
         if is_yes_or_no {
@@ -142,8 +145,7 @@ impl User for Person<'_> {
         if !(self.is_present || is_answered) && self.confirms().is_none() {
             return Answer::Cancel;
         }
-        self.fill_in(&question.schema)
-            .map_or(Answer::Cancel, Answer::Accept)
+        self.fill_in(form).map_or(Answer::Cancel, Answer::Accept)
     }
 
     fn progress(&mut self, progress: &Progress) {
@@ -167,17 +169,21 @@ impl User for Person<'_> {
 }
 
 /// Asks for one field until its value fits. Empty when it is skipped, and `None` at end of input.
-fn ask_for(name: &str, field: &Value, form: &Value, is_needed: bool) -> Option<Map<String, Value>> {
-    if let Some(about) = field["description"].as_str().or(field["title"].as_str()) {
+fn ask_for(name: &str, field: Schema, form: Schema, is_needed: bool) -> Option<Map<String, Value>> {
+    if let Some(about) = field
+        .get("description")
+        .as_str()
+        .or(field.get("title").as_str())
+    {
         remark(about);
     }
-    let fallback = match &field["default"] {
+    let fallback = match field.get("default") {
         Value::Null if is_needed => String::new(),
         Value::Null => ", optional".to_owned(),
         default => format!(", default {default}"),
     };
     loop {
-        let reply = prompt(&format!("{name} ({}{fallback}): ", type_name(field)))?;
+        let reply = prompt(&format!("{name} ({}{fallback}): ", field.type_name()))?;
         if reply.is_empty() && !is_needed {
             return Some(Map::new());
         }
@@ -189,7 +195,7 @@ fn ask_for(name: &str, field: &Value, form: &Value, is_needed: bool) -> Option<M
     }
 }
 
-fn typed(answers: &[Assignment], form: &Value) -> Option<Map<String, Value>> {
+fn typed(answers: &[Assignment], form: Schema) -> Option<Map<String, Value>> {
     let content = arguments::build(Map::new(), answers, form, Typing::Strict);
     content
         .inspect_err(|error| remark(&format!("{error:#}")))

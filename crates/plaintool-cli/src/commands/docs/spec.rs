@@ -8,7 +8,9 @@ use plaintool_report::escape::{
 use plaintool_standard::{Description, Effect, Part};
 
 use super::markdown::{names, paragraphs, table};
-use crate::describe::{self, parameters};
+use crate::describe;
+use crate::parameters::parameters;
+use crate::schema::Schema;
 use crate::target::DataSource;
 
 pub fn page(name: &str, catalog: &Catalog, sources: &[DataSource], config: Option<&str>) -> String {
@@ -103,11 +105,11 @@ fn tool_row(tool: &Tool) -> Vec<String> {
 }
 
 fn output_fields(tool: &Tool) -> String {
-    let Some(schema) = tool.output_schema().map(describe::inlined) else {
+    let Some(schema) = tool.output_schema().map(Schema::new) else {
         return "Not stated".to_owned();
     };
-    match names(describe::properties(&schema).map(|(name, _)| name.as_str())) {
-        fields if fields.is_empty() => markdown(&describe::type_name(&schema)),
+    match names(schema.properties().map(|(name, _)| name.as_str())) {
+        fields if fields.is_empty() => markdown(&schema.type_name()),
         fields => fields,
     }
 }

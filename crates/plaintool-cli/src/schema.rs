@@ -1,0 +1,151 @@
+//! Reads one place of a schema. References are followed as they are met and never written out,
+//! since types that hold each other have more paths than could be listed.
+
+use std::collections::HashSet;
+use std::ptr;
+
+use plaintool_catalog::reference;
+use serde_json::Value;
+
+/// Lists of lists are named to this depth. A list may hold itself.
+const DEEPEST_LIST: usize = 8;
+
+/// A schema, with the whole that its references point into.
+#[derive(Clone, Copy)]
+pub struct Schema<'a> {
+    root: &'a Value,
+    node: &'a Value,
+}
+
+impl<'a> Schema<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        Self { root, node: root }
+    }
+
+    /// Another schema of the same whole.
+    pub fn at(self, node: &'a Value) -> Self {
+        Self { node, ..self }
+    }
+
+    /// The same schema, with references that lead nowhere.
+    pub fn unresolved(self) -> Self {
+        let root = &Value::Null;
+        Self { root, ..self }
+    }
+
+    /// The schema and, at any depth, its targets, alternatives and parts, each once.
+    pub fn branches(self) -> Vec<&'a Value> {
+        self.reach(&["anyOf", "oneOf", "allOf"])
+    }
+
+    fn reach(self, keywords: &[&str]) -> Vec<&'a Value> {
+        let mut found = Vec::new();
+        let mut followed = HashSet::new();
+        let mut pending = vec![self.node];
+        while let Some(node) = pending.pop() {
+            found.push(node);
+            let lists = keywords.iter().filter_map(|key| node[key].as_array());
+            pending.extend(lists.flatten().rev());
+            if let Some(pointer) = node["$ref"].as_str()
+                && let Some(target) = reference::resolve(self.root, pointer)
+                && followed.insert(ptr::from_ref(target))
+            {
+                pending.push(target);
+            }
+        }
+        found
+    }
+
+    /// A keyword's value, here or else where the schema refers to; `null` when there is none.
+    pub fn get(self, keyword: &str) -> &'a Value {
+        let mut chain = self.reach(&[]).into_iter();
+        chain
+            .find_map(|node| node.get(keyword))
+            .unwrap_or(&Value::Null)
+    }
+
+    /// The properties of all its branches.
+    pub fn properties(self) -> impl Iterator<Item = (&'a String, Self)> {
+        let branches = self.branches().into_iter();
+        branches
+            .filter_map(|branch| branch["properties"].as_object())
+            .flatten()
+            .map(move |(name, node)| (name, self.at(node)))
+    }
+
+    /// The properties that it requires, whichever alternative is taken.
+    pub fn required(self) -> HashSet<&'a str> {
+        let parts = self.reach(&["allOf"]).into_iter();
+        let names = parts.filter_map(|part| part["required"].as_array());
+        names.flatten().filter_map(Value::as_str).collect()
+    }
+
+    /// The schema of an array's items, which allows anything when none is given.
+    pub fn items(self) -> Self {
+        let mut branches = self.branches().into_iter();
+        let items = branches.find_map(|branch| branch.get("items"));
+        self.at(items.unwrap_or(&Value::Null))
+    }
+
+    /// The only values that it allows; none when it lists none.
+    fn choices(self) -> impl Iterator<Item = &'a Value> {
+        self.branches().into_iter().flat_map(|branch| {
+            let listed = branch["enum"].as_array().map_or(&[][..], Vec::as_slice);
+            listed.iter().chain(branch.get("const"))
+        })
+    }
+
+    /// The JSON types that it names or implies; empty when it allows any.
+    pub fn types(self) -> Vec<&'a str> {
+        let mut types = Vec::new();
+        for branch in self.branches() {
+            match &branch["type"] {
+                Value::String(name) => types.push(name.as_str()),
+                Value::Array(names) => types.extend(names.iter().filter_map(Value::as_str)),
+                _ if branch["properties"].is_object() => types.push("object"),
+                _ => {}
+            }
+        }
+        if types.is_empty() {
+            types.extend(self.choices().map(type_of));
+        }
+        types.sort_unstable();
+        types.dedup();
+        types
+    }
+
+    /// What it allows, in a few words: `integer`, `list of string`, `"open" | "closed"`.
+    pub fn type_name(self) -> String {
+        self.type_name_within(DEEPEST_LIST)
+    }
+
+    fn type_name_within(self, lists: usize) -> String {
+        let mut names: Vec<String> = self.choices().map(Value::to_string).collect();
+        if names.is_empty() {
+            let types = self.types().into_iter().filter(|name| *name != "null");
+            names.extend(types.map(|name| match name {
+                "array" if lists > 0 => {
+                    format!("list of {}", self.items().type_name_within(lists - 1))
+                }
+                name => name.to_owned(),
+            }));
+        }
+        if names.is_empty() {
+            return self.node["$ref"].as_str().unwrap_or("any").to_owned();
+        }
+        names.join(" | ")
+    }
+}
+
+/// The JSON type of a value.
+pub fn type_of(value: &Value) -> &str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.is_f64() => "number",
+        Value::Number(_) => "integer",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}
