@@ -11,7 +11,7 @@ use http::{Request, StatusCode};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 
 use super::connections::{Activity, Connections, Exchange, Phase};
 use super::response::{self, JSON, Refusal, Response};
@@ -20,6 +20,8 @@ use crate::{Error, Result};
 
 /// Room for a large JWT and cookies beside the other headers.
 const LARGEST_HEAD: usize = 64 << 10;
+/// How many connections may wait to be accepted. The system makes further ones try again a second later.
+const BACKLOG: u32 = 4096;
 /// How long the last replies get to leave, once every call has ended.
 const FLUSH: Duration = Duration::from_secs(2);
 
@@ -30,7 +32,7 @@ pub(super) async fn serve(
     options: &HttpOptions,
 ) -> Result<()> {
     let cannot_listen = |error| Error::unavailable(format!("Cannot listen on {address}: {error}."));
-    let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
+    let listener = bind(address).map_err(cannot_listen)?;
     let mut signals = Signals::new()?;
     let connections = Connections::new(options.max_connections);
     eprintln!("Serving on http://{}/mcp", listener.local_addr()?);
@@ -80,6 +82,18 @@ pub(super) async fn serve(
         () = signals.next() => {}
     }
     Ok(())
+}
+
+fn bind(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = match address {
+        SocketAddr::V4(_) => TcpSocket::new_v4()?,
+        SocketAddr::V6(_) => TcpSocket::new_v6()?,
+    };
+    // A restart finds its port free. On Windows, this would let another process take the port.
+    #[cfg(unix)]
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
 }
 
 async fn connection(
