@@ -12,12 +12,13 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest image, so that the binaries run on older versions of glibc.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          # Built on Debian 12, so that the binaries run on an older glibc than the runner's.
+          - { runner: ubuntu-24.04, container: "rust:1-bookworm", target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, container: "rust:1-bookworm", target: aarch64-unknown-linux-gnu }
           - { runner: macos-latest, target: aarch64-apple-darwin }
           - { runner: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
@@ -25,7 +26,7 @@ jobs:
       ARCHIVE: plaintool-${{ github.ref_name }}-${{ matrix.target }}
       SUFFIX: ${{ matrix.suffix }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: rustup toolchain install stable --profile minimal --no-self-update
@@ -44,7 +45,7 @@ jobs:
           find "$ARCHIVE/licenses/crates" -type f ! -iname 'licen[cs]e*' ! -iname 'copying*' ! -iname 'notice*' -delete
           find "$ARCHIVE/licenses/crates" -type d -empty -delete
           tar czf "$ARCHIVE.tar.gz" "$ARCHIVE"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
@@ -55,7 +56,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum ./*.tar.gz > SHA256SUMS
