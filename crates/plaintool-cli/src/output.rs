@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use plaintool_atomic::{Readers, Staged};
 use plaintool_report::escape;
 use serde::Serialize;
 
@@ -50,11 +51,30 @@ pub fn remark(text: &str) {
     eprint(&format!("{}\n", escape::terminal(text)));
 }
 
-/// Writes a file, creating its folder if need be.
+/// Writes a file whole or not at all, creating its folder if need be.
 pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
     let path = path.as_ref();
-    path.parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| std::fs::write(path, contents))
-        .with_context(|| format!("cannot write {}", path.display()))
+    plaintool_atomic::write(path, contents.as_ref()).with_context(|| cannot_write(path))
+}
+
+/// Gets a file ready to be written, for a command that must write several or none.
+pub fn stage_file(path: &Path, text: &str) -> Result<Staged> {
+    Staged::new(path, text.as_bytes(), Readers::Usual).with_context(|| cannot_write(path))
+}
+
+/// The start of the message for a write that failed.
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// A word as it is typed in a shell, for a command that we suggest.
+pub fn shell_word(word: &str) -> String {
+    if word
+        .chars()
+        .all(|c| c.is_alphanumeric() || "./_-:".contains(c))
+    {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }

@@ -138,9 +138,14 @@ impl ToolResult {
             .filter_map(|block| block["text"].as_str())
     }
 
+    /// The structured content.
+    pub fn structured(&self) -> Option<&RawValue> {
+        self.fields.structured_content.as_deref()
+    }
+
     /// The structured content, or else the only text block when that is JSON.
     pub fn json(&self) -> Option<&RawValue> {
-        self.fields.structured_content.as_deref().or_else(|| {
+        self.structured().or_else(|| {
             let [text] = self.texts().collect::<Vec<_>>()[..] else {
                 return None;
             };

@@ -1,19 +1,17 @@
 //! A connection to one server: listing its tools and calling them.
 
-use std::collections::HashSet;
-
 use plaintool_catalog::{Catalog, Tool};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::call::answer_request;
 use crate::handshake::{self, Greeting};
-use crate::message::{MAX_MESSAGE_BYTES, too_large};
-use crate::session::{Reply, Session, decode, malformed};
+use crate::listing::Listing;
+use crate::session::{Reply, Session, decode};
 use crate::{Endpoint, Era, Error, Settings, ToolResult, Unattended, User};
 
-const MAX_PAGES: usize = 100_000;
+/// JSON-RPC's codes for an invalid request and for invalid parameters.
+const INVALID: [i64; 2] = [-32600, -32602];
 /// How often one call may come back asking for more input.
 const MAX_ROUNDS: usize = 32;
 
@@ -22,17 +20,6 @@ pub struct Client {
     session: Session,
     greeting: Greeting,
     /// The `_meta` for every request, in the modern era.
-    meta: Option<Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Page<'a> {
-    #[serde(borrow)]
-    tools: Option<&'a RawValue>,
-    #[serde(default)]
-    next_cursor: Value,
-    #[serde(rename = "_meta")]
     meta: Option<Value>,
 }
 
@@ -63,53 +50,34 @@ impl Client {
 
     /// Every page of the server's tools, with what the server says about itself.
     pub fn list_tools(&mut self) -> Result<Catalog, Error> {
-        let mut catalog = Catalog {
-            name: self.greeting.identity("name"),
-            version: self.greeting.identity("version"),
-            instructions: self.greeting.instructions(),
-            ..Catalog::default()
-        };
-        let mut params = json!({});
-        let mut cursors = HashSet::new();
-        let mut bytes = 0;
-        while cursors.len() < MAX_PAGES {
-            let result = match self.request("tools/list", params, &Value::Null, &mut Unattended) {
-                Err(Error::Refused { .. })
-                    if cursors.is_empty() && !self.greeting.declares_tools() =>
+        let mut listing = Listing::default();
+        loop {
+            let is_first = listing.cursor.is_null();
+            let params = if is_first {
+                json!({})
+            } else {
+                json!({"cursor": listing.cursor})
+            };
+            let page = match self.request("tools/list", params, &Value::Null, &mut Unattended) {
+                Err(Error::Refused { .. }) if is_first && !self.greeting.declares_tools() => break,
+                // A server that does not know its own empty cursor meant "no more" by it.
+                Err(Error::Refused { error, .. })
+                    if listing.cursor == "" && INVALID.contains(&error.code) =>
                 {
-                    return Ok(catalog);
+                    break;
                 }
                 reply => reply?,
             };
-            bytes += result.get().len();
-            if bytes > MAX_MESSAGE_BYTES {
-                return Err(too_large());
+            if !listing.add(&page)? {
+                break;
             }
-            let page: Page = decode("tools/list", &result)?;
-            // Go writes an empty list as null.
-            let tools = Catalog::parse(page.tools.map_or("[]", RawValue::get));
-            catalog.tools.extend(
-                tools
-                    .map_err(|error| malformed("tools/list", &error))?
-                    .tools,
-            );
-            catalog.meta = catalog.meta.or(page.meta);
-
-            let cursor = page.next_cursor;
-            // Servers in languages without optional strings end their list with an empty cursor.
-            if cursor.is_null() || cursor == "" {
-                return Ok(catalog);
-            }
-            if !cursors.insert(cursor.to_string()) {
-                return Err(Error::Protocol(
-                    "the tool list never ends: a cursor came twice".into(),
-                ));
-            }
-            params = json!({"cursor": cursor});
         }
-        Err(Error::Protocol(format!(
-            "the tool list has more than {MAX_PAGES} pages"
-        )))
+        Ok(Catalog {
+            name: self.greeting.identity("name"),
+            version: self.greeting.identity("version"),
+            instructions: self.greeting.instructions(),
+            ..listing.catalog
+        })
     }
 
     /// Calls a tool. The server's questions and progress go to `user`, in either era.

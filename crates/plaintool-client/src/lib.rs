@@ -18,6 +18,7 @@ mod error;
 mod handshake;
 pub mod hosts;
 mod http;
+mod listing;
 mod message;
 mod session;
 mod stdio;

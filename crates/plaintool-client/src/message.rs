@@ -9,25 +9,30 @@ use serde_json::value::RawValue;
 
 use crate::Error;
 
-/// The largest message accepted, and the largest tool list over all of its pages.
-pub(crate) const MAX_MESSAGE_BYTES: usize = 256 << 20;
+/// The largest message accepted.
+pub(crate) const MAX_MESSAGE_BYTES: usize = 64 << 20;
+/// The greatest [`weight`] of one message, or of a tool list over all of its pages.
+pub(crate) const MAX_WEIGHT: usize = 2_000_000;
 
-/// A request, a notification or a reply. A result stays as text until its reader knows its shape.
+/// A request, a notification or a reply. Its parts stay as text until they are needed.
 #[derive(Deserialize)]
 pub(crate) struct Message {
     #[serde(default)]
     pub(crate) id: Value,
     pub(crate) method: Option<String>,
-    #[serde(default)]
-    pub(crate) params: Value,
+    pub(crate) params: Option<Box<RawValue>>,
     pub(crate) result: Option<Box<RawValue>>,
-    pub(crate) error: Option<Value>,
+    pub(crate) error: Option<Box<RawValue>>,
     jsonrpc: Option<String>,
 }
 
 impl Message {
     /// The messages in one line or body: one, a batch, or none when it is a banner or a log line.
     pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Self>, Error> {
+        if bytes.len() > MAX_WEIGHT / WEIGHT_OF_CONTAINER && weight(bytes) > MAX_WEIGHT {
+            let message = "the server sent too many JSON values at once";
+            return Err(Error::Protocol(message.into()));
+        }
         let text = String::from_utf8_lossy(bytes);
         let text = surrogates::mend(&text);
         let text = text.trim_start_matches('\u{feff}').trim_start();
@@ -88,6 +93,26 @@ pub(crate) trait Transport: Send {
     fn log(&self) -> String {
         String::new()
     }
+}
+
+const WEIGHT_OF_CONTAINER: usize = 4;
+
+/// The memory that JSON takes once it is parsed, counted in values. Its length says little about
+/// that: `[[0],[0]]` grows fifty times. An object or an array starts with room for four.
+pub(crate) fn weight(json: &[u8]) -> usize {
+    let mut weight = 0;
+    let mut is_in_string = false;
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match (byte, is_in_string) {
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'\\', true) => drop(bytes.next()),
+            (b',', false) => weight += 1,
+            (b'{' | b'[', false) => weight += WEIGHT_OF_CONTAINER,
+            _ => {}
+        }
+    }
+    weight
 }
 
 pub(crate) fn too_large() -> Error {

@@ -14,7 +14,12 @@ use crate::stdio::Stdio;
 use crate::{Endpoint, Error, RpcError, Settings};
 
 /// A server that writes faster than we read is held back beyond this many messages.
-const QUEUED_EVENTS: usize = 64;
+const QUEUED_EVENTS: usize = 1;
+/// How much a server may send before the answer to any request but a call, which may log at length.
+const MOST_UNASKED_MESSAGES: usize = 100_000;
+const MOST_UNASKED_BYTES: usize = 256 << 20;
+/// How much it may have us answer meanwhile. A server that never reads leaves all that in memory.
+const MOST_ANSWERED_BYTES: usize = 4 << 20;
 const METHOD_NOT_FOUND: i64 = -32601;
 
 pub(crate) type Reply = Result<Box<RawValue>, Error>;
@@ -27,6 +32,8 @@ pub(crate) struct Session {
     secrets: Secrets,
     /// The method of each request sent. A request's id is its position, counted from 1.
     methods: Vec<&'static str>,
+    /// The size of our answers to the server's requests, during the present wait.
+    answered_bytes: usize,
 }
 
 impl Session {
@@ -48,6 +55,7 @@ impl Session {
             timeout: settings.timeout,
             secrets,
             methods: Vec::new(),
+            answered_bytes: 0,
         })
     }
 
@@ -89,6 +97,10 @@ impl Session {
         patience: Duration,
         user: &mut dyn User,
     ) -> Result<Option<(u64, Reply)>, Error> {
+        let is_call = ids.iter().any(|id| self.method(*id) == "tools/call");
+        let mut messages = 0;
+        let mut bytes = 0;
+        self.answered_bytes = 0;
         let mut since = Instant::now();
         while let Some(left) = patience.checked_sub(since.elapsed()) {
             let message = match self.events.recv_timeout(left) {
@@ -115,8 +127,18 @@ impl Session {
             match answered {
                 Some(id) if ids.contains(&id) => return Ok(Some((id, self.reply(id, message)))),
                 Some(_) => {}
-                None if self.serve(&message, ids, user) => since = Instant::now(),
+                None if self.serve(&message, ids, user) && is_call => since = Instant::now(),
                 None => {}
+            }
+            messages += 1;
+            let parts = [&message.params, &message.result, &message.error];
+            bytes += (parts.into_iter().flatten())
+                .map(|part| part.get().len())
+                .sum::<usize>();
+            let is_flood = messages > MOST_UNASKED_MESSAGES || bytes > MOST_UNASKED_BYTES;
+            if (is_flood && !is_call) || self.answered_bytes > MOST_ANSWERED_BYTES {
+                let message = "the server keeps sending messages, and does not answer";
+                return Err(Error::Protocol(message.into()));
             }
         }
         Ok(None)
@@ -138,6 +160,7 @@ impl Session {
         let method = self.method(id);
         match (message.result, message.error) {
             (_, Some(error)) => {
+                let error: Value = decode(&method, &error)?;
                 let text = error["message"]
                     .as_str()
                     .or(error.as_str())
@@ -164,24 +187,30 @@ impl Session {
         let Some(method) = message.method.as_deref() else {
             return false;
         };
-        let params = &message.params;
+        let params = match (method, &message.params) {
+            ("notifications/progress" | "elicitation/create", Some(params)) => {
+                decode(method, params).unwrap_or_default()
+            }
+            _ => Value::Null,
+        };
         if message.id.is_null() {
             let is_progress = method == "notifications/progress"
                 && params["progressToken"]
                     .as_u64()
                     .is_some_and(|token| ids.contains(&token));
             if is_progress {
-                user.progress(&Progress::from_params(params));
+                user.progress(&Progress::from_params(&params));
             }
             return is_progress;
         }
         let mut reply = json!({"jsonrpc": "2.0", "id": message.id});
-        match answer_request(method, params, user) {
+        match answer_request(method, &params, user) {
             Some(result) => reply["result"] = result,
             None => {
                 reply["error"] = json!({"code": METHOD_NOT_FOUND, "message": "Method not found"})
             }
         }
+        self.answered_bytes += reply.to_string().len();
         self.transport.send(&reply, &Value::Null);
         method == "elicitation/create"
     }

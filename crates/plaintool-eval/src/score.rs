@@ -169,8 +169,7 @@ pub(crate) fn undecided(reply: &Reply) -> Option<String> {
         Ending::CutOff => {
             Some("the reply was cut off before any call; raise `--max-tokens`".into())
         }
-        Ending::Blocked(reason) => Some(format!("the provider ended the reply: {reason}")),
-        Ending::Complete | Ending::UnreadableCall => None,
+        _ => None,
     }
 }
 

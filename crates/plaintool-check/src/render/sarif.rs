@@ -8,6 +8,8 @@ use super::lines::Lines;
 use super::{Source, owner, place};
 use crate::{Finding, Report, Rule};
 
+/// Stands for a server that has no file, since GitHub refuses a log with a result that names none.
+const NO_FILE: &str = "mcp-server";
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
@@ -18,20 +20,30 @@ impl Report<'_> {
     /// Every finding, with its line in `source` when there is one.
     pub fn sarif(&self, source: Option<Source<'_>>) -> Value {
         let mut lines = Lines::new(source);
-        let uri = source.map(|source| {
-            utf8_percent_encode(&source.portable_path(), ESCAPED_IN_PATHS).to_string()
-        });
+        let path = source.map_or(NO_FILE.to_owned(), |source| source.portable_path());
+        let uri = utf8_percent_encode(&path, ESCAPED_IN_PATHS).to_string();
+        let has_lines = source.is_some_and(|source| source.tool_list.is_some());
         let result = |finding: &Finding| {
-            let mut location = json!({"logicalLocations": [{"name": owner(finding), "fullyQualifiedName": place(finding)}]});
-            if let Some(uri) = &uri {
-                location["physicalLocation"] = json!({"artifactLocation": {"uri": uri}, "region": {"startLine": lines.of(finding)}});
-            }
-            json!({
+            let location = json!({
+                "logicalLocations": [{"name": owner(finding), "fullyQualifiedName": place(finding)}],
+                "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": lines.of(finding)}},
+            });
+            let mut result = json!({
                 "ruleId": finding.rule,
                 "level": finding.severity,
                 "message": {"text": plain(&format!("{}: {}. Help: {}", owner(finding), finding.message, finding.help))},
                 "locations": [location],
-            })
+            });
+            // GitHub tells findings apart by their lines, and these are all on the first.
+            if !has_lines && finding.line.is_none() {
+                let identity = [finding.rule, &place(finding), finding.cause_or_message()];
+                let hash = sha1_smol::Sha1::from(identity.join("\n"))
+                    .digest()
+                    .to_string();
+                result["partialFingerprints"] =
+                    json!({"primaryLocationLineHash": format!("{}:1", &hash[..16])});
+            }
+            result
         };
         let results: Vec<Value> = self.findings.iter().map(result).collect();
         let used = Rule::all().filter(|rule| {

@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let mut catalog = args.target.catalog()?;
+    let mut catalog = args.target.resolve()?.or_its_files().catalog()?;
     if catalog.tools.is_empty() {
         output::remark(
             "The server lists no tools. Some list none until their environment variables are set.",

@@ -70,15 +70,7 @@ fn served(word: &str) -> Result<Served> {
 
 /// What a person who starts the server by hand needs to know.
 fn how_to_connect(target: &str, tools: &str) -> String {
-    let target = escape::terminal(target);
-    let is_plain = target
-        .chars()
-        .all(|c| c.is_alphanumeric() || "./_-:".contains(c));
-    let target = if is_plain {
-        target.into()
-    } else {
-        format!("'{}'", target.replace('\'', r"'\''"))
-    };
+    let target = output::shell_word(&escape::terminal(target));
     format!(
         "To give a client these {tools}, run:\n\n    plaintool install {target} --client claude-code\n\n"
     )

@@ -1,6 +1,7 @@
 //! Targets: the ways to name a server on the command line, and the one loader for all of them.
 
 mod portable;
+mod project;
 mod resolved;
 mod served;
 mod word;
@@ -15,6 +16,7 @@ use plaintool_client::{Era, Launch, Settings};
 use plaintool_report::{Diagnostic, escape};
 
 pub use self::portable::DataSource;
+pub use self::project::MANIFESTS;
 pub use self::resolved::{Kind, Resolved};
 pub use self::served::{DEFAULT_CONFIG, Form, Served, WARNINGS_KEY};
 pub use self::word::missing;
@@ -120,7 +122,11 @@ impl TargetOptions {
             elicitation: true,
             on_log: self.server_log.then_some(show_log_line),
         };
-        Resolved { kind, settings }
+        Resolved {
+            kind,
+            settings,
+            may_mean_files: false,
+        }
     }
 }
 

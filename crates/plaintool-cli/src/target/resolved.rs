@@ -9,7 +9,8 @@ use plaintool_client::{Client, Endpoint, Era, Error, Launch, Settings};
 use plaintool_report::{Diagnostic, Severity, Style};
 use serde_json::Value;
 
-use super::{Served, WARNINGS_KEY};
+use super::project::Project;
+use super::{Form, Served, WARNINGS_KEY};
 use crate::failure::Rendered;
 use crate::{interrupt, output};
 
@@ -34,9 +35,16 @@ pub enum Kind {
 pub struct Resolved {
     pub kind: Kind,
     pub(super) settings: Settings,
+    pub(super) may_mean_files: bool,
 }
 
 impl Resolved {
+    /// Lets a project's folder stand for its files, unless the project is itself a server.
+    pub fn or_its_files(mut self) -> Self {
+        self.may_mean_files = true;
+        self
+    }
+
     /// The file, when the target is a saved tool list.
     pub fn saved_path(&self) -> Option<&Path> {
         match &self.kind {
@@ -66,6 +74,12 @@ impl Resolved {
         match &self.kind {
             Kind::Saved { catalog, .. } => Ok(catalog.clone()),
             Kind::Served(served) => {
+                if served.form == Form::Folder
+                    && let Some(project) = Project::in_folder(&served.word)
+                    && (project.is_server || !self.may_mean_files)
+                {
+                    bail!(project.refusal());
+                }
                 let (_, mut catalog) = self.serve(&["--list-only", "--", &served.word])?;
                 show_warnings(&mut catalog);
                 Ok(catalog)

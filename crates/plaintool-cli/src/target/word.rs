@@ -14,6 +14,8 @@ use super::{Form, KINDS, Kind, Served, TargetOptions};
 use crate::failure::suggest;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Less, since the length of a pipe is known only once it has been read.
+const MAX_PIPE_BYTES: u64 = 128 << 20;
 
 pub fn classify(word: &str, options: &TargetOptions) -> Result<Kind> {
     match Served::of(word)? {
@@ -116,10 +118,19 @@ fn read(word: &str) -> Result<String> {
         Err(error) if error.kind() == ErrorKind::NotFound => bail!(missing(word).help(KINDS)),
         file => Box::new(file.with_context(|| format!("cannot read {word}"))?),
     };
-    let mut input = DecodeReaderBytes::new(input).take(MAX_FILE_BYTES + 1);
+    let length = std::fs::metadata(word)
+        .ok()
+        .filter(|own| own.is_file())
+        .map(|own| own.len());
+    let most = length.map_or(MAX_PIPE_BYTES, |_| MAX_FILE_BYTES);
+    let too_large = || format!("{word} is larger than {} MiB", most >> 20);
+    if length > Some(most) {
+        bail!(too_large());
+    }
+    let mut input = DecodeReaderBytes::new(input).take(most + 1);
     let mut text = String::new();
     match input.read_to_string(&mut text) {
-        _ if input.limit() == 0 => bail!("{word} is larger than {} GiB", MAX_FILE_BYTES >> 30),
+        _ if input.limit() == 0 => bail!(too_large()),
         Err(error) if error.kind() == ErrorKind::InvalidData => bail!(
             Diagnostic::error(format!(
                 "{word} is neither UTF-8 text nor a SQLite database"

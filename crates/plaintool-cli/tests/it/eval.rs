@@ -179,3 +179,29 @@ fn a_report_does_not_replace_an_input_and_a_comparison_of_nothing_does_not_pass(
     .exits(2)
     .says("nothing was compared");
 }
+
+#[test]
+fn a_cut_prompt_and_a_refusal_are_errors_and_are_not_kept() {
+    let answer = json!({"content": "Hello."});
+    let refusal = json!({"content": null, "refusal": "I cannot help."});
+    for (message, tokens, cause) in [
+        (&answer, 4096, Some("read only 4096 tokens")),
+        (&answer, 2050, Some("read only 2050 tokens")),
+        (&answer, 3000, Some("read only 3000 tokens")),
+        (&refusal, 6000, Some("refusal")),
+        (&answer, 6000, None),
+    ] {
+        let reply = json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": {"prompt_tokens": tokens}});
+        let mock = Mock::start(move |_| Response::new(200, "", &reply));
+        let folder = project();
+        let case = json!({"prompt": "A tall tale. ".repeat(1800), "tool": null});
+        folder.write("cases.jsonl", case.to_string());
+        let run = eval(&folder, &mock, "tools.json --cases cases.jsonl");
+        match cause {
+            Some(cause) => run.exits(2).says(cause),
+            None => run.exits(0),
+        };
+        let kept = folder.path(".plaintool/replies").read_dir().unwrap();
+        assert_eq!(kept.count(), usize::from(cause.is_none()));
+    }
+}

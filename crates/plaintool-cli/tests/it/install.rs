@@ -5,7 +5,7 @@ use crate::support::{Folder, Run};
 const URL: &str = "https://shop.example/mcp";
 
 /// Installs without starting or reaching anything, and with a home folder of the test's own.
-fn install(folder: &Folder, client: &str, rest: &[&str]) -> Run {
+pub fn install(folder: &Folder, client: &str, rest: &[&str]) -> Run {
     let mut command = folder.command([
         "install",
         "--client",
@@ -18,6 +18,8 @@ fn install(folder: &Folder, client: &str, rest: &[&str]) -> Run {
         "HOME",
         "USERPROFILE",
         "APPDATA",
+        "LOCALAPPDATA",
+        "GEMINI_CLI_HOME",
         "XDG_CONFIG_HOME",
         "CODEX_HOME",
         "CLAUDE_CONFIG_DIR",
@@ -27,7 +29,7 @@ fn install(folder: &Folder, client: &str, rest: &[&str]) -> Run {
     Run::of(command.args(rest).env("TOKEN", "s3cret-value"))
 }
 
-fn json_in(folder: &Folder, path: &str) -> Value {
+pub fn json_in(folder: &Folder, path: &str) -> Value {
     serde_json::from_str(&folder.read(path)).unwrap()
 }
 

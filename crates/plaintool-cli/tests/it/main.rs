@@ -12,10 +12,16 @@ mod eval;
 mod http_targets;
 mod init;
 mod install;
+mod installed_meaning;
+#[cfg(unix)]
+mod limits;
 mod list;
 mod odd_schemas;
 #[cfg(unix)]
 mod other_sdks;
+mod projects;
+#[cfg(unix)]
+mod promises;
 #[cfg(unix)]
 mod scripted;
 mod serve;
@@ -26,3 +32,5 @@ mod stdio_targets;
 mod surrogates;
 
 mod support;
+#[cfg(unix)]
+mod writing;

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::{ConfigError, Connection, Host, Reference, Server, Template, ToolFilter};
+use super::extras::is_idle;
+use super::{
+    ConfigError, Connection, Extras, Host, Origin, Prompt, Reference, Server, Template, ToolFilter,
+};
 
 /// Names that Claude Code keeps for its own servers.
 const RESERVED_BY_CLAUDE_CODE: [&str; 3] = ["workspace", "claude-in-chrome", "computer-use"];
@@ -18,8 +21,10 @@ pub struct Entry {
     pub name: String,
     /// The entry. For Codex it is written as TOML.
     pub value: Value,
-    /// The variables that VS Code is to prompt for.
-    pub inputs: Vec<String>,
+    /// What VS Code is to ask for.
+    pub prompts: Vec<Prompt>,
+    /// The rules that VS Code's file must set for its sandboxed servers, `null` for none.
+    pub(super) sandbox: Option<Value>,
     /// Required variables that were left out, because the host cannot refer to any.
     pub left_out: Vec<String>,
 }
@@ -34,7 +39,8 @@ impl Entry {
             host,
             name: server.name.clone(),
             value: Value::Object(Map::new()),
-            inputs: Vec::new(),
+            prompts: Vec::new(),
+            sandbox: server.extras.sandbox.clone(),
             left_out: Vec::new(),
         };
         if host == Host::ClaudeCode && RESERVED_BY_CLAUDE_CODE.contains(&server.name.as_str()) {
@@ -68,7 +74,50 @@ impl Entry {
             }
         }
         entry.filter(&server.filter)?;
+        entry.extras(&server.extras)?;
+        for reference in server.references() {
+            let prompt = match &reference.origin {
+                _ if !entry.asks_for(reference) => continue,
+                Origin::Input(id) => Prompt::written(id, &server.name, &server.extras.inputs),
+                _ => Prompt::made(&reference.name, &server.name),
+            };
+            if entry.prompts.iter().all(|other| other.id != prompt.id) {
+                entry.prompts.push(prompt);
+            }
+        }
         Ok(entry)
+    }
+
+    /// Whether the host asks the user for this value, rather than reading its environment.
+    pub fn asks_for(&self, reference: &Reference) -> bool {
+        self.host == Host::VsCode
+            && reference.default.is_none()
+            && reference.origin != Origin::Environment
+    }
+
+    fn extras(&mut self, extras: &Extras) -> Result<(), ConfigError> {
+        let mut lost = Vec::new();
+        for (key, value) in &extras.keys {
+            if extras.carries_over(key, self.host) {
+                self.value[key] = value.clone();
+            } else if !is_idle(key, value) {
+                lost.push(format!("`{key}`"));
+            }
+        }
+        if !lost.is_empty() {
+            return Err(self.cannot(&format!(
+                "be given this entry's {}, without which it would mean something else; \
+                 name the server's command or URL instead",
+                lost.join(", ")
+            )));
+        }
+        for (pointer, text) in &extras.texts {
+            if self.value.pointer(pointer).is_some() {
+                let spelt = self.spell(text)?;
+                *self.value.pointer_mut(pointer).expect("it was just found") = spelt;
+            }
+        }
+        Ok(())
     }
 
     fn command(&mut self, command: &Template, args: &[Template]) -> Result<(), ConfigError> {
@@ -134,6 +183,9 @@ impl Entry {
             .reference_after("Bearer ")
             .filter(|_| name.eq_ignore_ascii_case("authorization"));
         match (self.host, token, value.reference_after("")) {
+            (Host::Codex, ..) if value.references().iter().any(has_default) => {
+                self.value["http_headers"][name] = self.spell(value)?
+            }
             (Host::Codex, Some(token), _) => self.value["bearer_token_env_var"] = json!(token.name),
             (Host::Codex, _, Some(whole)) => {
                 self.value["env_http_headers"][name] = json!(whole.name)
@@ -164,7 +216,7 @@ impl Entry {
         Ok(())
     }
 
-    fn spell(&mut self, template: &Template) -> Result<Value, ConfigError> {
+    fn spell(&self, template: &Template) -> Result<Value, ConfigError> {
         // No host has a way to escape its syntax.
         let plain = template.fill(|_| " ".to_owned());
         if Template::parse_for(self.host, &plain, Path::new("")).as_literal() != Some(&plain) {
@@ -179,21 +231,24 @@ impl Entry {
         Ok(template.fill(|_| spelt.next().unwrap_or_default()).into())
     }
 
-    fn refer(&mut self, reference: &Reference) -> Result<String, ConfigError> {
+    fn refer(&self, reference: &Reference) -> Result<String, ConfigError> {
         let name = &reference.name;
         match (self.host, &reference.default) {
+            (Host::VsCode | Host::Cursor, _) if reference.origin == Origin::Editor => {
+                Ok(format!("${{{name}}}"))
+            }
+            (_, Some(value)) if reference.origin == Origin::Editor => Ok(value.clone()),
             (Host::ClaudeCode | Host::GeminiCli, None) => Ok(format!("${{{name}}}")),
             (Host::ClaudeCode | Host::GeminiCli, Some(default)) => {
                 Ok(format!("${{{name}:-{default}}}"))
             }
-            // The others have no syntax for a default, so the default is all that they get.
-            (_, Some(default)) if !default.is_empty() => Ok(default.clone()),
-            (Host::VsCode, None) => {
-                if !self.inputs.contains(name) {
-                    self.inputs.push(name.clone());
-                }
-                Ok(format!("${{input:{name}}}"))
-            }
+            _ if has_default(reference) => Err(self.cannot(&format!(
+                "give {name} a default; write either the variable or the value"
+            ))),
+            _ if self.asks_for(reference) => Ok(match &reference.origin {
+                Origin::Input(id) => format!("${{input:{id}}}"),
+                _ => format!("${{input:{name}}}"),
+            }),
             (Host::VsCode | Host::Cursor, _) => Ok(format!("${{env:{name}}}")),
             (Host::Codex | Host::ClaudeDesktop, _) => Err(self.cannot(&format!(
                 "refer to {name} where this server needs it, and its value is never written"

@@ -1,6 +1,7 @@
 //! A whole config file: its syntax, its host, and which of its servers are in force.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
@@ -51,11 +52,19 @@ impl ConfigFile {
                 ..server
             }));
         }
+        let inputs: Arc<[Value]> = document["inputs"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice)
+            .into();
         for mut server in servers_in(host, &document, project_of(&absolute).unwrap_or(&here))? {
             let is_shadowed = servers
                 .iter()
                 .any(|other| other.is_enabled && other.name == server.name);
             server.is_enabled &= !is_shadowed && is_allowed(&document["mcp"], &server.name);
+            server.extras.inputs = Arc::clone(&inputs);
+            if server.extras.keys.get("sandboxEnabled") == Some(&Value::Bool(true)) {
+                server.extras.sandbox = Some(document["sandbox"].clone());
+            }
             servers.push(server);
         }
         Ok(Some(Self {

@@ -81,12 +81,17 @@ impl Host {
             Self::ClaudeCode => folder_in("CLAUDE_CONFIG_DIR")
                 .unwrap_or(home)
                 .join(".claude.json"),
-            Self::ClaudeDesktop => settings_folder(&home).join("Claude/claude_desktop_config.json"),
+            Self::ClaudeDesktop => packaged_claude_folder()
+                .unwrap_or_else(|| settings_folder(&home).join("Claude"))
+                .join("claude_desktop_config.json"),
             Self::VsCode => settings_folder(&home).join("Code/User/mcp.json"),
             Self::Codex => folder_in("CODEX_HOME")
                 .unwrap_or(home.join(".codex"))
                 .join("config.toml"),
-            Self::Cursor | Self::GeminiCli => home.join(in_project?),
+            Self::GeminiCli => folder_in("GEMINI_CLI_HOME")
+                .unwrap_or(home)
+                .join(in_project?),
+            Self::Cursor => home.join(in_project?),
         })
     }
 
@@ -118,6 +123,20 @@ fn folder_in(variable: &str) -> Option<PathBuf> {
     env::var_os(variable)
         .filter(|value| !value.is_empty())
         .map(PathBuf::from)
+}
+
+/// Windows gives the MSIX build of Claude Desktop a private copy of the settings folder.
+fn packaged_claude_folder() -> Option<PathBuf> {
+    let packages = folder_in("LOCALAPPDATA")?
+        .join("Packages")
+        .read_dir()
+        .ok()?;
+    packages
+        .flatten()
+        .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
+        .map(|package| package.path().join("LocalCache/Roaming/Claude"))
+        .filter(|folder| folder.is_dir())
+        .min()
 }
 
 /// Where desktop applications keep their settings.

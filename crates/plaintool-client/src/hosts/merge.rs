@@ -2,7 +2,7 @@
 
 use jsonc_parser::cst::CstInputValue;
 use plaintool_catalog::surrogates;
-use serde_json::{Value, json};
+use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::file::{parse_json, toml_error};
@@ -19,6 +19,8 @@ pub struct Merged {
     pub text: String,
     /// What it took.
     pub change: Change,
+    /// The entry as it stands there.
+    pub entry: Entry,
 }
 
 /// What merging an entry did to a file.
@@ -36,30 +38,70 @@ impl Entry {
     /// Merges this entry into the text of its host's file, which is empty for a new file.
     pub fn merge_into(&self, original: &str) -> Result<Merged, ConfigError> {
         let body = original.trim_start_matches(BYTE_ORDER_MARK);
+        let mut entry = self.clone();
         let (previous, mut text) = match self.host {
-            Host::Codex => self.merge_toml(body)?,
-            _ => self.merge_json(body)?,
+            Host::Codex => entry.merge_toml(body)?,
+            _ => entry.merge_json(body)?,
         };
         let change = match previous {
             None => Change::Added,
-            Some(previous) if previous != self.value => Change::Replaced,
+            Some(previous) if previous != entry.value => Change::Replaced,
             Some(_) => {
                 return Ok(Merged {
                     text: original.to_owned(),
                     change: Change::None,
+                    entry,
                 });
             }
         };
         if original.starts_with(BYTE_ORDER_MARK) {
             text.insert_str(0, BYTE_ORDER_MARK);
         }
-        Ok(Merged { text, change })
+        Ok(Merged {
+            text,
+            change,
+            entry,
+        })
     }
 
-    fn merge_json(&self, text: &str) -> Result<(Option<Value>, String), ConfigError> {
+    /// Gives other ids to the prompts whose own stand for something else in this file.
+    fn keep_prompts_apart(&mut self, document: &Value) {
+        if document["servers"][&self.name] == self.value {
+            return;
+        }
+        for prompt in &mut self.prompts {
+            let before = prompt.reference();
+            prompt.keep_apart(document, &self.name);
+            replace_within(&mut self.value, &before, &prompt.reference());
+        }
+    }
+
+    /// The sandbox rules to add to the file. All of its sandboxed servers share one set.
+    fn missing_sandbox(&self, document: &Value) -> Result<Option<&Value>, ConfigError> {
+        let Some(rules) = self
+            .sandbox
+            .as_ref()
+            .filter(|own| **own != document["sandbox"])
+        else {
+            return Ok(None);
+        };
+        let has_others = document["servers"].as_object().is_some_and(|all| {
+            (all.iter()).any(|(name, own)| *name != self.name && own["sandboxEnabled"] == true)
+        });
+        if has_others || !document["sandbox"].is_null() {
+            return Err(ConfigError::Inexpressible(
+                "its `sandbox` rules differ from those of the server that is being copied".into(),
+            ));
+        }
+        Ok(Some(rules))
+    }
+
+    fn merge_json(&mut self, text: &str) -> Result<(Option<Value>, String), ConfigError> {
         let key = self.host.servers_key();
         let text = surrogates::replace(text, |digits| format!("{HALF_PAIR}{digits}"));
         let root = parse_json(&text)?;
+        let document = root.to_serde_value().unwrap_or_default();
+        self.keep_prompts_apart(&document);
         let top = root
             .object_value_or_create()
             .ok_or_else(|| misshapen("the file", "an object"))?;
@@ -75,7 +117,10 @@ impl Entry {
             Some(entry) => entry.set_value(to_json_input(&self.value)),
             None => drop(servers.append(&self.name, to_json_input(&self.value))),
         }
-        for id in &self.inputs {
+        if let Some(rules) = self.missing_sandbox(&document)? {
+            top.append("sandbox", to_json_input(rules));
+        }
+        for prompt in &self.prompts {
             let inputs = top
                 .array_value_or_create("inputs")
                 .ok_or_else(|| misshapen("inputs", "a list"))?;
@@ -83,11 +128,14 @@ impl Entry {
                 .elements()
                 .into_iter()
                 .filter_map(|input| input.to_serde_value());
-            if !declared.any(|input| input["id"] == **id) {
-                let description = format!("{id} for the {} server", self.name);
-                let input = json!({"type": "promptString", "id": id, "description": description, "password": true});
-                inputs.append(to_json_input(&input));
+            if !declared.any(|input| input["id"] == *prompt.id) {
+                inputs.append(to_json_input(&prompt.declaration));
             }
+        }
+        // Of a key that is written twice the editor changes the first, and clients read the last.
+        if root.to_serde_value().unwrap_or_default()[key][&self.name] != self.value {
+            let message = format!("`{key}`, or `{}` within it, is written twice", self.name);
+            return Err(ConfigError::Invalid(message));
         }
         Ok((previous, root.to_string().replace(HALF_PAIR, r"\u")))
     }
@@ -145,6 +193,17 @@ impl Entry {
     }
 }
 
+fn replace_within(value: &mut Value, from: &str, to: &str) {
+    match value {
+        Value::String(text) => *text = text.replace(from, to),
+        Value::Array(items) => (items.iter_mut()).for_each(|own| replace_within(own, from, to)),
+        Value::Object(members) => {
+            (members.values_mut()).for_each(|own| replace_within(own, from, to))
+        }
+        _ => {}
+    }
+}
+
 fn misshapen(what: &str, expected: &str) -> ConfigError {
     ConfigError::Invalid(format!("{what} is not {expected}"))
 }
@@ -165,7 +224,7 @@ fn to_json_input(value: &Value) -> CstInputValue {
     }
 }
 
-/// An entry holds only strings, and lists and tables of them.
+/// An entry for Codex holds no null, which TOML lacks.
 fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
         Value::Array(items) => items.iter().map(to_toml).collect(),
@@ -173,6 +232,11 @@ fn to_toml(value: &Value) -> toml_edit::Value {
             .iter()
             .map(|(name, value)| (name, to_toml(value)))
             .collect(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => match number.as_i64() {
+            Some(whole) => whole.into(),
+            None => number.as_f64().unwrap_or_default().into(),
+        },
         scalar => scalar.as_str().unwrap_or_default().into(),
     }
 }

@@ -4,21 +4,25 @@
 //! started, searched for secrets, or written into the file of any other host.
 
 mod entry;
+mod extras;
 mod file;
 mod host;
 mod merge;
+mod prompts;
 mod read;
 mod secrets;
 mod server;
 mod template;
 
 pub use entry::Entry;
+pub use extras::Extras;
 pub use file::ConfigFile;
 pub use host::{Host, Scope};
 pub use merge::{Change, Merged};
+pub use prompts::Prompt;
 pub use secrets::WrittenSecret;
 pub use server::{Connection, Server, ToolFilter};
-pub use template::{Reference, Template};
+pub use template::{Origin, Reference, Template};
 
 /// Why a config file, or one server in it, cannot be used. It never quotes a value from the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

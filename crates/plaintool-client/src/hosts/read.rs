@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{ConfigError, Connection, Host, Server, Template, ToolFilter};
+use super::{ConfigError, Connection, Extras, Host, Server, Template, ToolFilter};
 
 /// A faulty entry still gives a server, so that it holds up no other and its secrets are found.
 pub(super) fn server(host: Host, name: &str, entry: &Value, project: &Path) -> Server {
@@ -13,6 +13,7 @@ pub(super) fn server(host: Host, name: &str, entry: &Value, project: &Path) -> S
         entry,
         project,
         faults: Vec::new(),
+        understood: vec!["type"],
     };
     let url = reader
         .template("httpUrl")
@@ -33,11 +34,14 @@ pub(super) fn server(host: Host, name: &str, entry: &Value, project: &Path) -> S
         Host::GeminiCli => reader.filter("includeTools", "excludeTools"),
         _ => ToolFilter::default(),
     };
+    let mut rest = entry.as_object().cloned().unwrap_or_default();
+    rest.retain(|key, _| !reader.understood.contains(&key.as_str()));
     Server {
         name: name.to_owned(),
         connection,
         values,
         filter,
+        extras: Extras::new(host, rest, project),
         project: project.to_owned(),
         is_enabled: entry["enabled"] != false && entry["disabled"] != true,
         fault: (!reader.faults.is_empty()).then(|| ConfigError::Invalid(reader.faults.join("; "))),
@@ -51,6 +55,8 @@ struct Reader<'a> {
     entry: &'a Value,
     project: &'a Path,
     faults: Vec<String>,
+    /// The keys that have been read.
+    understood: Vec<&'static str>,
 }
 
 impl<'a> Reader<'a> {
@@ -61,6 +67,7 @@ impl<'a> Reader<'a> {
             .iter()
             .map(|arg| self.parse(arg))
             .collect();
+        self.understood.push("env_vars");
         let passed_on = self.entry["env_vars"].as_array().into_iter().flatten();
         let mut env: Values = passed_on
             .filter_map(|item| item.as_str().or(item["name"].as_str()))
@@ -115,25 +122,25 @@ impl<'a> Reader<'a> {
         )
     }
 
-    fn filter(&mut self, include: &str, exclude: &str) -> ToolFilter {
+    fn filter(&mut self, include: &'static str, exclude: &'static str) -> ToolFilter {
         ToolFilter {
             include: self.strings(include),
             exclude: self.strings(exclude).unwrap_or_default(),
         }
     }
 
-    fn template(&mut self, key: &str) -> Option<Template> {
+    fn template(&mut self, key: &'static str) -> Option<Template> {
         let text = self.typed(key, "a string", Value::as_str)?;
         (!text.is_empty()).then(|| self.parse(text))
     }
 
-    fn strings(&mut self, key: &str) -> Option<Vec<String>> {
+    fn strings(&mut self, key: &'static str) -> Option<Vec<String>> {
         self.typed(key, "a list of strings", |value| {
             value.as_array()?.iter().map(scalar).collect()
         })
     }
 
-    fn table(&mut self, key: &str) -> Values {
+    fn table(&mut self, key: &'static str) -> Values {
         let pairs: Option<Vec<(&String, String)>> =
             self.typed(key, "a table of strings", |value| {
                 let present = value
@@ -154,10 +161,11 @@ impl<'a> Reader<'a> {
     /// A key's value; `None` when it is absent or, with a fault noted, of another type.
     fn typed<T>(
         &mut self,
-        key: &str,
+        key: &'static str,
         expected: &str,
         read: impl Fn(&'a Value) -> Option<T>,
     ) -> Option<T> {
+        self.understood.push(key);
         let value = self.entry.get(key).filter(|value| !value.is_null())?;
         let typed = read(value);
         if typed.is_none() {

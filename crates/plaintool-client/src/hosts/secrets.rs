@@ -104,6 +104,15 @@ impl Server {
                 }
             }
         }
+        for (pointer, text) in &mut self.extras.texts {
+            let place = pointer[1..].replace('/', ".");
+            // A sign-in's `tokenUrl` is no token.
+            let key = place
+                .rsplit('.')
+                .next()
+                .filter(|_| !text.text.contains("://"));
+            search.within(&place, key.unwrap_or_default(), text);
+        }
         search.removed
     }
 }

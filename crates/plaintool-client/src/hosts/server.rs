@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{ConfigError, Reference, Template};
+use super::{ConfigError, Extras, Reference, Template};
 use crate::{Endpoint, Launch, Remote};
 
 /// A server as a config file describes it, its variables not yet looked up.
@@ -16,6 +16,8 @@ pub struct Server {
     pub values: Vec<(String, Template)>,
     /// Which of its tools the host shows to the model.
     pub filter: ToolFilter,
+    /// The rest of its entry.
+    pub extras: Extras,
     /// The folder that relative paths start from.
     pub project: PathBuf,
     /// Whether the host would start it from the current folder.
@@ -72,6 +74,7 @@ impl Server {
             connection,
             values: Vec::new(),
             filter: ToolFilter::default(),
+            extras: Extras::default(),
             project: PathBuf::from("."),
             is_enabled: true,
             fault: None,
@@ -90,6 +93,15 @@ impl Server {
 
     /// Every reference to a variable, in order, repeats included.
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        let in_extras = self
+            .extras
+            .texts
+            .iter()
+            .flat_map(|(_, own)| own.references());
+        self.references_to_connect().chain(in_extras)
+    }
+
+    fn references_to_connect(&self) -> impl Iterator<Item = &Reference> {
         let templates: Vec<&Template> = match &self.connection {
             Connection::Stdio {
                 command,
@@ -117,7 +129,7 @@ impl Server {
             return Err(fault.clone());
         }
         let mut unset: Vec<String> = self
-            .references()
+            .references_to_connect()
             .filter(|reference| look_up(reference).is_none())
             .map(|reference| reference.name.clone())
             .collect();

@@ -24,6 +24,21 @@ pub struct Reference {
     pub name: String,
     /// What stands in when the variable is unset or empty. Without one, it is required.
     pub default: Option<String>,
+    /// Where it says that its value comes from.
+    pub origin: Origin,
+}
+
+/// Where a [`Reference`] says that its value comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// `${NAME}`, which each host fills in its own best way.
+    Unstated,
+    /// `${env:NAME}`.
+    Environment,
+    /// `${input:id}`, with that id.
+    Input(String),
+    /// One of the editors' own, such as `${workspaceFolder}`. The default is its value here.
+    Editor,
 }
 
 /// Text with references to variables in it.
@@ -48,6 +63,7 @@ impl Template {
         let reference = Reference {
             name: name.to_owned(),
             default: (!required).then(String::new),
+            origin: Origin::Unstated,
         };
         Self {
             text: HOLE.into(),
@@ -55,17 +71,39 @@ impl Template {
         }
     }
 
-    /// Reads `${NAME}` and `${NAME:-default}`, as they are typed on the command line.
+    fn coming_from(name: &str, origin: Origin) -> Self {
+        let mut template = Self::variable(name, true);
+        template.references[0].origin = origin;
+        template
+    }
+
+    /// Reads what is typed on the command line: `${NAME}`, `${NAME:-default}` and the editors' forms.
     pub fn parse(text: &str) -> Self {
-        Self::parse_for(Host::ClaudeCode, text, Path::new("."))
+        Self::parse_with(text, |candidate| {
+            let inner = candidate.strip_prefix("${")?.strip_suffix('}')?;
+            let here = std::env::current_dir().unwrap_or_default();
+            let Some(meaning) = editor_style(Host::VsCode, inner, &here) else {
+                return shell_style(inner);
+            };
+            let Some(value) = meaning.as_literal() else {
+                return Some(meaning);
+            };
+            let mut template = Self::coming_from(inner, Origin::Editor);
+            template.references[0].default = Some(value.to_owned());
+            Some(template)
+        })
     }
 
     /// Reads a host's syntax. Its names for folders are resolved at once, against `project`.
     pub(super) fn parse_for(host: Host, text: &str, project: &Path) -> Self {
+        Self::parse_with(text, |candidate| interpret(host, candidate, project))
+    }
+
+    fn parse_with(text: &str, meaning_of: impl Fn(&str) -> Option<Self>) -> Self {
         let mut template = Self::default();
         let mut position = 0;
         for candidate in CANDIDATE.find_iter(text) {
-            if let Some(meaning) = interpret(host, candidate.as_str(), project) {
+            if let Some(meaning) = meaning_of(candidate.as_str()) {
                 template.append(Self::literal(&text[position..candidate.start()]));
                 template.append(meaning);
                 position = candidate.end();
@@ -110,6 +148,7 @@ impl Template {
             Reference {
                 name,
                 default: None,
+                origin: Origin::Unstated,
             },
         );
         self.text.replace_range(range, &HOLE.to_string());
@@ -166,6 +205,7 @@ fn shell_style(inner: &str) -> Option<Template> {
     let references = vec![Reference {
         name: name.to_owned(),
         default,
+        origin: Origin::Unstated,
     }];
     is_variable_name(name).then(|| Template {
         text: HOLE.into(),
@@ -176,7 +216,7 @@ fn shell_style(inner: &str) -> Option<Template> {
 fn editor_style(host: Host, inner: &str, project: &Path) -> Option<Template> {
     let path = |path: &Path| Template::literal(&path.to_string_lossy());
     match inner.split_once(':') {
-        Some(("env", name)) => Some(Template::variable(name, true)),
+        Some(("env", name)) => Some(Template::coming_from(name, Origin::Environment)),
         // The editor prompts for these; we take them from the variable of the same name.
         Some(("input", id)) if host == Host::VsCode => {
             let name = if is_variable_name(id) {
@@ -184,7 +224,7 @@ fn editor_style(host: Host, inner: &str, project: &Path) -> Option<Template> {
             } else {
                 variable_name(id)
             };
-            Some(Template::variable(&name, true))
+            Some(Template::coming_from(&name, Origin::Input(id.to_owned())))
         }
         _ => match inner {
             "workspaceFolder" => Some(path(project)),

@@ -23,6 +23,8 @@ const GRACE_AFTER_LISTING: Duration = Duration::from_millis(50);
 const GRACE_AFTER_CALLING: Duration = Duration::from_secs(2);
 /// A longer line of a log is taken in pieces.
 const LOG_LINE_BYTES: usize = 64 << 10;
+/// A program that prints this much before its first message is no server.
+const MOST_BANNER_LINES: usize = 1_000_000;
 
 pub(crate) struct Stdio {
     /// Lines for the thread that writes, so that a server which never reads cannot block us.
@@ -108,6 +110,8 @@ impl Drop for Stdio {
 
 /// Reads to the end even when nobody listens, so that the server never blocks on a full pipe.
 fn read_messages(stdout: impl Read, process: &Process, events: &Events) {
+    let mut has_spoken = false;
+    let mut lines = 0;
     read_lines(stdout, MAX_MESSAGE_BYTES, |line| {
         if line.len() == MAX_MESSAGE_BYTES {
             let _ = events.send(Event::Broken(too_large()));
@@ -117,6 +121,12 @@ fn read_messages(stdout: impl Read, process: &Process, events: &Events) {
             let _ = events.send(Event::Broken(error));
             Vec::new()
         });
+        has_spoken |= !messages.is_empty();
+        lines += 1;
+        if lines == MOST_BANNER_LINES && !has_spoken {
+            let message = "the program keeps printing lines that are not MCP messages";
+            let _ = events.send(Event::Broken(Error::Protocol(message.into())));
+        }
         if messages.is_empty() && !line.trim_ascii().is_empty() {
             let start = &line.trim_ascii_end()[..line.trim_ascii_end().len().min(LOG_LINE_BYTES)];
             process.record(&[b"(on stdout) ", start, b"\n"].concat());
@@ -137,5 +147,6 @@ fn read_lines(stream: impl Read, limit: usize, mut on_line: impl FnMut(&[u8])) {
     {
         on_line(&line);
         line.clear();
+        line.shrink_to(1 << 20);
     }
 }

@@ -3,9 +3,8 @@
 //! The provider's own bytes are kept, so a change to the scoring never needs new requests. Separate
 //! files let runs share the folder, and let version control merge it.
 
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use crate::ModelError;
 
@@ -37,17 +36,10 @@ impl Cache {
         fs::read_to_string(self.path(key)).ok()
     }
 
-    /// Writes under another name first, so that an interrupted run leaves no half reply.
     pub fn write(&self, key: &str, body: &str) -> Result<(), String> {
-        let write = || -> io::Result<()> {
-            let mut file = tempfile::Builder::new()
-                .make_in(&self.folder, |path| fs::File::create_new(path))?;
-            file.write_all(body.as_bytes())?;
-            file.persist(self.path(key))?;
-            Ok(())
-        };
         let folder = self.folder.display();
-        write().map_err(|error| format!("cannot write to the cache in {folder}: {error}"))
+        plaintool_atomic::write(&self.path(key), body.as_bytes())
+            .map_err(|error| format!("cannot write to the cache in {folder}: {error}"))
     }
 
     fn path(&self, key: &str) -> PathBuf {

@@ -1,6 +1,7 @@
 //! Gets replies: from the cache where it can, and otherwise from the model.
 
 mod cache;
+mod context;
 mod http;
 mod retry;
 
@@ -15,6 +16,7 @@ use plaintool_catalog::surrogates;
 use crate::reply::{Ending, Reply};
 use crate::{Model, ModelError};
 use cache::Cache;
+use context::Length;
 use http::Transport;
 use retry::Retrier;
 
@@ -118,9 +120,13 @@ impl Client {
         };
         let mut cached = true;
         let reply = slot.get_or_init(|| {
-            self.recall(&key).map(Ok).unwrap_or_else(|| {
+            let length = Length::of(&request);
+            let recalled = self
+                .recall(&key)
+                .filter(|reply| self.vet(reply, length).is_ok());
+            recalled.map(Ok).unwrap_or_else(|| {
                 cached = false;
-                self.fetch(&key, request)
+                self.fetch(&key, request, length)
             })
         });
         Answer {
@@ -136,15 +142,23 @@ impl Client {
         self.model.dialect().reply(&body)
     }
 
-    fn fetch(&self, key: &str, request: Vec<u8>) -> Result<Reply, String> {
+    /// Fails for a reply that shows no choice among the tools. It may not recur, so it is not kept.
+    fn vet(&self, reply: &Reply, request: Length) -> Result<(), String> {
+        match &reply.ending {
+            Ending::Blocked(reason) => Err(format!("the provider ended the reply: {reason}")),
+            // The providers themselves refuse a prompt that is too long.
+            _ if self.model.is_hosted() => Ok(()),
+            _ => request.check(reply.usage.input),
+        }
+    }
+
+    fn fetch(&self, key: &str, request: Vec<u8>, length: Length) -> Result<Reply, String> {
         let Some(transport) = &self.transport else {
             return Err("no reply is cached for this request; run once without `--offline`".into());
         };
         let (reply, body) = (self.retrier).run(|| transport.post(&self.model, request.clone()))?;
-        // The provider's filters do not always act the same way twice, so ask again next time.
-        if !matches!(reply.ending, Ending::Blocked(_))
-            && let Some(Err(cause)) = self.cache.as_ref().map(|cache| cache.write(key, &body))
-        {
+        self.vet(&reply, length)?;
+        if let Some(Err(cause)) = self.cache.as_ref().map(|cache| cache.write(key, &body)) {
             self.retrier.stop(cause);
         }
         Ok(reply)

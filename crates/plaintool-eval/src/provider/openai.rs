@@ -88,9 +88,14 @@ impl Dialect for OpenAi {
         let message = choice
             .get("message")
             .filter(|message| message.is_object())?;
+        let is_refusal = !text_of(&message["refusal"]).is_empty()
+            || (items(&message["content"]).iter()).any(|part| part["type"] == "refusal");
         let ending = match choice["finish_reason"].as_str() {
-            Some("length") => Ending::CutOff,
-            Some(reason @ ("content_filter" | "error")) => Ending::Blocked(reason.to_owned()),
+            _ if is_refusal => Ending::Blocked("refusal".to_owned()),
+            Some("length" | "model_length") => Ending::CutOff,
+            Some(reason @ ("content_filter" | "refusal" | "error" | "abort")) => {
+                Ending::Blocked(reason.to_owned())
+            }
             _ => Ending::Complete,
         };
         let calls = items(&message["tool_calls"]).iter();
@@ -98,7 +103,7 @@ impl Dialect for OpenAi {
             calls: calls
                 .map(|call| read_call(&call["function"], &ending))
                 .collect(),
-            text: text_of(&message["content"]) + &text_of(&message["refusal"]),
+            text: text_of(&message["content"]),
             ending,
             usage: Usage::read(&body["usage"], &["prompt_tokens"], &["completion_tokens"]),
         })

@@ -3,6 +3,7 @@
 mod arguments;
 mod json_text;
 mod person;
+mod promise;
 mod result;
 
 use std::path::PathBuf;
@@ -10,7 +11,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use plaintool_catalog::Tool;
 use plaintool_client::Error;
-use plaintool_report::Diagnostic;
+use plaintool_report::{Diagnostic, Severity, Style};
+use plaintool_standard::Effect;
 use serde_json::{Map, Value, json};
 
 use self::arguments::{Assignment, Typing};
@@ -18,7 +20,7 @@ use self::person::Person;
 use super::list::unknown_tool;
 use crate::schema::Schema;
 use crate::target::TargetOptions;
-use crate::{Status, output};
+use crate::{Status, describe, failure, output};
 
 /// Call one tool and print its result
 #[derive(clap::Args)]
@@ -103,7 +105,12 @@ pub fn run(args: Args) -> Result<Status> {
         Ok(outcome) => {
             result::print(&outcome, args.raw)?;
             result::save_attachments(&outcome, name, args.save.as_deref())?;
-            Ok(if outcome.is_error() {
+            let mut has_failed = outcome.is_error();
+            if let Some((severity, diagnostic)) = promise::check(tool, &outcome) {
+                output::eprint(&diagnostic.render(Style::stderr()));
+                has_failed |= severity == Severity::Error;
+            }
+            Ok(if has_failed {
                 Status::Findings
             } else {
                 Status::Fine
@@ -118,8 +125,27 @@ pub fn run(args: Args) -> Result<Status> {
             output::print_json(&printed)?;
             Ok(Status::Findings)
         }
-        Err(error) => Err(error.into()),
+        Err(error) => Err(unanswered(tool, error)),
     }
+}
+
+/// The error for a call that got no result, which does not mean that it did nothing.
+fn unanswered(tool: &Tool, error: Error) -> anyhow::Error {
+    let was_turned_away = matches!(
+        error,
+        Error::Status {
+            status: 400..500,
+            ..
+        }
+    );
+    if was_turned_away || describe::effect(tool) == Some(Effect::Reads) {
+        return error.into();
+    }
+    let doubt = format!(
+        "`{}` may have run, so the change may have been made; check before you call it again",
+        tool.name()
+    );
+    failure::diagnostic(&error.into()).note(doubt).into()
 }
 
 /// Such a tool names every bad argument, and asks before it writes unless its operator chose otherwise.

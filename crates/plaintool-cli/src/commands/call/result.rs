@@ -1,10 +1,11 @@
 //! Prints a tool's result, and saves what is not text.
 
-use std::io::{IsTerminal, stdout};
-use std::path::Path;
+use std::io::{ErrorKind, IsTerminal, stdout};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use plaintool_atomic::{Readers, Staged};
 use plaintool_client::ToolResult;
 use plaintool_report::escape;
 use serde_json::{Value, json};
@@ -47,15 +48,24 @@ pub fn save_attachments(result: &ToolResult, tool: &str, folder: Option<&Path>) 
         // The server chooses both words, so neither may hold a path.
         let stem = describe::key_for(tool);
         let extension = describe::key_for(kind.split(['/', '+', ';']).nth(1).unwrap_or("bin"));
-        let mut paths =
-            (1..).map(|number: u64| folder.join(format!("{stem}-{number}.{extension}")));
-        let path = paths
-            .find(|path| !path.exists())
-            .context("no file name is free")?;
-        output::write_file(&path, bytes)?;
+        let names = (1..).map(|number: u64| format!("{stem}-{number}.{extension}"));
+        let path = create_first_free(names.map(|name| folder.join(name)), &bytes)?;
         output::remark(&format!("Saved {}", path.display()));
     }
     Ok(())
+}
+
+/// Another call may be saving into the same folder, and take a name that was free a moment ago.
+fn create_first_free(paths: impl Iterator<Item = PathBuf>, bytes: &[u8]) -> Result<PathBuf> {
+    for path in paths.filter(|path| path.symlink_metadata().is_err()) {
+        let file = Staged::new(&path, bytes, Readers::Usual);
+        match file.with_context(|| output::cannot_write(&path))?.create() {
+            Ok(()) => return Ok(path),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(error).context(output::cannot_write(&path)),
+        }
+    }
+    bail!("no file name is free")
 }
 
 /// A block's media type and base64 text.

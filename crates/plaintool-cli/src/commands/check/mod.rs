@@ -1,5 +1,6 @@
 //! `plaintool check`
 
+mod anchor;
 mod servers;
 
 use std::path::{Path, PathBuf};
@@ -229,12 +230,8 @@ impl Args {
             .filter(|path| needs_lines && path.is_file())
             .map(read)
             .transpose()?;
-        let file = self
-            .target
-            .word
-            .as_deref()
-            .filter(|word| Path::new(word).is_file());
-        let source = file.map(|path| Source {
+        let file = anchor::file(&self.target);
+        let source = file.as_deref().map(|path| Source {
             path,
             tool_list: tool_list.as_deref(),
         });

@@ -59,13 +59,19 @@ pub fn run(args: Args) -> Result<Status> {
         stale.push((path, existing, text));
     }
 
+    if !args.check {
+        let staged =
+            (stale.iter()).map(|(path, _, text)| Ok((path, output::stage_file(path, text)?)));
+        for (path, file) in staged.collect::<Result<Vec<_>>>()? {
+            file.replace().with_context(|| output::cannot_write(path))?;
+        }
+    }
+
     let mut report = Vec::new();
     for (path, existing, text) in &stale {
         let shown = path.display();
         report.push(match existing {
-            _ if !args.check => {
-                output::write_file(path, text).map(|()| format!("Wrote {shown}"))?
-            }
+            _ if !args.check => format!("Wrote {shown}"),
             None => format!("{shown} is missing"),
             Some(existing) => {
                 let same = existing
@@ -140,6 +146,7 @@ fn render(target: &Resolved) -> Result<[(&'static str, String); 3]> {
 /// A `.mcp.json` for the server, if that format can describe it.
 fn client_config(mut server: Server) -> Option<String> {
     server.filter = Default::default();
+    server.extras = Default::default();
     if let Connection::Stdio {
         command,
         args,

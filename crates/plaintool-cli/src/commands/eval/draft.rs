@@ -1,10 +1,9 @@
 //! `plaintool eval --generate`
 
-use std::fs::OpenOptions;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use plaintool_atomic::{Locked, Readers};
 use plaintool_eval::{Case, CaseFile, CaseFormat};
 use plaintool_report::{Diagnostic, Severity, Style, count, escape};
 
@@ -52,23 +51,18 @@ pub fn run(args: &Args) -> Result<Status> {
 
 /// Adds to the end of the file, and only if the whole then reads as the old cases and the new.
 fn append(path: &Path, cases: &[Case]) -> Result<()> {
-    if !path.exists() {
-        output::write_file(path, "")?;
-    }
+    let file = Locked::open(path)?;
     let format = CaseFormat::of(path);
-    let old = std::fs::read_to_string(path)?;
+    let old = file.text();
     let gap = match format {
         _ if old.is_empty() => "",
         CaseFormat::JsonLines if old.ends_with('\n') => "",
         _ => "\n",
     };
-    let added = gap.to_owned() + &format.write(cases)?;
+    let new = format!("{old}{gap}{}", format.write(cases)?);
     let cases_in = |text: &str| CaseFile::parse("", text, format).cases.len();
-    if cases_in(&format!("{old}{added}")) != cases_in(&old) + cases.len() {
+    if cases_in(&new) != cases_in(old) + cases.len() {
         bail!("its cases are neither `[[cases]]` tables nor one to a line; the file is unchanged");
     }
-    Ok(OpenOptions::new()
-        .append(true)
-        .open(path)?
-        .write_all(added.as_bytes())?)
+    Ok(file.replace(&new, Readers::Usual)?)
 }

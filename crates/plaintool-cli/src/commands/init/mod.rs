@@ -4,7 +4,7 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use plaintool_report::{Diagnostic, count};
 
 use self::source::Source;
@@ -59,11 +59,19 @@ pub fn run(args: Args) -> Result<Status> {
     if draft.tools.len() > MANY_TOOLS {
         report.push(format!("Models choose poorly among more than {MANY_TOOLS} tools: keep the ones you need, or use --tables."));
     }
-    report.extend(source.settle()?);
     if to_stdout {
+        report.extend(source.settle()?);
         output::print(&draft.text)?;
     } else {
-        output::write_file(&args.out, &draft.text)?;
+        // Staged first, so that an old config never comes to use the new one's saved URL.
+        let file = output::stage_file(&args.out, &draft.text)?;
+        report.extend(source.settle()?);
+        let written = if args.force {
+            file.replace()
+        } else {
+            file.create()
+        };
+        written.with_context(|| output::cannot_write(&args.out))?;
         report.insert(
             0,
             format!(

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use plaintool_atomic::{Readers, Staged};
 use plaintool_report::Diagnostic;
 use plaintool_sources::{Database, EnvFile};
 
 use crate::output;
-use crate::replace::replace_file;
 
 const USUAL_VARIABLE: &str = "DATABASE_URL";
 /// Not the usual one, which an application's own environment could point at another database.
@@ -106,10 +106,14 @@ impl Source {
         };
         output::write_file(path.with_file_name(".gitignore"), "*\n")?;
         let url = url.trim().replace('\\', "%5C").replace('\'', "%27");
-        let original = std::fs::read_to_string(path).unwrap_or_default();
         let shown = path.display();
-        replace_file(path, &original, &format!("{variable}='{url}'\n"))
-            .with_context(|| format!("cannot write {shown}"))?;
+        Staged::new(
+            path,
+            format!("{variable}='{url}'\n").as_bytes(),
+            Readers::Owner,
+        )
+        .and_then(Staged::replace)
+        .with_context(|| format!("cannot write {shown}"))?;
         Ok(Some(format!(
             "Saved the URL in {shown}, which Git ignores."
         )))

@@ -7,13 +7,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use plaintool_atomic::{Locked, Readers};
 use plaintool_client::hosts::{
     Change, Connection, Entry, Host, Scope, Server, Template, WrittenSecret,
 };
 use plaintool_report::{Diagnostic, escape};
 
 use crate::failure::{self, Rendered};
-use crate::replace::replace_file;
 use crate::target::{DataSource, Form, Kind, Resolved, Target};
 use crate::{Status, describe, output};
 
@@ -69,25 +69,30 @@ fn key(name: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let target = args.target.resolve()?;
+    let target = args.target.resolve()?.or_its_files();
     let mut server = describe_server(&args, &target)?;
     let secrets = server.refer_to_secrets(target.config().is_some());
     let entry = Entry::new(args.client, &server)?;
     let path = config_path(&args)?;
     let (name, shown_path) = (&entry.name, path.display());
 
-    let original = match std::fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        text => text.with_context(|| format!("cannot read {shown_path}"))?,
+    let unreadable = || format!("cannot read {shown_path}");
+    let merge = |original: &str| {
+        let merged = entry.merge_into(original);
+        merged.with_context(|| format!("{shown_path} was left as it is"))
     };
-    let merged = entry
-        .merge_into(&original)
-        .with_context(|| format!("{shown_path} was left as it is"))?;
     if args.dry_run {
+        let original = match std::fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            text => text.with_context(unreadable)?,
+        };
         // The entry alone, since the rest of the file may hold secrets.
+        let alone = merge(&original)?.entry.merge_into("")?;
         output::remark(&format!("This would go into {shown_path}:"));
-        output::print(&escape::terminal_block(&entry.merge_into("")?.text))?;
+        output::print(&escape::terminal_block(&alone.text))?;
     } else {
+        let file = Locked::open(&path).with_context(unreadable)?;
+        let merged = merge(file.text())?;
         let outcome = match merged.change {
             Change::None => format!("`{name}` is already in {shown_path}."),
             Change::Replaced if !args.force => bail!(
@@ -99,7 +104,7 @@ pub fn run(args: Args) -> Result<Status> {
             Change::Replaced => format!("Replaced `{name}` in {shown_path}."),
             Change::Added => format!("Added `{name}` to {shown_path}."),
         };
-        replace_file(&path, &original, &merged.text)
+        file.replace(&merged.text, Readers::Owner)
             .with_context(|| format!("cannot write {shown_path}"))?;
         output::print(&(escape::terminal(&outcome) + "\n"))?;
     }
@@ -194,9 +199,15 @@ fn advise(entry: &Entry, server: &Server, secrets: &[WrittenSecret], kind: &Kind
             "The value of {place} may be a secret, so it was not written. It belongs in {variable}."
         ));
     }
-    let required = server
-        .references()
-        .filter(|reference| reference.default.is_none());
+    let prompts: Vec<&str> = entry.prompts.iter().map(|own| own.id.as_str()).collect();
+    if !prompts.is_empty() {
+        let prompts = prompts.join(", ");
+        output::remark(&format!(
+            "{client} will ask for {prompts} when it first starts the server."
+        ));
+    }
+    let required = (server.references())
+        .filter(|reference| reference.default.is_none() && !entry.asks_for(reference));
     let mut names: Vec<&str> = required.map(|reference| reference.name.as_str()).collect();
     names.sort_unstable();
     names.dedup();
@@ -208,8 +219,6 @@ fn advise(entry: &Entry, server: &Server, secrets: &[WrittenSecret], kind: &Kind
         format!(
             "{client} cannot refer to variables. The server needs {names}: add the value under the entry's \"env\" yourself."
         )
-    } else if !entry.inputs.is_empty() {
-        format!("{client} will ask for {names} when it first starts the server.")
     } else {
         format!("Set {names} in the environment that {client} starts in.")
     });
