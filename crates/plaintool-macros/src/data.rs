@@ -10,7 +10,7 @@ use serde_derive_internals::{
 };
 use syn::{DeriveInput, ext::IdentExt, parse_quote, spanned::Spanned};
 
-use crate::{arg::Arg, docs::Docs, errors::Errors};
+use crate::{arg::Arg, docs::Docs, errors::Errors, explicit_null};
 
 /// How many levels of nested types an outline covers. The limit is what lets types be recursive;
 /// names below it are checked when the server starts.
@@ -36,6 +36,7 @@ pub fn expand(attributes: TokenStream, item: TokenStream) -> TokenStream {
     }
     let defaults = translate_args(&mut input, &mut errors);
     keep_values_in_order(&mut input);
+    explicit_null::keep(&mut input);
 
     let context = Ctxt::new();
     let container = Container::from_ast(
@@ -48,7 +49,9 @@ pub fn expand(attributes: TokenStream, item: TokenStream) -> TokenStream {
     let _ = context.check();
     let outlines = container.map(|container| {
         check_descriptions(&container, &mut errors);
-        outlines(&container)
+        let mut checks = outlines(&container);
+        checks.extend(explicit_null::refuse_aliases(&container));
+        checks
     });
 
     let errors = errors.into_tokens();

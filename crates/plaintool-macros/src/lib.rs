@@ -7,6 +7,7 @@ mod arg;
 mod data;
 mod docs;
 mod errors;
+mod explicit_null;
 mod function;
 mod prompt;
 mod resource;

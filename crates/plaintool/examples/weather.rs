@@ -90,7 +90,9 @@ fn sky(code: Option<u8>) -> &'static str {
         Some(80..=82) => "rain showers",
         Some(85 | 86) => "snow showers",
         Some(95) => "thunderstorm",
-        Some(96 | 99) => "thunderstorm with hail",
+        // The WMO's 96 and 99 mean hail, but most of Open-Meteo's models use them for any severe storm.
+        Some(96 | 99) => "heavy thunderstorm, possibly with hail",
+        Some(97) => "heavy thunderstorm",
         _ => "unknown",
     }
 }

@@ -1,6 +1,7 @@
 //! What a running call can know and do, besides its arguments.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     pin::pin,
     sync::{
         Arc,
@@ -14,7 +15,7 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::sync::{Notify, broadcast};
+use tokio::sync::{Notify, broadcast, watch};
 
 use crate::{Caller, Error, Result, error::Signal, schema};
 
@@ -38,6 +39,8 @@ struct Running {
     since: Instant,
     interrupts: Vec<Option<Box<dyn FnOnce() + Send>>>,
     last_progress: Option<(f64, Instant)>,
+    may_have_written: bool,
+    warning: Option<String>,
 }
 
 /// What the server allows every call of one tool, resource or prompt.
@@ -47,6 +50,8 @@ pub(crate) struct Terms {
     /// Whether it is declared to ask the user questions.
     pub asks: bool,
     pub resource_changes: broadcast::Sender<String>,
+    /// Becomes true when a server that is shutting down waits for writes no longer.
+    pub writes_stopped: watch::Sender<bool>,
 }
 
 /// The way back to the client, during one call.
@@ -58,6 +63,12 @@ pub(crate) trait Client: Send + Sync {
 
     /// The form as the user filled it in, or `None` if it came back without a yes.
     fn ask(&self, question: Question) -> BoxFuture<'_, Result<Option<Value>>>;
+
+    /// If this call repeats one that ended with a request to confirm it: that question's
+    /// `stakes`, and the form that came back.
+    fn confirmation(&self) -> Option<(&str, Option<Value>)> {
+        None
+    }
 }
 
 /// A form for the user.
@@ -67,6 +78,8 @@ pub(crate) struct Question {
     pub key: String,
     pub message: String,
     pub schema: Value,
+    /// For a confirmation, the fingerprint of what the user is asked to agree to.
+    pub stakes: Option<String>,
 }
 
 /// Keeps a callback of [`Context::on_cancel`] in force until it is dropped.
@@ -82,6 +95,8 @@ impl Context {
             since: Instant::now(),
             interrupts: Vec::new(),
             last_progress: None,
+            may_have_written: false,
+            warning: None,
         });
         Self(Arc::new(Shared {
             caller,
@@ -203,6 +218,7 @@ impl Context {
                 key: key.into(),
                 message: crate::scrub(message).into(),
                 schema,
+                stakes: None,
             })
             .await?;
         answer.ok_or_else(|| Error::not_confirmed(format!("No answer was given to: {message}")))
@@ -217,15 +233,39 @@ impl Context {
         self.0.running.lock().since = Instant::now();
     }
 
+    /// Notes that a write is about to begin. False if it must not, since the call is cut off.
+    pub(crate) fn begin_write(&self) -> bool {
+        // Under the lock, so that after `cancel` the answer of `may_have_written` is final.
+        let mut running = self.0.running.lock();
+        running.may_have_written = !self.is_cancelled() && !*self.0.terms.writes_stopped.borrow();
+        running.may_have_written
+    }
+
+    /// Notes that the body stopped before it changed anything.
+    pub(crate) fn wrote_nothing(&self) {
+        self.0.running.lock().may_have_written = false;
+    }
+
+    pub(crate) fn may_have_written(&self) -> bool {
+        self.0.running.lock().may_have_written
+    }
+
+    pub(crate) fn set_warning(&self, warning: Option<String>) {
+        self.0.running.lock().warning = warning;
+    }
+
+    pub(crate) fn take_warning(&self) -> Option<String> {
+        self.0.running.lock().warning.take()
+    }
+
     pub(crate) fn cancel(&self) {
         // Under the lock, so that no callback runs after its guard was dropped.
         let mut running = self.0.running.lock();
         self.0.cancelled.store(true, Ordering::SeqCst);
-        running
-            .interrupts
-            .iter_mut()
-            .filter_map(Option::take)
-            .for_each(|interrupt| interrupt());
+        for interrupt in running.interrupts.iter_mut().filter_map(Option::take) {
+            // The panic hook has reported it, and the thread is the server's own.
+            let _ = catch_unwind(AssertUnwindSafe(interrupt));
+        }
         drop(running);
         self.0.on_cancelled.notify_waiters();
     }

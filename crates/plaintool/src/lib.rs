@@ -24,7 +24,10 @@ mod paging;
 mod schema;
 mod secret;
 mod server;
+mod signals;
+mod stake;
 mod state;
+mod surrogates;
 pub mod testing;
 mod wire;
 
@@ -47,6 +50,7 @@ pub use plaintool_standard::{self as standard, Effect, Fault, Level};
 pub use schema::Bounds;
 pub use secret::{Secret, scrub};
 pub use server::Server;
+pub use stake::Stake;
 
 // The libraries that a tool's types and body are likely to need, in the versions that fit.
 #[cfg(feature = "chrono")]

@@ -4,12 +4,27 @@ use std::{
     backtrace::{Backtrace, BacktraceStatus},
     env,
     io::{self, Write},
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use crate::scrub;
+
+/// Whether the log is ours, and so has the filter that the operator chose for this server.
+static STARTED: AtomicBool = AtomicBool::new(false);
+
+/// Logs a line that an error refers to. In a program whose log would drop it, it goes to stderr.
+pub(crate) fn cited(line: &str) {
+    let line = scrub(line);
+    if STARTED.load(Ordering::Relaxed) || tracing::event_enabled!(Level::ERROR) {
+        tracing::error!("{line}");
+    } else {
+        // Unlike a write to the stream, this shows with the output of the test that failed.
+        eprintln!("ERROR plaintool: {line}");
+    }
+}
 
 /// Sends the log, and panics, to stderr, unless the program has set up a log of its own.
 pub(crate) fn start() {
@@ -29,6 +44,7 @@ pub(crate) fn start() {
         .finish()
         .with(filter);
     if subscriber.try_init().is_ok() {
+        STARTED.store(true, Ordering::Relaxed);
         // The standard hook would print a panic's message as it is.
         std::panic::set_hook(Box::new(|panic| match Backtrace::capture() {
             trace if trace.status() == BacktraceStatus::Captured => {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub use crate::arguments::explicit_null::{keep_null, present};
 pub use crate::outline::{Member, Opaque, Outline, OutlineOf, Outlined};
 use crate::{Answer, Builder, Call, Error, Param, Result, error::foreign};
 
@@ -92,6 +93,22 @@ pub trait InTurn<T> {
 }
 
 impl<T> InTurn<T> for Borrowed<T> {}
+
+/// In the same way, `Nesting::<T>::IS_OPTION_OF_OPTION` sees through an alias.
+pub struct Nesting<T: ?Sized>(PhantomData<T>);
+
+impl<T> Nesting<Option<Option<T>>> {
+    /// It is.
+    pub const IS_OPTION_OF_OPTION: bool = true;
+}
+
+/// The fall-back of [`Nesting`].
+pub trait Shallow {
+    /// It is not.
+    const IS_OPTION_OF_OPTION: bool = false;
+}
+
+impl<T: ?Sized> Shallow for Nesting<T> {}
 
 /// Puts a function into a chain of builder calls.
 pub trait Apply: Sized {

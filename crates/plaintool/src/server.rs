@@ -11,14 +11,15 @@ use serde_json::{Map, Value};
 use tokio::runtime::{Handle, Runtime, RuntimeFlavor};
 
 use crate::{
-    Confirm, Options, Prompt, Resource, Tool, engine::Engine, logging, scrub, state::States, wire,
+    Confirm, Options, Prompt, Resource, Tool,
+    engine::{Engine, STACK_BYTES},
+    logging, scrub,
+    state::States,
+    wire,
 };
 
 /// Under the 60 seconds after which the official clients give up, so that the model gets an answer.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
-
-/// How many sync tools can block at the same time.
-const BLOCKING_THREADS: usize = 256;
 
 const STALLS_RUNTIME: &str = "the server was started on a current-thread tokio runtime, whose \
     connections and timers would stop while it runs; use `#[tokio::main]` with its default flavour";
@@ -69,7 +70,7 @@ impl Server {
         self
     }
 
-    /// A value that tools take by reference. A server holds one of each type.
+    /// A value that tools take by reference. A second one of the same type is a fault.
     ///
     /// Calls that take `&T` run side by side; one that takes `&mut T` runs alone. If `T` is not
     /// `Sync`, as a SQLite connection is not, every call that takes it runs alone.
@@ -165,6 +166,15 @@ impl Server {
             }));
         }
 
+        faults.extend(self.states.repeated.iter().map(|name| {
+            signature::RULE.fault(
+                "",
+                Place::Attributes,
+                format!("the server was given two states of the type `{name}`"),
+                "give each a type of its own, such as `struct Archive(Connection)`",
+            )
+        }));
+
         let mut seen = HashSet::new();
         let keys = self
             .resources
@@ -253,7 +263,7 @@ pub(crate) fn shut_down(engine: &Engine, runtime: Runtime) {
 /// The runtime on which a server's tools run.
 pub(crate) fn runtime() -> io::Result<Runtime> {
     tokio::runtime::Builder::new_multi_thread()
-        .max_blocking_threads(BLOCKING_THREADS)
+        .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()
 }

@@ -2,6 +2,7 @@
 
 use std::{
     any::{Any, TypeId, type_name},
+    collections::BTreeSet,
     marker::PhantomData,
     ops::{Deref, DerefMut},
     sync::Arc,
@@ -15,7 +16,11 @@ type Stored = Box<dyn Any + Send + Sync>;
 
 /// A server's values, one of each type. Its locks do not poison, so a panic leaves them usable.
 #[derive(Default)]
-pub(crate) struct States(Vec<(TypeId, Arc<RwLock<Stored>>)>);
+pub(crate) struct States {
+    values: Vec<(TypeId, Arc<RwLock<Stored>>)>,
+    /// The types that were given more than once.
+    pub repeated: BTreeSet<&'static str>,
+}
 
 /// A function's declaration that it uses the state of one type.
 #[derive(Clone)]
@@ -40,8 +45,8 @@ pub(crate) enum Access {
 struct Slot<T>(T);
 
 #[expect(unsafe_code, reason = "`std::sync::Exclusive` is not stable")]
-// SAFETY: only a `Held<T>` reaches the value. It has the exclusive lock unless `T` is `Sync`
-// (`Locks::shared` requires that), and is itself `Sync` only if `T` is.
+// SAFETY: a `Held<T>` has the exclusive lock unless `T` is `Sync` (`Locks::shared` requires that),
+// and is itself `Sync` only if `T` is. The other ways to the value all require `T: Sync`.
 unsafe impl<T: Send> Sync for Slot<T> {}
 
 /// The locks that a function takes. All take them in the server's order, so none can deadlock.
@@ -49,7 +54,13 @@ pub(crate) struct LockPlan(Vec<(Need, Arc<RwLock<Stored>>)>);
 
 /// The locks that one call holds.
 #[derive(Default)]
-pub(crate) struct Locks(Vec<(TypeId, Guard)>);
+pub(crate) struct Locks {
+    held: Vec<(TypeId, Guard)>,
+    last_look: Option<(TypeId, LastLook)>,
+}
+
+/// Sees a value as the call leaves it, before its lock is released.
+type LastLook = Box<dyn FnOnce(&Guard) + Send + Sync>;
 
 enum Guard {
     Shared(OwnedRwLockReadGuard<Stored>),
@@ -59,7 +70,7 @@ enum Guard {
 }
 
 /// A locked value of type `T`.
-pub(crate) struct Held<T>(Guard, PhantomData<T>);
+pub(crate) struct Held<T>(Guard, Option<LastLook>, PhantomData<T>);
 
 impl Need {
     pub fn of<T: 'static>(access: Access) -> Self {
@@ -72,11 +83,12 @@ impl Need {
 }
 
 impl States {
-    /// Adds a value, in place of any earlier one of its type.
     pub fn insert<T: Send + 'static>(&mut self, value: T) {
-        self.0.retain(|(id, _)| *id != TypeId::of::<T>());
+        if self.values.iter().any(|(id, _)| *id == TypeId::of::<T>()) {
+            self.repeated.insert(type_name::<T>());
+        }
         let stored: Stored = Box::new(Slot(value));
-        self.0
+        self.values
             .push((TypeId::of::<T>(), Arc::new(RwLock::new(stored))));
     }
 
@@ -87,7 +99,7 @@ impl States {
                 Some((format!("it takes `{}` twice", need.name), "take it once"))
             } else if need.id == TypeId::of::<Context>() {
                 Some(("it takes the context as `&mut`".into(), "take `&Context`"))
-            } else if self.0.iter().all(|(id, _)| *id != need.id) {
+            } else if self.values.iter().all(|(id, _)| *id != need.id) {
                 Some((
                     format!(
                         "it takes `&{}`, and the server has no state of that type",
@@ -103,7 +115,7 @@ impl States {
     }
 
     pub fn plan(&self, needs: &[Need]) -> LockPlan {
-        let planned = self.0.iter().filter_map(|(id, lock)| {
+        let planned = self.values.iter().filter_map(|(id, lock)| {
             Some((
                 needs.iter().find(|need| need.id == *id)?.clone(),
                 lock.clone(),
@@ -114,7 +126,11 @@ impl States {
 
     /// Drops each value that no call still holds, so that it can close its files and processes.
     pub fn close(&self) {
-        for mut value in self.0.iter().filter_map(|(_, lock)| lock.try_write().ok()) {
+        for mut value in self
+            .values
+            .iter()
+            .filter_map(|(_, lock)| lock.try_write().ok())
+        {
             *value = Box::new(());
         }
     }
@@ -132,7 +148,10 @@ impl LockPlan {
             };
             held.push((need.id, guard));
         }
-        Locks(held)
+        Locks {
+            held,
+            last_look: None,
+        }
     }
 }
 
@@ -141,12 +160,27 @@ impl Locks {
     pub fn shared<T: Sync + 'static>(&mut self, context: Option<Context>) -> Result<Held<T>> {
         context.map_or_else(
             || self.take(false),
-            |context| Ok(Held(Guard::Context(Slot(context)), PhantomData)),
+            |context| Ok(Held(Guard::Context(Slot(context)), None, PhantomData)),
         )
     }
 
     pub fn exclusive<T: 'static>(&mut self) -> Result<Held<T>> {
         self.take(true)
+    }
+
+    /// The value of type `T`, if it is locked and has not been taken.
+    pub fn peek<T: Sync + 'static>(&self) -> Option<&T> {
+        self.held.iter().find_map(|(_, guard)| guard.get())
+    }
+
+    /// Has `look` run when the call lets go of the value of type `T`.
+    pub fn on_release<T: Sync + 'static>(&mut self, look: impl FnOnce(&T) + Send + Sync + 'static) {
+        let look = |guard: &Guard| {
+            if let Some(value) = guard.get() {
+                look(value);
+            }
+        };
+        self.last_look = Some((TypeId::of::<T>(), Box::new(look)));
     }
 
     fn take<T: 'static>(&mut self, exclusive: bool) -> Result<Held<T>> {
@@ -155,8 +189,12 @@ impl Locks {
                 && guard.value().is::<Slot<T>>()
                 && (!exclusive || matches!(guard, Guard::Exclusive(_)))
         };
-        match self.0.iter().position(suits) {
-            Some(index) => Ok(Held(self.0.swap_remove(index).1, PhantomData)),
+        match self.held.iter().position(suits) {
+            Some(index) => {
+                let (id, guard) = self.held.swap_remove(index);
+                let last_look = self.last_look.take_if(|(wanted, _)| *wanted == id);
+                Ok(Held(guard, last_look.map(|(_, look)| look), PhantomData))
+            }
             None => Err(Error::internal(format!(
                 "the state `{}` was not declared, or was already taken",
                 type_name::<T>()
@@ -166,6 +204,10 @@ impl Locks {
 }
 
 impl Guard {
+    fn get<T: 'static>(&self) -> Option<&T> {
+        self.value().downcast_ref().map(|slot: &Slot<T>| &slot.0)
+    }
+
     fn value(&self) -> &dyn Any {
         match self {
             Self::Shared(guard) => &***guard,
@@ -175,14 +217,23 @@ impl Guard {
     }
 }
 
+impl<T> Drop for Held<T> {
+    fn drop(&mut self) {
+        if let Some(look) = self.1.take()
+            && !std::thread::panicking()
+        {
+            look(&self.0);
+        }
+    }
+}
+
 impl<T: 'static> Deref for Held<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        let slot: Option<&Slot<T>> = self.0.value().downcast_ref();
-        &slot
+        self.0
+            .get()
             .expect("the type was checked when the lock was taken")
-            .0
     }
 }
 

@@ -254,7 +254,9 @@ impl Pending {
             .map(Validator::compile)
         {
             let mut own = value.clone();
-            if let (Some(fields), Some(_)) = (own.as_object_mut(), tool.spec.level.warning()) {
+            if let Some(fields) = own.as_object_mut()
+                && tool.spec.level.warning().is_some()
+            {
                 fields.shift_remove("warning");
             }
             let problems = validator.check_unrepaired(&mut own);

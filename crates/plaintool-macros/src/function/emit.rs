@@ -131,7 +131,7 @@ impl Function {
             shown.push(show);
         }
         let guard = loses.map(
-            |loses| quote_spanned!(loses.span()=> #call.confirm_loss(|| #loses(#(#shown),*))?;),
+            |loses| quote_spanned!(loses.span()=> #call.confirm_stake(|| #loses(#(#shown),*))?;),
         );
         let (function, into_result) = (&self.signature.ident, self.result_of());
         let head = quote!(|#[allow(unused_mut, unused_variables)] mut #call: ::plaintool::Call|);

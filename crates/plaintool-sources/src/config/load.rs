@@ -122,6 +122,9 @@ fn build_tool(spec: &ToolTable<'_>, sources: &[Declared<'_>]) -> Tool {
     // A planned tool never runs, so its statement or request need not exist yet.
     let source = source.filter(|_| !matches!(spec.level, Level::Planned(_)));
     let builder = spec.builder(declared.map_or("tools", |source| source.table.name()));
+    let builder = builder
+        .defined_by(spec.table.definition())
+        .defined_by(declared.map(|source| source.table.definition()));
     let tool = match source {
         Some((_, source)) => source.tool(spec, builder),
         None => builder.unimplemented(),

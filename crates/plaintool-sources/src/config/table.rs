@@ -40,6 +40,19 @@ impl<'a> Table<'a> {
         self.name
     }
 
+    /// All that it says, with its variables filled in, and the files that its paths lead to.
+    pub(super) fn definition(&self) -> Value {
+        let member = |entry: &Entry| match (&entry.node.content, entry.key.as_str()) {
+            (Content::Text(text), "path" | "script") if self.find("kind").is_some() => {
+                let path = self.reader.path(&text.value);
+                path.canonicalize().unwrap_or(path).to_string_lossy().into()
+            }
+            _ => entry.node.to_json(),
+        };
+        let entries = self.entries.iter();
+        entries.map(|entry| (&entry.key, member(entry))).collect()
+    }
+
     /// Reports a fault in the value of `key`.
     pub fn fault(&self, key: &str, message: impl Into<String>, help: impl Into<String>) {
         let fault = Fault::new("value", &self.span_of(key), message);

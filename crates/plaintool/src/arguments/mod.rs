@@ -1,8 +1,10 @@
 //! Repairs and validates arguments against a portable schema.
 
+pub(crate) mod explicit_null;
 mod node;
 mod problem;
 mod repair;
+pub(crate) mod typed;
 mod validate;
 
 pub(crate) use node::Validator;

@@ -28,6 +28,8 @@ pub(super) struct Node {
     /// Characters of a string, or items of a list.
     pub length: Option<RangeInclusive<usize>>,
     pub pattern: Option<Regex>,
+    /// Whether its strings have a format, such as a date's, that the empty one does not fit.
+    pub formatted: bool,
     pub unique: bool,
     pub items: Option<usize>,
     pub properties: Vec<Property>,
@@ -246,6 +248,10 @@ impl Node {
                 .or(most)
                 .map(|_| fewest.unwrap_or(0)..=most.unwrap_or(usize::MAX)),
             pattern,
+            formatted: schema.get(marker::EXAMPLE).is_some()
+                || schema["format"]
+                    .as_str()
+                    .is_some_and(|format| !matches!(format, "regex" | "uri-reference")),
             unique: schema["uniqueItems"] == true,
             expected: phrases::expected(schema),
             ..Self::default()

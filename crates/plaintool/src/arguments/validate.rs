@@ -112,16 +112,14 @@ impl Walk<'_> {
                     .find(|property| property.name == *key),
                 node.others,
             ) {
-                (Some(property), _)
+                (Some(property), _) => {
                     if self.mode == Mode::Repair
                         && !property.required
-                        && value.is_null()
-                        && !self.nodes[property.node].kinds.admit(value) =>
-                {
-                    left_out.push(key.clone());
-                    true
-                }
-                (Some(property), _) => {
+                        && self.means_left_out(property.node, value)
+                    {
+                        left_out.push(key.clone());
+                        continue;
+                    }
                     required_given += usize::from(property.required);
                     self.visit(property.node, value, &here)
                 }
@@ -159,6 +157,28 @@ impl Walk<'_> {
         fits
     }
 
+    /// Whether the value is what models write for "none", and cannot be meant as it stands.
+    fn means_left_out(&mut self, index: usize, value: &mut Value) -> bool {
+        let nodes = self.nodes;
+        let node = &nodes[index];
+        if value.is_null() {
+            return !node.kinds.admit(value);
+        }
+        if *value != "" {
+            return false;
+        }
+        let alternatives = match &node.branches[..] {
+            [] => &[index],
+            branches => branches,
+        };
+        let mode = std::mem::replace(&mut self.mode, Mode::Try);
+        let fits = alternatives
+            .iter()
+            .any(|&index| !nodes[index].formatted && self.visit(index, value, &Path::Root));
+        self.mode = mode;
+        !fits
+    }
+
     fn visit_union(&mut self, node: &Node, value: &mut Value, path: &Path) -> bool {
         // A value that fits as it was sent is never changed.
         let mode = std::mem::replace(&mut self.mode, Mode::Try);
@@ -177,7 +197,7 @@ impl Walk<'_> {
 
         // Take the first alternative that fits once repaired, or else report on the closest.
         let earlier = std::mem::take(&mut self.problems);
-        let mut closest: Option<((bool, usize), Vec<Problem>)> = None;
+        let mut closest: Option<((bool, usize), Vec<Problem>, Value)> = None;
         for &branch in &node.branches {
             let mut candidate = value.clone();
             if self.attempt(branch, &mut candidate, path) {
@@ -188,14 +208,15 @@ impl Walk<'_> {
             let distance = (!self.has_tag_of(branch, value), problems.len());
             if value.is_object()
                 && self.nodes[branch].kinds.admit(value)
-                && closest.as_ref().is_none_or(|(best, _)| distance < *best)
+                && closest.as_ref().is_none_or(|(best, ..)| distance < *best)
             {
-                closest = Some((distance, problems));
+                closest = Some((distance, problems, candidate));
             }
         }
         self.problems = earlier;
         match closest {
-            Some(((false, _), problems)) => {
+            Some(((false, _), problems, repaired)) => {
+                *value = repaired;
                 self.problems.extend(problems);
                 false
             }

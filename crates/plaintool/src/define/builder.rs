@@ -43,6 +43,25 @@ pub(crate) enum Body<O> {
     Blocking(Arc<dyn Fn(Call) -> Result<O> + Send + Sync>),
 }
 
+impl<O: Send + 'static> Body<O> {
+    /// The same body, with `step` before it, on its thread and under its locks.
+    pub(crate) fn after(
+        self,
+        step: impl Fn(&mut Call) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        match self {
+            Self::Async(body) => Self::Async(Arc::new(move |mut call| match step(&mut call) {
+                Ok(()) => body(call),
+                Err(error) => Box::pin(std::future::ready(Err(error))),
+            })),
+            Self::Blocking(body) => Self::Blocking(Arc::new(move |mut call| {
+                step(&mut call)?;
+                body(call)
+            })),
+        }
+    }
+}
+
 impl<O> Body<O> {
     /// `finish` turns what the function returns into the result, within the byte cap that it is given.
     pub(super) fn asynchronous<T, F>(

@@ -10,7 +10,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::Signature;
-use crate::{Context, Error, Paging, Result, error::Signal, state::Locks};
+use crate::{
+    Context, Error, Paging, Result, Stake,
+    error::Signal,
+    stake::{Consent, Stakes},
+    state::Locks,
+};
 
 /// One call: its arguments, its context and the state that it declared.
 pub struct Call {
@@ -18,8 +23,9 @@ pub struct Call {
     pub(crate) arguments: Value,
     pub(crate) context: Context,
     pub(crate) locks: Locks,
-    /// Whether the user must still be asked if something would be lost.
-    pub(crate) unconfirmed: bool,
+    pub(crate) consent: Consent,
+    /// What it acts on, where its consent depends on that.
+    pub(crate) subject: Option<Stake>,
 }
 
 impl Call {
@@ -71,15 +77,32 @@ impl Call {
         self.locks.exclusive()
     }
 
-    /// Stops the call for a confirmation if `loss` names something that it would destroy.
+    /// Stops the call, unless the user has agreed to exactly the loss that `loss` names.
     ///
-    /// A tool that [`checks_loss`](super::Builder::checks_loss) does this first, with `?`, and
-    /// runs again from the start once the user has agreed. If `loss` cannot tell, its error
-    /// ends the call, so nothing is destroyed unasked.
+    /// A tool that [`checks_loss`](super::Builder::checks_loss) does this first, with `?`, on every
+    /// call. It runs again from the start once the user has agreed, and stops again if the loss is
+    /// then another. If `loss` cannot tell, its error ends the call, so nothing is destroyed unasked.
     pub fn confirm_loss(&self, loss: impl FnOnce() -> Result<Option<String>>) -> Result<()> {
-        match self.unconfirmed.then(loss).transpose()?.flatten() {
-            Some(loss) => Err(Error::not_confirmed(&loss).with_signal(Signal::WouldLose(loss))),
-            None => Ok(()),
+        self.confirm_stake(loss)
+    }
+
+    /// [`Call::confirm_loss`], for a loss that its words alone do not tell from another.
+    pub fn confirm_stake<L: Into<Stake>>(
+        &self,
+        loss: impl FnOnce() -> Result<Option<L>>,
+    ) -> Result<()> {
+        if matches!(self.consent, Consent::NotNeeded) {
+            return Ok(());
         }
+        let stakes = Stakes {
+            subject: self.subject.clone(),
+            loss: loss().map_err(Error::unchanged)?.map(Into::into),
+        };
+        if self.consent.covers(&stakes) {
+            return Ok(());
+        }
+        self.context.wrote_nothing();
+        Err(Error::not_confirmed("The user has not agreed to this yet.")
+            .with_signal(Signal::AtStake(stakes)))
     }
 }

@@ -6,13 +6,17 @@ use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Bounds, arguments::Problem, schema};
+use crate::{
+    Bounds,
+    arguments::{Problem, explicit_null::some_none, typed},
+    schema::{self, marker},
+};
 
 /// Suggests values for a parameter, given what has been typed so far.
 pub(crate) type Completer = Arc<dyn Fn(&str) -> Vec<String> + Send + Sync>;
 
 /// Tries a value as the Rust type of the parameter that has this name.
-pub(super) type TypeCheck = fn(&str, &Value) -> Option<Problem>;
+pub(super) type TypeCheck = fn(&str, &Value) -> Vec<Problem>;
 
 /// One parameter of a tool, a resource or a prompt.
 #[derive(Clone)]
@@ -51,18 +55,22 @@ impl Param {
         }
     }
 
-    /// A parameter of type `T`, which is required unless `T` is an `Option`.
+    /// A parameter of type `T`, which is required unless `T` is an `Option`. For an
+    /// `Option<Option<_>>`, null is `Some(None)`.
     pub fn of<T: JsonSchema + DeserializeOwned>(
         name: impl Into<String>,
         description: impl Into<String>,
     ) -> Self {
         let (schema, required) = schema::of_argument::<T>();
-        let type_check: TypeCheck = |name, value| decode::<T>(name, value).err();
-        Self {
+        let mut param = Self {
             required,
-            type_check: Some(type_check),
+            type_check: Some(typed::problems::<T>),
             ..Self::new(name, description, schema)
+        };
+        if some_none::<T>().is_some() {
+            param.schema[marker::NULLABLE] = true.into();
         }
+        param
     }
 
     /// Lets a call leave it out.
@@ -110,29 +118,4 @@ impl Param {
         self.completer = Some(Arc::new(suggest));
         self
     }
-}
-
-/// Deserialises the argument called `name`, which is empty for one that is spread.
-pub(super) fn decode<T: DeserializeOwned>(name: &str, value: &Value) -> Result<T, Problem> {
-    // Tracking the path is slower, so it waits for a failure.
-    T::deserialize(value)
-        .or_else(|_| serde_path_to_error::deserialize(value))
-        .map_err(|error| {
-            let path = format!("{name}.{}", error.path()).replace(".[", "[");
-            let reason = crate::arguments::abridged(&error.inner().to_string(), 200);
-            let got = error
-                .path()
-                .iter()
-                .try_fold(value, |value, segment| match segment {
-                    serde_path_to_error::Segment::Seq { index } => value.get(index),
-                    other => value.get(other.to_string()),
-                });
-            let got = got
-                .map(|got| format!("; got {}", crate::arguments::abridged(&got.to_string(), 80)))
-                .unwrap_or_default();
-            Problem {
-                path: path.trim_matches('.').to_owned(),
-                complaint: format!("is not valid ({reason}){got}."),
-            }
-        })
 }

@@ -6,10 +6,10 @@ use plaintool_standard::{Fault, Place, rules::portable_schema};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::param::{Completer, Param, TypeCheck, decode};
+use super::param::{Completer, Param, TypeCheck};
 use crate::{
     Result,
-    arguments::{Problem, Validator, refusal},
+    arguments::{Problem, Validator, explicit_null::some_none, refusal, typed},
     paging::Query,
     schema::{Direction, marker, portable},
 };
@@ -203,21 +203,7 @@ impl Signature {
             }
         }
         if thorough || !problems.is_empty() {
-            for slot in &self.slots {
-                let keys = slot
-                    .spread
-                    .as_deref()
-                    .unwrap_or(std::slice::from_ref(&slot.name));
-                if let Some(type_check) = slot.type_check.filter(|_| {
-                    !problems
-                        .iter()
-                        .any(|problem| keys.iter().any(|key| problem.concerns(key)))
-                }) {
-                    let (name, value) = slot.read(arguments);
-                    problems
-                        .extend(type_check(name, &value).map(|problem| self.with_example(problem)));
-                }
-            }
+            self.check_types(arguments, &mut problems);
         }
         if problems.is_empty() {
             Ok(())
@@ -226,7 +212,28 @@ impl Signature {
         }
     }
 
-    /// Deserialises one parameter out of admitted arguments.
+    /// Adds what the parameters' Rust types refuse, where nothing is known to be wrong yet.
+    fn check_types(&self, arguments: &Value, problems: &mut Vec<Problem>) {
+        for slot in &self.slots {
+            let Some(type_check) = slot.type_check else {
+                continue;
+            };
+            let (name, value) = slot.read(arguments);
+            for found in type_check(name, &value) {
+                let overlaps = |known: &Problem| match &slot.spread {
+                    Some(keys) if found.path.is_empty() => {
+                        keys.iter().any(|key| known.concerns(key))
+                    }
+                    _ => known.concerns(&found.path) || found.concerns(&known.path),
+                };
+                if !problems.iter().any(overlaps) {
+                    problems.push(self.with_example(found));
+                }
+            }
+        }
+    }
+
+    /// Deserialises one parameter out of admitted arguments. An error names the others' faults too.
     pub fn decode<T: DeserializeOwned>(&self, name: &str, arguments: &Value) -> Result<T> {
         let spread = self
             .slots
@@ -234,12 +241,22 @@ impl Signature {
             .find(|slot| slot.spread.is_some() && slot.name == name);
         // For the few keys of a call, a search is quicker than the map's hash.
         let mut given = arguments.as_object().into_iter().flatten();
-        let own = given
-            .find(|(key, _)| *key == name)
-            .map_or(&Value::Null, |(_, value)| value);
-        let (name, value) = spread.map_or((name, Cow::Borrowed(own)), |slot| slot.read(arguments));
-        self.in_query(arguments, value.is_object(), || decode(name, &value))
-            .map_err(|problem| refusal(&[self.with_example(problem)]))
+        let own = given.find(|(key, _)| *key == name).map(|(_, value)| value);
+        if let (None, Some(Value::Null)) = (spread, own)
+            && let Some(cleared) = some_none()
+        {
+            return Ok(cleared);
+        }
+        let own = Cow::Borrowed(own.unwrap_or(&Value::Null));
+        let (name, value) = spread.map_or((name, own), |slot| slot.read(arguments));
+        let decode = || T::deserialize(&*value).map_err(|_| typed::problems::<T>(name, &value));
+        self.in_query(arguments, value.is_object(), decode)
+            .map_err(|found| {
+                let found = found.into_iter().map(|problem| self.with_example(problem));
+                let mut problems = found.collect();
+                self.check_types(arguments, &mut problems);
+                refusal(&problems)
+            })
     }
 
     /// Shows how to write a value that its type refused: "premature end of input" does not.

@@ -1,5 +1,7 @@
 //! A tool, and its builder.
 
+use std::sync::Arc;
+
 use plaintool_standard::{
     Draft, Effect, Fault, Level, Place, as_unavailable, check_tool,
     rules::{portable_schema, signature},
@@ -12,9 +14,10 @@ use super::{
     answer::{Encoding, Wrap},
 };
 use crate::{
-    Bounds, Error, Paging, Result,
+    Bounds, Error, Paging, Result, Stake,
     paging::MAX_LIMIT,
     schema::{self, Direction, portable},
+    stake::Consent,
     state::Access,
 };
 
@@ -37,10 +40,17 @@ pub struct ToolSpec {
     pub(crate) scopes: Vec<String>,
     pub(crate) asks: bool,
     pub(crate) checks_loss: bool,
+    pub(crate) subject: Option<Arc<Subject>>,
+    pub(crate) warns: bool,
+    /// What decides its behaviour, besides what a client is shown. It may hold secrets.
+    pub(crate) definition: Vec<Value>,
     /// The portable schema of the result, with an object at its root, or why there is none.
     pub(crate) output: Option<Result<Value, String>>,
     wrap: Wrap,
 }
+
+/// Finds out what a call acts on.
+type Subject = dyn Fn(&Call) -> Result<Option<Stake>> + Send + Sync;
 
 impl Tool {
     /// Starts a tool that is defined at run time. It meets the same standard as one from a
@@ -59,6 +69,9 @@ impl Tool {
             scopes: Vec::new(),
             asks: false,
             checks_loss: false,
+            subject: None,
+            warns: false,
+            definition: Vec::new(),
             output: None,
             wrap: Wrap::UnlessObject,
         };
@@ -96,6 +109,54 @@ impl Tool {
             }
             self.spec.level = level;
         }
+        self
+    }
+
+    /// Names what a call acts on where its arguments do not, such as the active document.
+    ///
+    /// The user is shown it, and is asked again if it is another by the time that the call runs.
+    /// `subject` sees the state of type `T`, which the tool must take, under the call's own lock.
+    pub fn acts_on<T: Send + Sync + 'static>(
+        mut self,
+        subject: impl Fn(&T) -> Result<Option<Stake>> + Send + Sync + 'static,
+    ) -> Self {
+        self.spec.subject = Some(Arc::new(move |call| {
+            let state = call.locks.peek().ok_or_else(|| {
+                Error::internal("`acts_on` names a state that the tool does not take")
+            })?;
+            subject(state)
+        }));
+        self
+    }
+
+    /// Adds a `warning` to a result whenever `warning` gives one, of up to 300 characters.
+    ///
+    /// It sees the state of type `T` as the call leaves it, under the call's own lock.
+    pub fn warns<T: Send + Sync + 'static>(mut self, warning: fn(&T) -> Option<String>) -> Self {
+        self.spec.warns = true;
+        self.routine.body = self.routine.body.after(move |call| {
+            let context = call.context.clone();
+            call.locks
+                .on_release(move |state| context.set_warning(warning(state)));
+            Ok(())
+        });
+        self
+    }
+
+    /// The same tool, which looks at its stakes before it does anything.
+    pub(crate) fn guarded(mut self) -> Self {
+        let subject = self.spec.subject.clone();
+        let checks_loss = self.spec.checks_loss;
+        self.routine.body = self.routine.body.after(move |call| {
+            if let Some(subject) = &subject {
+                call.subject = subject(call).map_err(Error::unchanged)?;
+            }
+            if !checks_loss {
+                call.confirm_loss(|| Ok(None))?;
+                call.consent = Consent::NotNeeded;
+            }
+            Ok(())
+        });
         self
     }
 
@@ -209,8 +270,19 @@ impl Builder<ToolSpec> {
         self
     }
 
-    /// Declares that the body starts with [`Call::confirm_loss`]. Under `--confirm destructive`,
-    /// the user is then asked only when something would really be lost.
+    /// Adds to the tool's definition something that decides what it does and that its listing
+    /// does not show, such as a statement or the address of a database.
+    ///
+    /// A confirmation is good only for a tool with the same definition. No client can read this
+    /// value or test a guess at it, so it may hold secrets.
+    pub fn defined_by(mut self, detail: impl Into<Value>) -> Self {
+        self.spec.definition.push(detail.into());
+        self
+    }
+
+    /// Declares that the body always starts with [`Call::confirm_loss`], and so may be started
+    /// before the user is asked. The question then names the loss, and under `--confirm
+    /// destructive` there is a question only when there is a loss.
     pub fn checks_loss(mut self) -> Self {
         self.spec.checks_loss = true;
         self

@@ -5,13 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use plaintool_standard::Level;
 use serde_json::{Map, Value};
 
-use super::{
-    Engine, ServedTool,
-    confirm::{Confirmation, take_token},
-};
+use super::{Engine, MAX_WARNING, ServedTool, confirm::take_token, runner::MAY_HAVE_WRITTEN};
 use crate::{
-    Context, Error, ErrorType, Result, arguments::abridged, define::Output, error::Signal,
-    secret::scrub_json,
+    Context, Error, Result, arguments::abridged, define::Output, error::Signal, logging,
+    secret::scrub_json, stake::Consent,
 };
 
 /// An error that quotes an upstream's whole reply must not flood the model.
@@ -27,17 +24,25 @@ impl Engine {
         arguments: Map<String, Value>,
         context: Context,
     ) -> Result<Output> {
-        let output = self.confirm_and_run(tool, arguments, context).await;
+        let output = self.confirm_and_run(tool, arguments, &context).await;
         output
-            .and_then(|output| tool.finish(output))
-            .map_err(|error| disclose(tool.name(), error))
+            .and_then(|output| tool.finish(output, &context))
+            .map_err(|error| {
+                let is_silent = matches!(error.signal(), Some(Signal::Private));
+                let error = disclose(tool.name(), error);
+                if is_silent && context.may_have_written() && !error.is_unchanged() {
+                    let message = format!("{} {MAY_HAVE_WRITTEN}", error.message());
+                    return error.with_message(message);
+                }
+                error
+            })
     }
 
     async fn confirm_and_run(
         &self,
         tool: &ServedTool,
         mut arguments: Map<String, Value>,
-        context: Context,
+        context: &Context,
     ) -> Result<Output> {
         if let Some(scope) = tool
             .spec
@@ -67,28 +72,25 @@ impl Engine {
             .signature
             .admit(&mut arguments, tool.confirms())?;
 
-        let loss = match tool.confirmation {
-            Confirmation::Never => return tool.runner.run(arguments, context, false).await,
-            Confirmation::OnLoss if token.is_none() => {
-                match Box::pin(tool.runner.run(arguments.clone(), context.clone(), true)).await {
-                    Err(error) => match error.signal() {
-                        Some(Signal::WouldLose(loss)) => Some(loss.clone()),
-                        _ => return Err(error),
-                    },
-                    output => return output,
-                }
-            }
-            Confirmation::Always | Confirmation::OnLoss => None,
-        };
-        // Boxed, so that calls which confirm nothing do not carry the size of these futures.
-        Box::pin(self.confirm(tool, &arguments, token, loss, &context)).await?;
-        context.restart_clock();
-        Box::pin(tool.runner.run(arguments, context, false)).await
+        if !tool.confirms() {
+            return tool
+                .runner
+                .run(arguments, context, Consent::NotNeeded)
+                .await;
+        }
+        // Boxed, so that calls which confirm nothing do not carry the size of this future.
+        Box::pin(self.run_confirmed(tool, &arguments, token, context)).await
     }
 }
 
 impl ServedTool {
-    fn finish(&self, Output { mut json, content }: Output) -> Result<Output> {
+    fn finish(&self, Output { mut json, content }: Output, context: &Context) -> Result<Output> {
+        if self.spec.warns
+            && let Some(warning) = context.take_warning()
+        {
+            let warning = Value::from(abridged(&warning, MAX_WARNING));
+            json = with_member(json, &format!("\"warning\":{warning}"))?;
+        }
         if let Some(member) = &self.warning_member {
             json = with_member(json, member)?;
         }
@@ -134,11 +136,12 @@ pub(crate) fn disclose(name: &str, error: Error) -> Error {
             std::process::id(),
             LOGGED.fetch_add(1, Ordering::Relaxed)
         );
-        tracing::error!(%reference, "`{name}` failed: {error}");
+        logging::cited(&format!("`{name}` failed: {error} reference={reference}"));
         let message = format!(
             "`{name}` failed inside the server. The cause is in the server's log, under the reference {reference}."
         );
-        return Error::new(ErrorType::Internal, message).code(error.error_code());
+        let cause = Signal::Logged(error.to_string());
+        return error.with_message(message).with_signal(cause);
     }
     let message = abridged(error.message(), MAX_MESSAGE_CHARACTERS);
     error.with_message(message)

@@ -26,7 +26,10 @@ pub(super) fn entry(tool: &ServedTool) -> Value {
 
     if let Some(Ok(output)) = &spec.output {
         let mut output = publish(output.clone(), Direction::Output);
-        if tool.warning_member.is_some() {
+        if spec.warns && output["properties"].get("warning").is_none() {
+            output["properties"]["warning"] =
+                json!({"type": "string", "description": "What to know before relying on this."});
+        } else if tool.warning_member.is_some() {
             output["properties"]["warning"] =
                 json!({"type": "string", "description": "Why the tool is not stable."});
         }

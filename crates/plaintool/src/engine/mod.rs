@@ -2,6 +2,7 @@
 
 mod call;
 mod confirm;
+mod definition;
 mod listing;
 mod runner;
 pub(crate) mod seal;
@@ -11,6 +12,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Write,
     sync::{Arc, OnceLock},
+    time::Duration,
 };
 
 use plaintool_standard::{Fault, Level, nearest};
@@ -28,13 +30,17 @@ pub(crate) use confirm::CONFIRM_KEY;
 use confirm::Confirmation;
 pub(crate) use runner::Runner;
 use seal::Seals;
-pub(crate) use threads::allow_blocking_in_place;
+pub(crate) use threads::{STACK_BYTES, allow_blocking_in_place};
 
 /// Claude Code sends `mcp__server__tool`, and some model APIs, such as Bedrock's, take 64 characters.
 const MAX_QUALIFIED_NAME: usize = 57;
 
 /// A check from [`Server::ready_when`].
 pub(crate) type ReadyCheck = Arc<dyn Fn() -> crate::Result<()> + Send + Sync>;
+
+/// The most characters of a tool's own warning, and the bytes of a result that are kept for one.
+const MAX_WARNING: usize = 300;
+const WARNING_ROOM: usize = 400;
 
 /// A server that has passed its checks, ready for calls.
 pub(crate) struct Engine {
@@ -54,6 +60,7 @@ pub(crate) struct Engine {
     pub closing: watch::Sender<bool>,
     #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub ready_checks: Vec<ReadyCheck>,
+    writes_stopped: watch::Sender<bool>,
 }
 
 pub(crate) struct ServedTool {
@@ -62,6 +69,7 @@ pub(crate) struct ServedTool {
     confirmation: Confirmation,
     /// What a result gains below stable: `"warning":"…"`.
     warning_member: Option<String>,
+    definition: OnceLock<String>,
 }
 
 impl Engine {
@@ -74,10 +82,12 @@ impl Engine {
         let tools = select(std::mem::take(&mut server.tools), &server.name, options)?;
         let backlog = if server.resources.is_empty() { 1 } else { 256 };
         let resource_changes = broadcast::Sender::new(backlog);
+        let writes_stopped = watch::Sender::new(false);
         let setup = Setup {
             server: &server,
             options,
             resource_changes: &resource_changes,
+            writes_stopped: &writes_stopped,
         };
         let tools: Vec<ServedTool> = tools.into_iter().map(|tool| setup.tool(tool)).collect();
         let resources = server
@@ -111,11 +121,20 @@ impl Engine {
             states: server.states,
             closing: watch::Sender::new(false),
             ready_checks: server.ready_checks,
+            writes_stopped,
             tools,
             resources,
             prompts,
             resource_changes,
         })
+    }
+
+    /// Cuts off the writes that are under way, and lets no more begin. If there are any, this is
+    /// how long they need to answer with what became of them.
+    pub fn stop_writes(&self) -> Option<Duration> {
+        let any = self.writes_stopped.receiver_count() > 0;
+        self.writes_stopped.send_replace(true);
+        any.then_some(runner::GRACE * 2)
     }
 
     /// The result of `tools/list`, as a JSON object.
@@ -164,10 +183,12 @@ struct Setup<'a> {
     server: &'a Server,
     options: &'a Options,
     resource_changes: &'a broadcast::Sender<String>,
+    writes_stopped: &'a watch::Sender<bool>,
 }
 
 impl Setup<'_> {
-    fn tool(&self, Tool { routine, spec }: Tool) -> ServedTool {
+    fn tool(&self, tool: Tool) -> ServedTool {
+        let Tool { routine, spec } = &tool;
         let name = &routine.name;
         if self.server.name.len() + name.len() > MAX_QUALIFIED_NAME {
             tracing::warn!(
@@ -190,17 +211,25 @@ impl Setup<'_> {
             Confirm::Destructive if spec.effect.hints().destructive => Confirmation::Always,
             Confirm::Destructive | Confirm::Host => Confirmation::Never,
         };
+        let Tool { routine, spec } = match confirmation {
+            Confirmation::Never => tool,
+            Confirmation::Always | Confirmation::OnLoss => tool.guarded(),
+        };
         let warning_member = spec
             .level
             .warning()
             .map(|warning| format!("\"warning\":{}", Value::from(warning)));
-        let reserved = warning_member.as_ref().map_or(0, |member| member.len() + 1);
+        let mut reserved = warning_member.as_ref().map_or(0, |member| member.len() + 1);
+        if spec.warns {
+            reserved += WARNING_ROOM.min(self.options.result_cap() / 4);
+        }
         let runner = self.runner(routine, reserved, spec.asks, !spec.effect.hints().read_only);
         ServedTool {
             runner,
             spec,
             confirmation,
             warning_member,
+            definition: OnceLock::new(),
         }
     }
 
@@ -221,6 +250,7 @@ impl Setup<'_> {
             max_result_bytes: self.options.result_cap().saturating_sub(reserved),
             asks,
             resource_changes: self.resource_changes.clone(),
+            writes_stopped: self.writes_stopped.clone(),
         };
         Runner::new(
             self.server.states.plan(&routine.needs),

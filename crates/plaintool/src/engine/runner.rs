@@ -1,6 +1,11 @@
 //! Runs a body: under its locks and its time limit, on the right thread, and safe from its panics.
 
-use std::{panic::AssertUnwindSafe, pin::pin, sync::Arc};
+use std::{
+    panic::AssertUnwindSafe,
+    pin::pin,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use futures_util::FutureExt;
 use serde_json::{Map, Value};
@@ -10,8 +15,16 @@ use crate::{
     Call, Caller, Context, Error, Result,
     context::{Client, Terms},
     define::{Body, Routine},
+    error::Signal,
+    stake::Consent,
     state::LockPlan,
 };
+
+/// How long a sync write that is told to stop has to say itself what became of it.
+pub(super) const GRACE: Duration = Duration::from_secs(1);
+
+pub(super) const MAY_HAVE_WRITTEN: &str =
+    "The change may have been made: check before repeating it.";
 
 pub(crate) struct Runner<O> {
     pub routine: Routine<O>,
@@ -42,17 +55,56 @@ impl<O> Runner<O> {
         Context::new(self.terms.clone(), caller, client)
     }
 
-    /// The error of a call that ran out of time.
-    pub fn timed_out(&self) -> Error {
-        let advice = if self.writes {
-            "The change may or may not have been made: look before you repeat it."
-        } else {
-            "Ask for less, or try again later."
+    /// Ends when the call is cancelled or its time is up, or the server stops its writes.
+    pub async fn expiry(&self, context: &Context) {
+        let stopped = async {
+            let mut stopped = self.terms.writes_stopped.subscribe();
+            let _ = stopped.wait_for(|stopped| *stopped).await;
         };
-        Error::timeout(format!(
-            "`{}` did not finish within {:?}. {advice}",
-            self.routine.name, self.terms.time_limit
-        ))
+        tokio::select! {
+            _ = tokio::time::timeout_at(context.deadline().into(), context.cancelled()) => {}
+            () = stopped, if self.writes => {}
+        }
+    }
+
+    /// Tells a body to stop, and gives it time to return if that may tell whether it wrote.
+    pub async fn interrupt(&self, context: &Context) {
+        context.cancel();
+        if context.may_have_written() && matches!(self.routine.body, Body::Blocking(_)) {
+            tokio::time::sleep(GRACE).await;
+        } else {
+            // An async body that waits for its cancellation gets one more turn.
+            tokio::task::yield_now().await;
+        }
+    }
+
+    /// The error of a call that was stopped, or kept from starting.
+    pub fn cut_off(&self, context: &Context) -> Error {
+        let name = &self.routine.name;
+        let is_shutdown = self.writes && *self.terms.writes_stopped.borrow();
+        let advice = match (self.writes, context.may_have_written()) {
+            (false, _) => "Ask for less, or try again later.",
+            (true, false) => "Nothing was changed. Try again later.",
+            (true, true) if is_shutdown => MAY_HAVE_WRITTEN,
+            (true, true) => "The change may or may not have been made: look before you repeat it.",
+        };
+        let error = if is_shutdown {
+            Error::unavailable(format!(
+                "The server shut down before `{name}` finished. {advice}"
+            ))
+        } else if Instant::now() < context.deadline() {
+            Error::timeout(format!("`{name}` was cancelled. {advice}"))
+        } else {
+            let limit = self.terms.time_limit;
+            Error::timeout(format!(
+                "`{name}` did not finish within {limit:?}. {advice}"
+            ))
+        };
+        if context.may_have_written() {
+            error
+        } else {
+            error.unchanged()
+        }
     }
 }
 
@@ -61,7 +113,7 @@ impl<O: Send + 'static> Runner<O> {
     pub async fn call(&self, arguments: Map<String, Value>, context: Context) -> Result<O> {
         let mut arguments = Value::Object(arguments);
         self.routine.signature.admit(&mut arguments, false)?;
-        self.run(arguments, context, false)
+        self.run(arguments, &context, Consent::NotNeeded)
             .await
             .map_err(|error| super::disclose(&self.routine.name, error))
     }
@@ -70,58 +122,75 @@ impl<O: Send + 'static> Runner<O> {
     pub(super) async fn run(
         &self,
         arguments: Value,
-        context: Context,
-        unconfirmed: bool,
+        context: &Context,
+        consent: Consent,
     ) -> Result<O> {
         let mut body =
-            pin!(AssertUnwindSafe(self.start(arguments, &context, unconfirmed)).catch_unwind());
+            pin!(AssertUnwindSafe(self.start(arguments, context, consent)).catch_unwind());
         // Declared after the body, so that its `on_cancel` callbacks run before it is dropped.
-        let mut unfinished = CancelOnDrop(Some(&context));
-        tokio::select! {
+        let mut unfinished = CancelOnDrop(Some(context));
+        let give_up = async {
+            Box::pin(self.expiry(context)).await;
+            Box::pin(self.interrupt(context)).await;
+        };
+        let outcome = tokio::select! {
             // In this order, a body that never waits sets no timer.
             biased;
-            outcome = &mut body => {
-                unfinished.0 = None;
-                outcome.unwrap_or_else(|panic| {
-                    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                    Err(Error::internal(format!("it panicked: {}", message.unwrap_or("(no message)"))))
-                })
+            outcome = &mut body => outcome,
+            () = give_up => return Err(self.cut_off(context)),
+        };
+        unfinished.0 = None;
+        let outcome = outcome.unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str);
+            let message = message.or(panic.downcast_ref::<&str>().copied());
+            Err(Error::internal(format!(
+                "it panicked: {}",
+                message.unwrap_or("(no message)")
+            )))
+        });
+        match outcome {
+            outcome if !context.is_cancelled() => outcome,
+            // A write's own error knows best what became of it.
+            Err(error) if self.writes && error.signal().is_none() => Err(error),
+            Err(error) if matches!(error.signal(), Some(Signal::Private)) => {
+                tracing::warn!("`{}` failed as it was stopped: {error}", self.routine.name);
+                Err(self.cut_off(context))
             }
-            () = async { Box::pin(expiry(&context)).await } => Err(self.timed_out()),
+            // A body that was told to stop may have returned with part of its work.
+            _ => Err(self.cut_off(context)),
         }
     }
 
-    async fn start(&self, arguments: Value, context: &Context, unconfirmed: bool) -> Result<O> {
+    async fn start(&self, arguments: Value, context: &Context, consent: Consent) -> Result<O> {
         let locks = self.locks.acquire().await;
-        if context.is_cancelled() {
-            return Err(self.timed_out());
-        }
+        let writes = self.writes && !matches!(consent, Consent::Needed);
+        // A call may be cut off while it waits for its locks or a thread, and must not start then.
+        let may_begin = move |context: &Context| match writes {
+            true => context.begin_write(),
+            false => !context.is_cancelled(),
+        };
         let call = Call {
             signature: self.routine.signature.clone(),
             arguments,
             context: context.clone(),
             locks,
-            unconfirmed,
+            consent,
+            subject: None,
         };
-        match &self.routine.body {
-            Body::Async(body) => body(call).await,
+        let output = match &self.routine.body {
+            Body::Async(body) if may_begin(context) => Some(body(call).await),
+            Body::Async(_) => None,
             Body::Blocking(body) if self.threads.may_run_here() => {
-                self.threads.run_here(|| body(call))
+                may_begin(context).then(|| self.threads.run_here(|| body(call)))
             }
             Body::Blocking(body) => {
                 let body = body.clone();
-                // A call may be cancelled while it waits for a thread, and must not start then.
-                let run = move || (!call.context.is_cancelled()).then(|| body(call));
-                let output = Box::pin(self.threads.run_elsewhere(run)).await;
-                output.flatten().unwrap_or_else(|| Err(self.timed_out()))
+                let run = move || may_begin(&call.context).then(|| body(call));
+                Box::pin(self.threads.run_elsewhere(run)).await.flatten()
             }
-        }
+        };
+        output.unwrap_or_else(|| Err(self.cut_off(context)))
     }
-}
-
-/// Ends when the call is cancelled or its time is up.
-async fn expiry(context: &Context) {
-    let _ = tokio::time::timeout_at(context.deadline().into(), context.cancelled()).await;
 }
 
 /// Tells a body that nobody waits for it any more.

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{Caller, Error, Result};
+use crate::{Caller, Error, Result, arguments::abridged, error::Signal, stake::Stakes};
 
 /// How long a user has to answer.
 pub(crate) const LIFETIME: Duration = Duration::from_secs(600);
@@ -25,7 +25,7 @@ const TAG_BYTES: usize = 16;
 
 /// Knows which tokens can still be spent. If it loses what it knows, none can.
 pub(crate) trait Ledger: Send + Sync {
-    /// Makes `id` good for one claim, within `keep`.
+    /// Makes `id` good for one claim, within `keep`, even if it has been claimed before.
     fn issue<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<()>>;
 
     /// True for exactly one of the calls with an id that was issued.
@@ -37,6 +37,8 @@ pub(crate) struct Seals {
     key: Hmac<Sha256>,
     key_id: KeyId,
     ledger: Box<dyn Ledger>,
+    /// What became of the calls for which this process spent a token.
+    endings: Mutex<Lapsing<String>>,
 }
 
 /// What a token is for. One kind never passes as another.
@@ -60,8 +62,8 @@ pub(crate) struct Opened {
 }
 
 impl Binding {
-    pub fn new(purpose: Purpose, name: &str, arguments: &Value, caller: &Caller) -> Self {
-        let mut request = json!([purpose as u8, name, caller.id(), arguments]);
+    pub fn new(purpose: Purpose, definition: &str, arguments: &Value, caller: &Caller) -> Self {
+        let mut request = json!([purpose as u8, definition, caller.id(), arguments]);
         request.sort_all_objects();
         Self(request.to_string())
     }
@@ -74,13 +76,18 @@ impl Seals {
             key: Hmac::new_from_slice(key).expect("HMAC takes a key of any length"),
             key_id: key_id(&Sha256::digest(key)),
             ledger,
+            endings: Mutex::default(),
         }
     }
 
     /// Seals whose key and ledger end with this process.
     pub fn for_this_process() -> Result<Self, String> {
         let key: [u8; 32] = random().map_err(|error| error.to_string())?;
-        Ok(Self::new(&key, Box::new(MemoryLedger::default())))
+        Ok(Self::in_memory(&key))
+    }
+
+    pub(super) fn in_memory(key: &[u8]) -> Self {
+        Self::new(key, Box::new(MemoryLedger::default()))
     }
 
     /// A token that can be opened any number of times, and never spent.
@@ -112,7 +119,7 @@ impl Seals {
 
     /// Checks a token. The error completes the sentence "The token …".
     pub fn open(&self, binding: &Binding, token: &str) -> Result<Opened, &'static str> {
-        const FOREIGN: &str = "was not issued for these arguments and this caller";
+        const FOREIGN: &str = "was not issued for these arguments and this caller, by this server, for the tool as it is now";
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(token).map_err(|_| FOREIGN)?;
         let (signed, tag) = bytes.split_last_chunk::<TAG_BYTES>().ok_or(FOREIGN)?;
         let (id, rest) = signed.split_first_chunk().ok_or(FOREIGN)?;
@@ -142,6 +149,50 @@ impl Seals {
     /// Spends a token. False if it was spent before.
     pub async fn spend(&self, token: &Opened) -> Result<bool> {
         self.ledger.claim(&token.id, KEEP).await
+    }
+
+    /// Notes how the call that spent a token ended. If it certainly changed nothing, the token is
+    /// good again.
+    pub async fn settle(&self, token: &Opened, failure: Option<&Error>) {
+        if failure.is_some_and(Error::is_unchanged)
+            && self.ledger.issue(&token.id, KEEP).await.is_ok()
+        {
+            return;
+        }
+        let ending = match failure.map(|error| (error, error.signal())) {
+            None => "that succeeded, so the change has been made".into(),
+            Some((_, Some(Signal::Private | Signal::Logged(_)))) => return,
+            Some((_, Some(Signal::AtStake(_) | Signal::Ask(_)))) => {
+                "that stopped to ask the user again".into()
+            }
+            Some((error, _)) => format!("that failed with {:?}", abridged(error.message(), 300)),
+        };
+        self.endings.lock().insert(&token.id, ending, KEEP);
+    }
+
+    /// Why a token cannot be spent. It completes the sentence "The token …".
+    pub fn history(&self, token: &Opened) -> String {
+        match self.endings.lock().0.get(&token.id) {
+            Some((ending, _)) => format!("was already used, by a call {ending}"),
+            None => {
+                "was already used or has lapsed, so the change may have been made before".into()
+            }
+        }
+    }
+
+    /// Gives a text that stands for some stakes. It is keyed, so that a client who carries it
+    /// cannot test a guess at what they hold.
+    pub fn fingerprinter(&self) -> impl Fn(&Stakes) -> String + Send + Sync + use<> {
+        let key = self.mac(&Binding("stakes".into()), b"");
+        move |stakes| {
+            let parts = [&stakes.subject, &stakes.loss]
+                .map(|stake| stake.as_ref().map(|stake| [&stake.words, &stake.identity]));
+            let tag = key
+                .clone()
+                .chain_update(json!(parts).to_string())
+                .finalize();
+            BASE64_URL_SAFE_NO_PAD.encode(&tag.into_bytes()[..TAG_BYTES])
+        }
     }
 
     fn mac(&self, binding: &Binding, signed: &[u8]) -> Hmac<Sha256> {
@@ -179,26 +230,35 @@ fn random<const N: usize>() -> Result<[u8; N]> {
     Ok(bytes)
 }
 
+/// A map that may forget each entry once its time is up.
+#[derive(Default)]
+struct Lapsing<T>(HashMap<String, (T, Instant)>);
+
+impl<T> Lapsing<T> {
+    /// True if the id is new.
+    fn insert(&mut self, id: &str, value: T, keep: Duration) -> bool {
+        let now = Instant::now();
+        if self.0.len() == self.0.capacity() {
+            // Sweeping only before the map grows keeps the average cost constant.
+            self.0.retain(|_, (_, until)| *until > now);
+            self.0.reserve(self.0.len());
+        }
+        self.0.insert(id.into(), (value, now + keep)).is_none()
+    }
+}
+
 /// Records only the spent tokens, so that previews cost no memory. It ends together with the key.
 #[derive(Default)]
-struct MemoryLedger(Mutex<HashMap<String, Instant>>);
+struct MemoryLedger(Mutex<Lapsing<()>>);
 
 impl Ledger for MemoryLedger {
-    fn issue<'a>(&'a self, _: &'a str, _: Duration) -> BoxFuture<'a, Result<()>> {
+    fn issue<'a>(&'a self, id: &'a str, _: Duration) -> BoxFuture<'a, Result<()>> {
+        self.0.lock().0.remove(id);
         Box::pin(std::future::ready(Ok(())))
     }
 
     fn claim<'a>(&'a self, id: &'a str, keep: Duration) -> BoxFuture<'a, Result<bool>> {
-        let (mut spent, now) = (self.0.lock(), Instant::now());
-        if spent.len() == spent.capacity() {
-            // Sweeping only before the map grows keeps a claim's average cost constant.
-            spent.retain(|_, until| *until > now);
-            let live = spent.len();
-            spent.reserve(live);
-        }
-        Box::pin(std::future::ready(Ok(spent
-            .insert(id.into(), now + keep)
-            .is_none())))
+        Box::pin(std::future::ready(Ok(self.0.lock().insert(id, (), keep))))
     }
 }
 

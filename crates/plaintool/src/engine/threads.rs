@@ -7,14 +7,19 @@ use std::{
     cell::Cell,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{
-        Arc, Weak,
+        Arc, LazyLock, Weak,
         atomic::{AtomicU64, Ordering},
     },
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
-use tokio::{sync::oneshot, task, time::timeout};
+use tokio::{
+    runtime::{self, Handle, Runtime},
+    sync::oneshot,
+    task,
+    time::timeout,
+};
 
 /// A body that takes less than this gains nothing from a hop to another thread.
 const QUICK: Duration = Duration::from_micros(300);
@@ -25,6 +30,20 @@ const BRIEF: Duration = Duration::from_micros(50);
 /// How long a body waits for those before it, in case one of them is not quick this time.
 const PATIENCE: Duration = Duration::from_millis(5);
 
+/// The stack of every thread that runs tools: what they would have in `main`.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
+/// How many sync tools can block at the same time.
+const BLOCKING_THREADS: usize = 256;
+
+/// Only its blocking threads are used. Those of an application's runtime have smaller stacks.
+static POOL: LazyLock<Runtime> = LazyLock::new(|| {
+    runtime::Builder::new_current_thread()
+        .max_blocking_threads(BLOCKING_THREADS)
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .expect("a runtime without I/O needs nothing from the system")
+});
+
 thread_local! {
     /// A body runs on this thread if its last run took less than this.
     static MAY_BLOCK: Cell<Duration> = const { Cell::new(Duration::ZERO) };
@@ -34,6 +53,15 @@ thread_local! {
 /// out not to be quick, since neither its time limit nor its cancellation is then being watched.
 pub(crate) fn allow_blocking_in_place(is_alone: bool) {
     MAY_BLOCK.set(if is_alone { QUICK_ALONE } else { QUICK });
+}
+
+/// Runs `work` on a thread of the pool, inside the current runtime.
+fn spawn_blocking(work: impl FnOnce() + Send + 'static) {
+    let runtime = Handle::current();
+    POOL.spawn_blocking(move || {
+        let _entered = runtime.enter();
+        work();
+    });
 }
 
 /// Places the runs of one function.
@@ -82,7 +110,7 @@ impl Threads {
         let outcome = match shared {
             Some(outcome) => outcome,
             None => {
-                task::spawn_blocking(move || run.start());
+                spawn_blocking(move || run.start());
                 outcome.await
             }
         };
@@ -100,7 +128,7 @@ impl Threads {
             // Lets the requests that have already arrived get this far.
             task::yield_now().await;
             *threads.gathering.lock() = Weak::new();
-            task::spawn_blocking(move || batch.lock().iter().for_each(|run| run.start()));
+            spawn_blocking(move || batch.lock().iter().for_each(|run| run.start()));
         });
     }
 
@@ -113,7 +141,9 @@ impl Run {
     /// Does nothing if another thread came first.
     fn start(&self) {
         let body = self.0.lock().take();
-        body.into_iter().for_each(|body| body());
+        if let Some(body) = body {
+            body();
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::{borrow::Cow, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::context::Question;
+use crate::{context::Question, stake::Stakes};
 
 /// The result of a tool.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -69,6 +69,7 @@ struct Details {
     message: String,
     code: Option<String>,
     signal: Option<Signal>,
+    unchanged: bool,
 }
 
 /// What an error means to the library, beyond what it says to the model.
@@ -78,8 +79,10 @@ pub(crate) enum Signal {
     Private,
     /// Repeating the call with this token confirms it.
     Token(String),
-    /// The body did not start, since this would be lost without a confirmation.
-    WouldLose(String),
+    /// It stands for an error with this private message, which has been logged.
+    Logged(String),
+    /// The body did not go on, since the user has not agreed to this.
+    AtStake(Stakes),
     /// The client must ask its user this, and then repeat the call.
     Ask(Question),
     /// The call has a question, and the client has no way to ask it.
@@ -103,6 +106,7 @@ impl Error {
             message: message.into(),
             code: None,
             signal: None,
+            unchanged: false,
         }))
     }
 
@@ -130,6 +134,14 @@ impl Error {
         self
     }
 
+    /// Declares that the write which failed certainly changed nothing, as when the database was
+    /// locked. The user's confirmation then stays good for another try.
+    #[must_use]
+    pub fn unchanged(mut self) -> Self {
+        self.0.unchanged = true;
+        self
+    }
+
     /// Its kind.
     pub fn error_type(&self) -> ErrorType {
         self.0.error_type
@@ -154,6 +166,18 @@ impl Error {
             Some(Signal::Token(token)) => Some(token),
             _ => None,
         }
+    }
+
+    /// In a test, what the log says about this `internal` error. No client is sent it.
+    pub fn cause(&self) -> Option<&str> {
+        match self.signal() {
+            Some(Signal::Logged(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_unchanged(&self) -> bool {
+        self.0.unchanged
     }
 
     pub(crate) fn signal(&self) -> Option<&Signal> {
@@ -199,6 +223,8 @@ impl fmt::Display for Error {
 /// As readable as `Display`, since this is what `main` and `unwrap` print.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self} ({})", self.error_code())
+        write!(f, "{self} ({})", self.error_code())?;
+        self.cause()
+            .map_or(Ok(()), |cause| write!(f, " Cause: {cause}"))
     }
 }

@@ -16,7 +16,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use super::connections::{Activity, Connections, Exchange, Phase};
 use super::response::{self, JSON, Refusal, Response};
 use super::{HttpOptions, HttpService};
-use crate::{Error, Result};
+use crate::{Error, Result, signals::Signals};
 
 /// Room for a large JWT and cookies beside the other headers.
 const LARGEST_HEAD: usize = 64 << 10;
@@ -151,42 +151,5 @@ async fn route(service: &HttpService, request: Request<Incoming>, exchange: &Exc
             "Not found. The MCP endpoint is /mcp.",
         )
         .into(),
-    }
-}
-
-/// The requests to stop: SIGTERM and Ctrl-C.
-struct Signals {
-    #[cfg(unix)]
-    both: (tokio::signal::unix::Signal, tokio::signal::unix::Signal),
-    #[cfg(windows)]
-    both: (
-        tokio::signal::windows::CtrlC,
-        tokio::signal::windows::CtrlShutdown,
-    ),
-}
-
-impl Signals {
-    fn new() -> io::Result<Self> {
-        #[cfg(unix)]
-        let both = {
-            use tokio::signal::unix::{SignalKind, signal};
-            (
-                signal(SignalKind::interrupt())?,
-                signal(SignalKind::terminate())?,
-            )
-        };
-        #[cfg(windows)]
-        let both = (
-            tokio::signal::windows::ctrl_c()?,
-            tokio::signal::windows::ctrl_shutdown()?,
-        );
-        Ok(Self { both })
-    }
-
-    async fn next(&mut self) {
-        tokio::select! {
-            _ = self.both.0.recv() => {}
-            _ = self.both.1.recv() => {}
-        }
     }
 }

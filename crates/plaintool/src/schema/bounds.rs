@@ -75,6 +75,12 @@ pub(super) fn apply(
     keyword: &str,
     value: Value,
 ) -> Result<(), String> {
+    if let Some(Value::Array(branches)) = schema.get_mut("anyOf")
+        && let [Value::Object(inner), null] = &mut branches[..]
+        && null["type"] == "null"
+    {
+        return apply(inner, keyword, value);
+    }
     let kind = match schema.get("type") {
         Some(Value::Array(kinds)) => kinds.iter().find(|kind| *kind != "null"),
         kind => kind,

@@ -27,6 +27,8 @@ pub(crate) mod marker {
     pub const VALUES: &str = "x-plaintool-values";
     /// An example of a text format.
     pub const EXAMPLE: &str = "x-plaintool-example";
+    /// On an argument for which null is a value, and not the same as leaving it out.
+    pub const NULLABLE: &str = "x-plaintool-nullable";
     /// Bounds that wait until the type that they apply to is known.
     pub const BOUNDS: &str = "x-plaintool-bounds";
 }

@@ -66,6 +66,10 @@ fn input_notes(schema: &Value, written: &str) -> Vec<String> {
             .map(|example| format!("Written like {example}.")),
     );
 
+    if schema.get(marker::NULLABLE).is_some() {
+        notes.push("Null is not the same as leaving it out.".into());
+    }
+
     let unstated = phrases::limits(schema)
         .into_iter()
         .filter(|limit| !limit.figures.iter().all(|figure| states(written, figure)));

@@ -1,4 +1,4 @@
-use plaintool::{Bounds, ErrorType, Param, prelude::*};
+use plaintool::{Bounds, Effect, ErrorType, Param, chrono::NaiveDate, prelude::*, uuid::Uuid};
 use proptest::prelude::*;
 
 use crate::{
@@ -253,4 +253,73 @@ fn the_argument_that_gemini_cli_adds_is_dropped_unless_the_tool_has_it() {
     );
     let own = client([echo([param::<bool>("wait_for_previous")])]);
     assert_eq!(own.call("echo", sent.clone()).unwrap(), sent);
+}
+
+#[test]
+fn empty_text_is_left_out_wherever_it_cannot_be_a_value() {
+    let sent = json!({"query": "", "either": "", "limit": "", "active": "", "color": "", "tags": "", "lookup": "", "address": {"streetLine": "", "floor": ""}});
+    assert_eq!(
+        shop().call("echo", sent).unwrap(),
+        json!({"query": "", "either": "", "limit": 10, "address": {"streetLine": ""}})
+    );
+    let client = client([echo([param::<Option<NaiveDate>>("day"), param::<u8>("id")])]);
+    assert_eq!(
+        client.call("echo", json!({"day": "", "id": 1})).unwrap(),
+        json!({"id": 1})
+    );
+    failure(
+        client.call("echo", json!({"id": ""})),
+        ErrorType::InvalidInput,
+    );
+}
+
+#[data]
+struct Größe {
+    /// When it was measured.
+    day: NaiveDate,
+    /// What was measured.
+    id: Uuid,
+    /// How often.
+    count: Option<u8>,
+    /// Earlier measurements.
+    earlier: Option<Vec<Größe>>,
+}
+
+#[test]
+fn all_that_the_types_refuse_is_reported_at_once() {
+    let tool = builder("read", Effect::Reads)
+        .param(param::<NaiveDate>("day"))
+        .param(param::<Uuid>("id"))
+        .param(param::<Vec<Größe>>("sizes"))
+        .param(param::<(NaiveDate, Uuid)>("pair"))
+        .run_blocking(|call| call.arg::<NaiveDate>("day"));
+    let client = client([tool]);
+    let good = json!({"day": "2027-01-31", "id": Uuid::nil()});
+    for count in [json!(1), json!("many")] {
+        let sizes = json!([{"day": "x", "count": count, "id": "x"}, good, {"day": "2027-01-31", "id": "x"}]);
+        let sent =
+            json!({"day": "2027-02-30", "id": "x", "sizes": sizes, "pair": ["x", Uuid::nil()]});
+        let message = failure(client.call("read", sent), ErrorType::InvalidInput);
+        let mut named: Vec<_> = message
+            .split(" `")
+            .filter_map(|piece| Some(piece.split_once("` is not valid")?.0))
+            .collect();
+        named.sort();
+        assert_eq!(
+            named,
+            [
+                "day",
+                "id",
+                "pair[0]",
+                "sizes[0].day",
+                "sizes[0].id",
+                "sizes[2].id"
+            ],
+            "{message}"
+        );
+        assert_eq!(
+            message.contains("`sizes[0].count` must be"),
+            count == "many"
+        );
+    }
 }

@@ -123,3 +123,10 @@ fn a_secret_leaves_the_tool_list_s_texts_and_not_its_names() {
     let expected = json!({"type": "string", "description": "Something to test with. Default: \"[redacted]\".", "default": "[redacted]"});
     assert_eq!(tool["inputSchema"]["properties"]["warehouses"], expected);
 }
+
+#[test]
+fn a_test_sees_the_cause_of_an_internal_error() {
+    let error = outcome(|| Err(std::io::Error::other("the disk is gone"))?).unwrap_err();
+    assert_eq!(error.cause(), Some("the disk is gone"));
+    assert_mentions(&format!("{error:?}"), &["the disk is gone"]);
+}

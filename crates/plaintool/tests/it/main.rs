@@ -8,12 +8,14 @@ mod functions;
 #[cfg(feature = "http")]
 mod http;
 mod levels;
+mod nulls;
 mod paging;
 mod porting;
 mod results;
 mod round_trips;
 mod running;
 mod schemas;
+mod stakes;
 mod start_up;
 mod support;
 mod tickets;

@@ -82,7 +82,8 @@ fn a_write_that_timed_out_while_it_waited_for_the_state_never_runs() {
         .test_client();
     let _holding = client.start("hold", json!({}));
     has_entered.recv().unwrap();
-    failure(client.call("add", json!({})), ErrorType::Timeout);
+    let message = failure(client.call("add", json!({})), ErrorType::Timeout);
+    assert_mentions(&message, &["Nothing was changed"]);
     drop(release);
     assert_eq!(
         client.call("hold", json!({})).unwrap(),
@@ -156,4 +157,48 @@ fn progress_only_rises_is_thinned_out_and_ends_with_the_last_step() {
         "{steps:?}"
     );
     assert_eq!((steps.first(), steps.last()), (Some(&1.0), Some(&10_000.0)));
+}
+
+#[test]
+fn a_write_that_is_stopped_keeps_its_own_error_and_never_succeeds() {
+    let stopped = |ending: Result<u8>| {
+        let (started, has_started) = mpsc::channel();
+        let tool = builder("write", Effect::Adds).run_blocking(move |call| {
+            let (interrupt, interrupted) = mpsc::channel();
+            let _faulty = call.context().on_cancel(|| panic!("on purpose"));
+            let _guard = call
+                .context()
+                .on_cancel(move || interrupt.send(()).unwrap());
+            started.send(())?;
+            interrupted.recv()?;
+            ending.clone()
+        });
+        let call = client([tool]).start("write", json!({}));
+        has_started.recv().unwrap();
+        call.cancel();
+        failure(call.wait(), ErrorType::Timeout)
+    };
+    assert_eq!(stopped(Err(Error::timeout("Rolled back."))), "Rolled back.");
+    assert_mentions(&stopped(Ok(1)), &["may or may not have been made"]);
+}
+
+#[test]
+fn a_worker_thread_has_the_stack_of_main() {
+    fn descend(levels: u32) -> u8 {
+        let frame = std::hint::black_box([1_u8; 16 << 10]);
+        if levels == 0 {
+            frame[0]
+        } else {
+            descend(levels - 1).min(frame[1])
+        }
+    }
+    let tool = builder("deep", Effect::Reads).run_blocking(|_| Ok(descend(160)));
+    assert_eq!(client([tool]).call("deep", json!({})).unwrap()["result"], 1);
+}
+
+#[test]
+fn two_states_of_one_type_are_a_fault() {
+    let faults = Server::new("test").state(1_u32).state(2_u32).faults();
+    assert_eq!(faults.len(), 1);
+    assert_mentions(&faults[0].message, &["two states", "`u32`"]);
 }

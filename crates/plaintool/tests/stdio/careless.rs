@@ -8,6 +8,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
         prints_and_child_processes_cannot_touch_the_stream,
         a_bad_line_does_not_end_the_server,
+        half_a_surrogate_pair_is_read_as_a_replacement_character,
         a_request_whose_id_can_be_read_gets_an_answer,
         a_panic_is_answered_and_logged_without_secrets,
         a_blocking_tool_holds_up_no_other_call,
@@ -151,4 +152,18 @@ fn requests_that_share_an_id_are_each_answered() {
         server.write(format!("{request}\n").repeat(20).as_bytes());
     }
     assert_eq!(server.finish().len(), 40);
+}
+
+fn half_a_surrogate_pair_is_read_as_a_replacement_character() {
+    let mut server = Process::legacy();
+    let request = server.message(
+        "tools/call",
+        json!({"name": "echo", "arguments": {"value": "@"}}),
+    );
+    let halves = r"\ud83d \ude00 \ud83d\ud83d\ude00 \\ud83d \uD83D";
+    server.write(format!("{request}\n").replace('@', halves).as_bytes());
+    assert_eq!(
+        text_of(&server.reply(&request["id"]))["value"],
+        "\u{fffd} \u{fffd} \u{fffd}😀 \\ud83d \u{fffd}"
+    );
 }

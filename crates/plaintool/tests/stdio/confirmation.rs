@@ -10,6 +10,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_modern_decline_cannot_be_turned_into_a_yes,
         a_client_that_cannot_ask_gets_a_token,
         an_open_question_holds_no_lock_and_no_exit,
+        a_modern_yes_is_for_the_loss_that_was_shown,
     ]
 }
 
@@ -138,4 +139,23 @@ fn an_open_question_holds_no_lock_and_no_exit() {
     assert_eq!(server.next().unwrap()["method"], "elicitation/create");
     assert_eq!(server.deletions(), "0");
     assert_eq!(text_of(&server.finish()[0])["error_type"], "not_confirmed");
+}
+
+fn a_modern_yes_is_for_the_loss_that_was_shown() {
+    let mut server = asking(MODERN);
+    let purge = |server: &mut Process, state: &Value| {
+        server.request("tools/call", json!({"name": "purge", "requestState": state, "inputResponses": {"confirm_write": yes()}}))
+    };
+    let question = |reply: &Value| {
+        reply["result"]["inputRequests"]["confirm_write"]["params"]["message"].to_string()
+    };
+    let first = purge(&mut server, &Value::Null);
+    assert!(question(&first).contains("Loses: 0 records"), "{first}");
+    let state = retry(&mut server, 7, &Value::Null, Value::Null)["result"]["requestState"].take();
+    retry(&mut server, 7, &state, yes());
+
+    let second = purge(&mut server, &first["result"]["requestState"]);
+    assert!(question(&second).contains("Loses: 1 records"), "{second}");
+    let done = purge(&mut server, &second["result"]["requestState"]);
+    assert_eq!(text_of(&done), json!({"result": 1}));
 }

@@ -81,6 +81,25 @@ fn tools() -> Vec<Tool> {
             Ok(interrupted.recv()?)
         }),
         builder("blocked", Effect::Reads).run_blocking(|_| Ok(BLOCKED.load(Ordering::SeqCst))),
+        builder("write_until_cancelled", Effect::Adds).run_blocking(|call| {
+            let (interrupt, interrupted) = std::sync::mpsc::channel();
+            let _guard = call.context().on_cancel(move || _ = interrupt.send(()));
+            BLOCKED.fetch_add(1, Ordering::SeqCst);
+            interrupted.recv()?;
+            Err::<(), _>(Error::timeout("Rolled back."))
+        }),
+        builder("write_for_ever", Effect::Adds).run(|_| {
+            BLOCKED.fetch_add(1, Ordering::SeqCst);
+            std::future::pending::<Result<()>>()
+        }),
+        builder("purge", Effect::Discards)
+            .state::<Deletions>()
+            .checks_loss()
+            .run_blocking(|mut call| {
+                let count = call.state::<Deletions>()?.0;
+                call.confirm_loss(|| Ok(Some(format!("{count} records"))))?;
+                Ok(count)
+            }),
         pausing("block_in_async").run(|call| async move {
             std::thread::sleep(Duration::from_millis(call.arg("ms")?));
             Ok(())

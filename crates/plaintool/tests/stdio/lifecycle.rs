@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use serde_json::json;
 
 use crate::process::*;
@@ -6,6 +8,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
         running_calls_are_answered_after_the_input_ends,
         a_call_that_never_ends_does_not_keep_the_server_alive,
+        a_signal_lets_running_calls_finish,
+        a_write_that_is_cut_off_says_what_became_of_it,
         a_probe_does_not_settle_the_era,
         a_request_in_no_era_is_refused,
         a_cancelled_call_is_stopped_and_never_answered,
@@ -44,6 +48,54 @@ fn a_call_that_never_ends_does_not_keep_the_server_alive() {
             .map(|reply| &reply["error"]["code"])
             .collect::<Vec<_>>(),
         [-32603, -32603]
+    );
+}
+
+fn a_signal_lets_running_calls_finish() {
+    for signal in ["TERM", "INT"].into_iter().filter(|_| cfg!(unix)) {
+        let mut server = Process::legacy();
+        for tool in ["sleep", "block"] {
+            server.begin_call(tool, json!({"ms": 2000}));
+        }
+        server.call("echo", json!({}));
+        let kill = format!("kill -{signal} {}", server.child.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+        for _ in 0..2 {
+            assert_eq!(server.next().unwrap()["result"]["isError"], false);
+        }
+        assert!(server.child.wait().unwrap().success());
+    }
+}
+
+fn a_write_that_is_cut_off_says_what_became_of_it() {
+    let mut server = Process::connect(LEGACY, json!({}), &["--confirm", "host"]);
+    // The first blocks the reading thread, and the second a worker.
+    for tool in [
+        "write_until_cancelled",
+        "write_until_cancelled",
+        "write_for_ever",
+    ] {
+        server.begin_call(tool, json!({}));
+    }
+    while server.call("blocked", json!({}))["result"] != 3 {}
+    let mut replies = server.finish();
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    assert_eq!(
+        replies
+            .iter()
+            .map(|reply| text_of(reply)["error"].take())
+            .collect::<Vec<_>>(),
+        [
+            "Rolled back.",
+            "Rolled back.",
+            "The server shut down before `write_for_ever` finished. The change may have been made: check before repeating it."
+        ]
     );
 }
 

@@ -133,7 +133,8 @@ impl ServerError {
             )),
             ("08" | "40" | "53" | "57", _) | (_, "55P03") => Error::unavailable(format!(
                 "The database is busy ({message}). Nothing was changed. Try again."
-            )),
+            ))
+            .unchanged(),
             ("58" | "F0" | "XX", _) => Error::internal(message),
             _ => sql::rejected(&message),
         }

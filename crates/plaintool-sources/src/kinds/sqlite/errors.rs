@@ -36,6 +36,7 @@ pub(super) fn convert(error: rusqlite::Error) -> Error {
         (_, rusqlite::Error::Empty) => sql::rejected("it is empty"),
         _ if is_busy(&error) => {
             Error::unavailable("Another program has the database locked. Try again shortly.")
+                .unchanged()
         }
         (Some(ErrorCode::OperationInterrupted), _) => sql::stopped(),
         (Some(ErrorCode::AuthorizationForStatementDenied), _) => sql::not_a_query(),

@@ -120,7 +120,7 @@ impl Encoding {
         if !self.writes {
             return error;
         }
-        tracing::error!("a write's result cannot be sent: {error}");
+        crate::logging::cited(&format!("a write's result cannot be sent: {error}"));
         let message = "The result cannot be written as JSON; the cause is in the server's log.";
         Error::new(ErrorType::Internal, format!("{message} {CHANGE_WAS_MADE}"))
     }

@@ -160,7 +160,8 @@ impl Protocol {
         auth: &Auth,
     ) -> Result<Response, Refusal> {
         // Whether the message is well-formed is for rmcp to judge.
-        let mut message: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let mut message: Value =
+            serde_json::from_slice(&crate::surrogates::mend(&body)).unwrap_or_default();
         wire::drop_null_params(&mut message);
         let is_listen = message["method"] == "subscriptions/listen";
         if is_listen && let Err(error) = self.narrow_subscriptions(&mut message, &caller).await {
@@ -287,6 +288,9 @@ impl Protocol {
         self.engine.closing.send_replace(true);
         self.running.close();
         let _ = tokio::time::timeout(patience, self.running.wait()).await;
+        if let Some(patience) = self.engine.stop_writes() {
+            let _ = tokio::time::timeout(patience, self.running.wait()).await;
+        }
         self.stopped.cancel();
     }
 }

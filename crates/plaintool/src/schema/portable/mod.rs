@@ -3,6 +3,7 @@
 mod combine;
 mod respell;
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
 use super::{bounds, marker};
@@ -118,7 +119,7 @@ impl<'a> Rewriter<'a> {
             schema = merged(self.flatten(self.target(&reference)?.clone())?, schema);
         }
         respell(&mut schema);
-        if self.direction == Direction::Input {
+        if self.direction == Direction::Input && !schema.contains_key(marker::NULLABLE) {
             remove_null(&mut schema);
         }
 
@@ -184,9 +185,10 @@ impl<'a> Rewriter<'a> {
     }
 
     fn target(&self, reference: &str) -> Result<&'a Value, String> {
-        let pointer = reference.strip_prefix('#');
-        pointer
-            .and_then(|pointer| self.root.pointer(pointer))
+        let fragment = reference.strip_prefix('#');
+        fragment
+            .and_then(|fragment| percent_decode_str(fragment).decode_utf8().ok())
+            .and_then(|pointer| self.root.pointer(&pointer))
             .ok_or_else(|| format!("it refers to `{reference}`, which is not inside it"))
     }
 

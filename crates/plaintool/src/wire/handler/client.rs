@@ -11,12 +11,16 @@ use rmcp::{
 use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
 
-use super::{Reply, Request, caller, can_ask, is_modern, rounds::Rounds, typed};
+use super::{
+    Reply, Request, caller, can_ask, is_modern,
+    rounds::{Progress, Rounds},
+    typed,
+};
 use crate::{
     Context, Error, Result,
     context::{Client, Question},
     engine::{
-        Engine, Runner, disclose,
+        CONFIRM_KEY, Engine, Runner, disclose,
         seal::{Binding, Purpose},
     },
     error::Signal,
@@ -25,6 +29,8 @@ use crate::{
 /// A request to run a tool or a prompt.
 pub(super) struct Invocation {
     pub purpose: Purpose,
+    /// The digest of what is to run.
+    pub definition: String,
     pub arguments: Map<String, Value>,
     pub state: Option<String>,
     pub responses: Option<InputResponses>,
@@ -46,7 +52,7 @@ enum Asking {
     /// Before 2026-07-28: a request to the client, in the middle of the call.
     Live(Peer<RoleServer>),
     /// From 2026-07-28: the call ends with its question, and is repeated with the answers so far.
-    InRounds(Map<String, Value>),
+    InRounds(Progress),
 }
 
 impl Invocation {
@@ -62,7 +68,7 @@ impl Invocation {
         let rounds = if is_modern(request) {
             let binding = Binding::new(
                 self.purpose,
-                &runner.routine.name,
+                &self.definition,
                 &self.arguments.clone().into(),
                 &caller,
             );
@@ -74,8 +80,10 @@ impl Invocation {
             None
         };
         let asking = match &rounds {
+            // An answer to a confirmation counts, even if the client no longer declares forms.
+            Some(rounds) if rounds.spent.is_some() => Asking::InRounds(rounds.progress.clone()),
             _ if !request.client_capabilities().as_ref().is_some_and(can_ask) => Asking::Impossible,
-            Some(rounds) => Asking::InRounds(rounds.answers.clone()),
+            Some(rounds) => Asking::InRounds(rounds.progress.clone()),
             None => Asking::Live(request.peer.clone()),
         };
         let (sender, steps) = mpsc::channel(16);
@@ -96,6 +104,9 @@ impl Invocation {
             request,
         )
         .await?;
+        if let Some(spent) = rounds.as_ref().and_then(|rounds| rounds.spent.as_ref()) {
+            engine.seals.settle(spent, outcome.as_ref().err()).await;
+        }
         match (outcome.as_ref().err().and_then(Error::signal), rounds) {
             (Some(Signal::Ask(question)), Some(rounds)) => {
                 let asked = rounds.ask(&engine.seals, question).await;
@@ -167,6 +178,14 @@ impl Client for Remote {
         !matches!(self.asking, Asking::Impossible)
     }
 
+    fn confirmation(&self) -> Option<(&str, Option<Value>)> {
+        let Asking::InRounds(progress) = &self.asking else {
+            return None;
+        };
+        let response = progress.answers.get(CONFIRM_KEY)?;
+        Some((progress.stakes.as_deref()?, accepted(response)))
+    }
+
     fn ask(&self, question: Question) -> BoxFuture<'_, Result<Option<Value>>> {
         Box::pin(async move {
             match &self.asking {
@@ -184,9 +203,10 @@ impl Client for Remote {
                     })?;
                     Ok(accepted(&serde_json::to_value(response)?))
                 }
-                Asking::InRounds(answers) => match answers.get(&question.key) {
-                    Some(response) => Ok(accepted(response)),
-                    None => Err(Error::not_confirmed("The user has not answered yet.")
+                Asking::InRounds(progress) => match progress.answers.get(&question.key) {
+                    // A confirmation is asked for only if the earlier one does not hold.
+                    Some(response) if question.stakes.is_none() => Ok(accepted(response)),
+                    _ => Err(Error::not_confirmed("The user has not answered yet.")
                         .with_signal(Signal::Ask(question))),
                 },
             }

@@ -103,6 +103,7 @@ pub(super) async fn get_prompt(
 
     let invocation = Invocation {
         purpose: Purpose::PromptState,
+        definition: engine.definition(&prompt.routine, Value::Null),
         arguments,
         state: params.request_state,
         responses: params.input_responses,

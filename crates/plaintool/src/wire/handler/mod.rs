@@ -163,6 +163,7 @@ impl ServerHandler for Handler {
         let tool = &engine.tools[index];
         let invocation = Invocation {
             purpose: Purpose::ToolState,
+            definition: engine.tool_definition(tool).into(),
             arguments: params.arguments.unwrap_or_default(),
             state: params.request_state,
             responses: params.input_responses,

@@ -4,6 +4,7 @@ use rmcp::{
     ErrorData,
     model::{InputRequiredResult, InputResponses},
 };
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Reply, client::elicitation};
@@ -12,15 +13,27 @@ use crate::{
     context::Question,
     engine::{
         CONFIRM_KEY,
-        seal::{Binding, Seals},
+        seal::{Binding, Opened, Seals},
     },
 };
 
-/// The answers that a call has had so far.
+/// One request in a call's rounds of questions.
 pub(super) struct Rounds {
     binding: Binding,
+    pub progress: Progress,
+    /// The request's state, if that can let a write run.
+    pub spent: Option<Opened>,
+}
+
+/// What a `requestState` holds.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    /// The key of the latest question.
+    asked: String,
     /// The client's response to each question, by its key.
     pub answers: Map<String, Value>,
+    /// The fingerprint of what the user was last asked to confirm.
+    pub stakes: Option<String>,
 }
 
 impl Rounds {
@@ -32,17 +45,19 @@ impl Rounds {
         state: Option<String>,
         responses: Option<InputResponses>,
     ) -> Reply<Result<Self>> {
-        let (mut asked, mut answers) = (String::new(), Map::new());
+        let mut progress = Progress::default();
+        let mut spent = None;
         if let Some(state) = state {
             let opened = seals.open(&binding, &state).map_err(|why| {
                 ErrorData::invalid_params(format!("The requestState {why}."), None)
             })?;
-            (asked, answers) = serde_json::from_slice(&opened.payload).map_err(super::malformed)?;
-            if confirms(&asked, &answers) {
+            progress = serde_json::from_slice(&opened.payload).map_err(super::malformed)?;
+            if progress.stakes.is_some() {
                 match seals.spend(&opened).await {
-                    Ok(true) => {}
+                    Ok(true) => spent = Some(opened),
                     Ok(false) => {
-                        let message = "This call changed nothing: its confirmation was already used or has lapsed, so the change may have been made before.";
+                        let why = seals.history(&opened);
+                        let message = format!("This call changed nothing: its confirmation {why}.");
                         return Ok(Err(Error::not_confirmed(message)));
                     }
                     Err(error) => return Ok(Err(error)),
@@ -51,20 +66,30 @@ impl Rounds {
         }
         for (key, response) in responses.into_iter().flatten() {
             // A write is confirmed only in answer to this server's own question.
-            if response["action"].is_string() && (key != CONFIRM_KEY || asked == CONFIRM_KEY) {
-                answers.entry(key).or_insert(response);
+            if response["action"].is_string()
+                && (key != CONFIRM_KEY || progress.asked == CONFIRM_KEY)
+            {
+                progress.answers.entry(key).or_insert(response);
             }
         }
-        Ok(Ok(Self { binding, answers }))
+        Ok(Ok(Self {
+            binding,
+            progress,
+            spent,
+        }))
     }
 
     /// The result that puts the next question, or why it cannot be put.
     pub async fn ask(self, seals: &Seals, question: &Question) -> Result<InputRequiredResult> {
-        let payload = json!([question.key, self.answers]).to_string();
-        let state = if confirms(&question.key, &self.answers) {
-            seals.issue(&self.binding, payload.as_bytes()).await?
-        } else {
-            seals.seal(&self.binding, payload.as_bytes())?
+        let mut progress = self.progress;
+        progress.asked.clone_from(&question.key);
+        progress.answers.shift_remove(&question.key);
+        progress.stakes = question.stakes.clone().or(progress.stakes);
+        let payload = serde_json::to_vec(&progress)?;
+        // A state that can let a write run must work only once.
+        let state = match progress.stakes {
+            Some(_) => seals.issue(&self.binding, &payload).await?,
+            None => seals.seal(&self.binding, &payload)?,
         };
         Ok(serde_json::from_value(json!({
             "resultType": "input_required",
@@ -72,9 +97,4 @@ impl Rounds {
             "requestState": state,
         }))?)
     }
-}
-
-/// Whether a state can let a write run, and so must work only once.
-fn confirms(asked: &str, answers: &Map<String, Value>) -> bool {
-    asked == CONFIRM_KEY || answers.contains_key(CONFIRM_KEY)
 }

@@ -39,9 +39,8 @@ impl Forwarder {
         match &message {
             JsonRpcMessage::Request(request) => {
                 let (id, pending) = (json!(request.id).to_string(), &connection.pending);
-                if !connection.admit() {
-                    return connection
-                        .send_error(&id, &ErrorData::internal_error(super::BUSY, None));
+                if let Err(reason) = connection.admit() {
+                    return connection.send_error(&id, &ErrorData::internal_error(reason, None));
                 }
                 // Of two requests with one id, rmcp would answer only the first.
                 if !pending.wait_for_forwarded(&id) {
@@ -141,9 +140,10 @@ impl Forwarder {
 }
 
 fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
-    let mut message: Value = serde_json::from_slice(line).map_err(|error| {
-        ErrorData::parse_error(format!("The message is not valid JSON: {error}."), None)
-    })?;
+    let mut message: Value =
+        serde_json::from_slice(&crate::surrogates::mend(line)).map_err(|error| {
+            ErrorData::parse_error(format!("The message is not valid JSON: {error}."), None)
+        })?;
     if message.is_array() {
         return Err(ErrorData::invalid_request(
             "Batches are not supported; send one message on each line.",

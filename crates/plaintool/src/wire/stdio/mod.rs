@@ -15,16 +15,19 @@ mod salvage;
 
 use std::{
     io::{self, IsTerminal},
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use rmcp::ErrorData;
 use serde_json::json;
 use tokio::runtime::Handle;
 
-use crate::{Result, define::Output, engine::Engine, server};
+use crate::{Result, define::Output, engine::Engine, server, signals::Signals};
 use outbox::Outbox;
 use pending::{Entry, Pending, Ticket};
 use reader::{Loan, Reader};
@@ -34,11 +37,16 @@ use salvage::Salvage;
 /// How long running calls have to finish once the input has ended.
 const DRAIN: Duration = Duration::from_secs(5);
 
+/// The same after a signal: under the 30 seconds that Kubernetes waits before it kills.
+const DRAIN_AFTER_SIGNAL: Duration = Duration::from_secs(25);
+
 /// How long cancelled calls then have to let go of the server's state.
 const UNWIND: Duration = Duration::from_millis(100);
 
 const BUSY: &str =
     "The server has too many calls under way, and did not start this one. Try again shortly.";
+
+const STOPPING: &str = "The server is shutting down, and did not start this request.";
 
 /// What the threads of the transport share.
 struct Connection {
@@ -48,9 +56,11 @@ struct Connection {
     outbox: Outbox,
     pending: Pending,
     relay: Relay<Loan>,
+    /// How often the process has been told to stop.
+    signals: AtomicUsize,
 }
 
-/// Serves until the input ends. The calling thread becomes the relay's watcher.
+/// Serves until the input ends or a signal comes. The calling thread becomes the relay's watcher.
 pub(crate) fn serve(engine: Engine, max_request_bytes: usize) -> io::Result<()> {
     if io::stdin().is_terminal() {
         eprintln!(
@@ -65,9 +75,16 @@ pub(crate) fn serve(engine: Engine, max_request_bytes: usize) -> io::Result<()> 
         outbox: Outbox::new(output),
         pending: Pending::default(),
         relay: Relay::new(),
+        signals: AtomicUsize::new(0),
     });
     Reader::new(input, max_request_bytes).start(&connection)?;
     let runtime = server::runtime()?;
+    // Before any call can start, since those wait for the runtime.
+    let signals = {
+        let _entered = runtime.enter();
+        Signals::new()?
+    };
+    runtime.spawn(connection.clone().heed(signals));
     connection.runtime.get_or_init(|| runtime.handle().clone());
     let writer = connection.clone();
     thread::Builder::new()
@@ -75,24 +92,7 @@ pub(crate) fn serve(engine: Engine, max_request_bytes: usize) -> io::Result<()> 
         .spawn(move || writer.outbox.write_forever())?;
     let served = connection.relay.watch(|loan| loan.take_over(&connection));
 
-    connection.engine.closing.send_replace(true);
-    let unfinished = connection.pending.drain(Instant::now() + DRAIN);
-    for entry in &unfinished {
-        connection.send_error(
-            entry.id(),
-            &ErrorData::internal_error(
-                "The input ended, and the server stopped before this request finished.",
-                None,
-            ),
-        );
-        if let Entry::Call(_, context) = entry {
-            context.cancel();
-        }
-    }
-    if !unfinished.is_empty() {
-        thread::sleep(UNWIND);
-    }
-    connection.outbox.drain(DRAIN);
+    connection.finish();
     server::shut_down(&connection.engine, runtime);
     served
 }
@@ -102,9 +102,53 @@ impl Connection {
         self.runtime.wait()
     }
 
-    /// Whether there is room for another request.
-    fn admit(&self) -> bool {
-        self.pending.admit(|| self.outbox.flush_soon())
+    /// Lets another request start, or says why not.
+    fn admit(&self) -> Result<(), &'static str> {
+        let has_room = self.pending.admit(|| self.outbox.flush_soon());
+        if self.pending.is_closed() {
+            return Err(STOPPING);
+        }
+        has_room.then_some(()).ok_or(BUSY)
+    }
+
+    async fn heed(self: Arc<Self>, mut signals: Signals) {
+        loop {
+            signals.next().await;
+            self.signals.fetch_add(1, Ordering::SeqCst);
+            self.relay.end();
+        }
+    }
+
+    /// Takes no more requests, and sees that each one under way is answered.
+    fn finish(&self) {
+        self.pending.close();
+        self.engine.closing.send_replace(true);
+        let signals = || self.signals.load(Ordering::SeqCst);
+        let patience = if signals() > 0 {
+            DRAIN_AFTER_SIGNAL
+        } else {
+            DRAIN
+        };
+        self.pending.wait(patience, || signals() < 2);
+
+        let mut reason = String::from("The server stopped before this request finished.");
+        if let Some(patience) = self.engine.stop_writes() {
+            self.pending.wait(patience, || true);
+            reason += " If it changes anything, the change may have been made.";
+        }
+        let error = ErrorData::internal_error(reason, None);
+        let unfinished = self.pending.drain();
+        let _entered = self.runtime().enter();
+        for entry in &unfinished {
+            self.send_error(entry.id(), &error);
+            if let Entry::Call(_, context) = entry {
+                context.cancel();
+            }
+        }
+        if !unfinished.is_empty() {
+            thread::sleep(UNWIND);
+        }
+        self.outbox.drain(DRAIN);
     }
 
     /// Answers a fast-lane call that had to wait, unless it was cancelled or answered since.

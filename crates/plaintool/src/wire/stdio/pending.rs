@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::atomic::{AtomicU64, AtomicUsize, Ordering},
+    sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
     time::{Duration, Instant},
 };
 
@@ -21,12 +21,18 @@ const BYTES_PER_PLACE: usize = 32 << 10;
 /// long, it goes on reading and refuses new requests instead.
 const MAX_STALL: Duration = Duration::from_secs(1);
 
+/// How often a server that is stopping looks whether it still has to wait.
+const GLANCE: Duration = Duration::from_millis(10);
+
 #[derive(Default)]
 pub(super) struct Pending {
     table: Mutex<Table>,
     /// The sum of the entries' weights.
     load: AtomicUsize,
     tickets: AtomicU64,
+    /// Calls that the reading thread has taken, and has neither answered nor inserted.
+    in_hand: AtomicUsize,
+    closed: AtomicBool,
     removed: Condvar,
 }
 
@@ -60,6 +66,28 @@ impl Entry {
 impl Pending {
     pub fn ticket(&self) -> Ticket {
         Ticket(self.tickets.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Makes [`Pending::wait`] wait for a call that has no entry, until [`Pending::let_go`].
+    pub fn take_in_hand(&self) {
+        self.in_hand.fetch_add(1, Ordering::SeqCst);
+    }
+
+    pub fn let_go(&self) {
+        self.in_hand.fetch_sub(1, Ordering::SeqCst);
+    }
+
+    pub fn close(&self) {
+        self.closed.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether the server takes no more requests.
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::SeqCst)
+    }
+
+    pub fn contains(&self, ticket: Ticket) -> bool {
+        self.table.lock().entries.contains_key(&ticket)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -120,12 +148,21 @@ impl Pending {
             .timed_out()
     }
 
-    /// Waits for all requests to end, and removes those that have not by the deadline.
-    pub fn drain(&self, deadline: Instant) -> Vec<Entry> {
+    /// Waits for all requests to end, for as long as `patience` and while `may_wait`.
+    pub fn wait(&self, patience: Duration, may_wait: impl Fn() -> bool) {
+        let deadline = Instant::now() + patience;
         let mut table = self.table.lock();
-        self.removed
-            .wait_while_until(&mut table, |table| !table.entries.is_empty(), deadline);
-        std::mem::take(&mut table.entries)
+        while (self.in_hand.load(Ordering::SeqCst) > 0 || !table.entries.is_empty())
+            && Instant::now() < deadline
+            && may_wait()
+        {
+            self.removed.wait_for(&mut table, GLANCE);
+        }
+    }
+
+    /// Removes the requests that have not ended.
+    pub fn drain(&self) -> Vec<Entry> {
+        std::mem::take(&mut self.table.lock().entries)
             .into_values()
             .map(|(entry, _)| entry)
             .collect()

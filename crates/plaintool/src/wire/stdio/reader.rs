@@ -11,23 +11,20 @@ use std::{
 use rmcp::ErrorData;
 
 use super::{
-    BUSY, Connection,
+    Connection,
     forward::Forwarder,
     lines::{Lines, Next},
     pending::{Entry, Ticket},
 };
 use crate::{
     Caller, Context, Error,
-    engine::allow_blocking_in_place,
+    engine::{STACK_BYTES, allow_blocking_in_place},
     wire::lane::{Envelope, Job, Request, ToolCall},
 };
 
 /// Replies are written once this much has gathered, so that the client can work on them, and send
 /// more, while the rest are made.
 const FLUSH_BYTES: usize = 4 << 10;
-
-/// Tools run on this thread, and get the stack that they would have in `main`.
-const STACK_BYTES: usize = 8 << 20;
 
 /// All that a thread needs to go on reading.
 pub(super) struct Reader {
@@ -153,10 +150,12 @@ impl Reader {
         call: ToolCall,
         request_bytes: usize,
     ) -> Option<Box<Self>> {
-        if !connection.admit() {
+        connection.pending.take_in_hand();
+        if let Err(reason) = connection.admit() {
             self.unflushed = connection
                 .outbox
-                .push(|out| envelope.write_call(&Err(Error::unavailable(BUSY)), out));
+                .push(|out| envelope.write_call(&Err(Error::unavailable(reason)), out));
+            connection.pending.let_go();
             return Some(self);
         }
         let runtime = connection.runtime();
@@ -192,12 +191,13 @@ impl Reader {
                 reader.unflushed = connection
                     .outbox
                     .push(|out| started.envelope.write_call(&outcome, out));
+                connection.pending.let_go();
             }
             (Poll::Ready(outcome), ..) => connection.answer(ticket, &outcome),
             (Poll::Pending, started, _) => {
-                started
-                    .into_iter()
-                    .for_each(|started| started.register(connection));
+                if let Some(started) = started {
+                    started.register(connection);
+                }
                 let shared = connection.clone();
                 runtime.spawn(async move { shared.answer(ticket, &running.await) });
             }
@@ -214,6 +214,7 @@ impl Started {
             Entry::Call(self.envelope, self.context),
             self.request_bytes,
         );
+        connection.pending.let_go();
     }
 }
 
@@ -230,14 +231,12 @@ impl Loan {
             started.register(connection);
             // The call's own timer is on the blocked thread.
             connection.runtime().spawn(async move {
-                tokio::time::sleep_until(context.deadline().into()).await;
-                let claim = || shared.pending.remove(ticket).inspect(|_| context.cancel());
-                shared.outbox.send_if(claim, |entry, out| {
-                    if let Entry::Call(envelope, _) = entry {
-                        envelope
-                            .write_call(&Err(shared.engine.tools[tool].runner.timed_out()), out);
-                    }
-                });
+                let runner = &shared.engine.tools[tool].runner;
+                runner.expiry(&context).await;
+                if shared.pending.contains(ticket) {
+                    runner.interrupt(&context).await;
+                    shared.answer(ticket, &Err(runner.cut_off(&context)));
+                }
             });
         }
         connection.outbox.flush_soon();

@@ -68,6 +68,7 @@ impl<T> Relay<T> {
     }
 
     /// Passes each overdue loan to `take_over`, which finishes before its lender learns of it.
+    /// At the end, any loan is overdue.
     pub fn watch<E>(&self, mut take_over: impl FnMut(T) -> Result<(), E>) -> Result<(), E> {
         let mut state = self.state.lock();
         while !state.ended {
@@ -86,6 +87,6 @@ impl<T> Relay<T> {
                 }
             }
         }
-        Ok(())
+        state.loan.take().map_or(Ok(()), take_over)
     }
 }
