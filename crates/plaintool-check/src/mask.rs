@@ -1,34 +1,31 @@
 //! Keeps the credentials that were found out of every part of a report.
 
-use aho_corasick::AhoCorasick;
+use std::fmt;
+
+use plaintool_secrets::Scrubber;
 
 use crate::Finding;
 
 /// Stars out known secrets, byte for byte, so that underlines stay where they were.
-#[derive(Debug, Default)]
-pub struct Mask(Option<AhoCorasick>);
+#[derive(Default)]
+pub struct Mask(Scrubber);
+
+impl fmt::Debug for Mask {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Mask")
+    }
+}
 
 impl Mask {
     pub fn new(secrets: &[&str]) -> Self {
-        // A schema is quoted as JSON, in which a secret may have escapes.
-        let escaped = secrets.iter().map(|secret| {
-            let json = serde_json::Value::from(*secret).to_string();
-            json[1..json.len() - 1].to_owned()
-        });
-        let spellings = escaped.chain(secrets.iter().map(|secret| (*secret).to_owned()));
-        Mask(
-            (!secrets.is_empty())
-                .then(|| AhoCorasick::new(spellings).expect("the secrets fit in memory")),
-        )
+        let mut scrubber = Scrubber::new();
+        scrubber.add(secrets.iter().copied());
+        Mask(scrubber)
     }
 
     pub fn apply(&self, text: &mut String) {
-        let Some(secrets) = &self.0 else {
-            return;
-        };
-        let found: Vec<_> = secrets.find_overlapping_iter(text.as_str()).collect();
-        for secret in found {
-            text.replace_range(secret.range(), &"*".repeat(secret.len()));
+        for bytes in self.0.find(text) {
+            text.replace_range(bytes.clone(), &"*".repeat(bytes.len()));
         }
     }
 

@@ -4,12 +4,16 @@ use crate::names::{Naming, is_fact, is_switch, naming};
 use crate::vocabulary::{CREDENTIALS, FORMS, PRIVATE, Words, terms, words};
 
 /// What a table of credentials calls the credential itself.
-static VALUES: Words = Words::new("code digest hash key value data content answer seed sid sess");
+static VALUES: Words =
+    Words::new("code digest hash key value data content answer seed sid sess vars");
+
+/// After `encrypted`, any other word says what was worth encrypting.
+static STATES: Words = Words::new("at on by date enabled version size id type");
 
 /// Tables of credentials, beside those that are named like one.
 static STORES: Words = Words::new(
     "session credential two_factor mfa password_reset password_history auth_code
-     authorization_code verification_code security_question vault keyring",
+     authorization_code verification_code security_question vault keyring second_factor",
 );
 
 /// Tables whose rows are people, or what they sign in or pay with.
@@ -19,9 +23,8 @@ static PEOPLE: Words = Words::new(
 );
 
 /// Secret in a table of [`PEOPLE`]. Elsewhere `tax_id` is a rate's, and `hash` a file's.
-static PERSONAL: Words = Words::new(
-    "hash tax_id tax_number tin sin pan passport security_code access_code mnemonic rands",
-);
+static PERSONAL: Words =
+    Words::new("hash tax_id tax_number tin sin pan passport security_code mnemonic rands");
 
 /// Words that are a secret when they are the whole name, and the tables where they are not.
 static AMBIGUOUS: [(Words, Words); 4] = [
@@ -59,7 +62,8 @@ fn is_secret_anywhere(column: &[String]) -> bool {
         let is_alone = before.is_empty() && after.is_empty();
         match term.as_str() {
             "encrypted" | "hashed" | "crypted" | "ciphertext" => {
-                !is_alone && !is_fact(after) && (before.is_empty() || ends_here)
+                let is_state = after.last().is_some_and(|last| STATES.has(last));
+                !is_alone && !is_state && (before.is_empty() || ends_here)
             }
             "salt" => !before.is_empty() && ends_here,
             term if PRIVATE.has(term) => ends_here,
@@ -81,12 +85,24 @@ fn is_secret_in(table: &[String], column: &[String]) -> bool {
     let has = |wanted: &str| table.iter().any(|word| word == wanted);
     match name {
         "account_number" | "account_no" => has("bank") || has("payout") || has("payment"),
+        "community" => has("snmp"),
+        "session_id" => has("activation"),
         "number" => terms(table).any(|(_, term, after)| after.is_empty() && PRIVATE.has(&term)),
         _ => {
-            let is_store = || ends_with(&STORES) || naming(table) == Naming::Certain;
+            let is_store = || {
+                ends_with(&STORES)
+                    || naming(table) == Naming::Certain
+                    || (matches!(name, "key" | "code") && is_challenge(table))
+            };
             (PERSONAL.has(name) && ends_with(&PEOPLE)) || (VALUES.has(name) && is_store())
         }
     }
+}
+
+/// Whether a table holds what is sent to someone, so that they can prove who they are.
+fn is_challenge(table: &[String]) -> bool {
+    static CHALLENGES: Words = Words::new("invitation invite confirmation otp totp hotp oauth");
+    table.iter().any(|word| CHALLENGES.has(word))
 }
 
 /// The words of a table's name, as it would call one of its rows.

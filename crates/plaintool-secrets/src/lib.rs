@@ -4,6 +4,10 @@
 //! adds the search for credentials in values and texts.
 
 mod columns;
+#[cfg(feature = "shapes")]
+mod file_names;
+#[cfg(feature = "shapes")]
+mod files;
 mod names;
 #[cfg(feature = "shapes")]
 mod samples;
@@ -13,12 +17,18 @@ mod shapes;
 mod spellings;
 #[cfg(feature = "shapes")]
 mod text;
+mod values;
 mod vocabulary;
 
 pub use columns::is_secret_column;
+#[cfg(feature = "shapes")]
+pub use file_names::is_secret_file_name;
+#[cfg(feature = "shapes")]
+pub use files::FileKind;
 pub use names::{is_secret_name, mentions_secret, names_secret};
 #[cfg(feature = "shapes")]
 pub use samples::holds_secrets;
 pub use scrubber::Scrubber;
 #[cfg(feature = "shapes")]
 pub use text::{Secret, in_prose, in_setting, is_secret_default};
+pub use values::{credential_parts, is_secret_value};

@@ -31,6 +31,14 @@ pub fn mentions_secret(name: &str) -> bool {
     naming(&words(name)) >= Naming::Mentioned
 }
 
+/// Whether it is surely a credential that people choose, so that any word may be its value.
+#[cfg(feature = "shapes")]
+pub(crate) fn names_password(name: &str) -> bool {
+    let words = words(name);
+    naming(&words) == Naming::Certain
+        && terms(&words).any(|(_, term, _)| CREDENTIALS.has(&term) || SHORT.has(&term))
+}
+
 pub(crate) fn naming(words: &[String]) -> Naming {
     if is_switch(words) {
         return Naming::Plain;
@@ -54,7 +62,9 @@ pub(crate) fn naming(words: &[String]) -> Naming {
 
 fn of_term(previous: &str, term: &str) -> Naming {
     let pair = || format!("{previous}_{term}");
-    if CREDENTIALS.has(term) || (SHORT.has(term) && HOLDERS.has(previous)) {
+    if previous.is_empty() && term == "pat" {
+        Naming::Possible
+    } else if CREDENTIALS.has(term) || (SHORT.has(term) && HOLDERS.has(previous)) {
         Naming::Certain
     } else if !(TOKENS.has(term) || LOOSE.has(term) || SHORT.has(term)) || LOOK_ALIKES.has(&pair())
     {

@@ -27,6 +27,15 @@ pub(crate) fn spellings(value: &str) -> Vec<String> {
         BASE64_STANDARD_NO_PAD.encode(value),
         BASE64_URL_SAFE_NO_PAD.encode(value),
     ];
+    // Inside a longer text, such as `user:password`, it may start anywhere in a group of three bytes.
+    for skipped in (0..3).filter(|_| value.len() >= 8) {
+        let groups = &value.as_bytes()[skipped..];
+        let groups = &groups[..groups.len() / 3 * 3];
+        forms.extend([
+            BASE64_STANDARD.encode(groups),
+            BASE64_URL_SAFE.encode(groups),
+        ]);
+    }
     for set in [NON_ALPHANUMERIC, UNRESERVED, FORM, COMPONENT, PATH] {
         let encoded = utf8_percent_encode(value, set).to_string();
         let lower_hex = |piece: &str| {

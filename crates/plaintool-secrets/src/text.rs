@@ -28,7 +28,21 @@ pub fn in_setting<'a>(name: &'a str, text: &'a str) -> Option<Secret<'a>> {
         label: name,
         bytes: 0..text.len(),
     });
-    let mut candidates = by_shape(text).chain(whole).chain(by_name(text));
+    // As curl takes it.
+    let login = text.split_once(':').filter(|(user, password)| {
+        matches!(name, "-u" | "--user" | "--proxy-user")
+            && !password.starts_with("//")
+            && user != password
+            && user.parse::<u32>().is_err()
+    });
+    let login = login.map(|(user, _)| Secret {
+        label: "password",
+        bytes: user.len() + 1..text.len(),
+    });
+    let mut candidates = by_shape(text)
+        .chain(whole)
+        .chain(login)
+        .chain(by_name(text));
     candidates.find(|secret| !is_placeholder(&text[secret.bytes.clone()]))
 }
 
@@ -82,14 +96,54 @@ fn by_shape(text: &str) -> impl Iterator<Item = Secret<'_>> {
     })
 }
 
-/// Settings inside a longer text: a query parameter, part of a connection string, a JSON member.
+/// Settings inside a longer text: a query parameter, part of a connection string, a JSON member,
+/// a header, or a flag in a command.
 fn by_name(text: &str) -> impl Iterator<Item = Secret<'_>> {
-    static SETTING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|": *"|: +)([^\x20\t\r\n&;"?]+)"#));
-    SETTING.captures_iter(text).filter_map(|groups| {
-        let (label, bytes) = (groups.get(1)?.as_str(), groups.get(2)?.range());
-        is_secret_name(label).then_some(Secret { label, bytes })
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|["']?[ \t]*:[ \t]*)|--([a-z][a-z-]*) +"#)
+    });
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r#"^(?:"([^"]+)"|'([^']+)'"#,
+            r#"|["']?(?:(?i-u:bearer|basic|token|api-?key|key|bot|ssws) +)?([^\x20\t\r\n&;"?]+))"#,
+        ))
+    });
+    NAME.captures_iter(text).filter_map(|groups| {
+        let name = groups.get(1).or(groups.get(2))?;
+        let (label, start) = (name.as_str(), groups.get(0)?.end());
+        if !is_secret_name(label) {
+            return None;
+        }
+        let value = VALUE
+            .captures(&text[start..])?
+            .iter()
+            .skip(1)
+            .flatten()
+            .next()?;
+        let is_setting = match &text[name.end()..start] {
+            ":" => !is_tag_or_place(&text[..name.start()], label, value.as_str()),
+            _ if groups.get(2).is_some() => names_secret(label) && !value.as_str().starts_with('-'),
+            _ => true,
+        };
+        let end = match text[start..].find(['"', '\n']) {
+            _ if !label.eq_ignore_ascii_case("cookie") || value.start() > 0 => start + value.end(),
+            Some(length) => start + length,
+            None => text.len(),
+        };
+        let bytes = start + value.start()..end;
+        is_setting.then_some(Secret { label, bytes })
     })
+}
+
+/// Whether `name:value` is an image with its tag, a volume or a host's port, and no header.
+fn is_tag_or_place(before: &str, name: &str, value: &str) -> bool {
+    let is_header = name.contains(char::is_uppercase) || name.starts_with("x-");
+    let is_version = value
+        .trim_start_matches('v')
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let is_tag = value == "latest" || value.starts_with('/') || (is_version && value.len() < 8);
+    before.ends_with(['/', '@', '.']) || (!is_header && (is_tag || !names_secret(name)))
 }
 
 /// What people write where a credential will go, or to switch one off.
@@ -103,7 +157,7 @@ pub(crate) fn is_placeholder(value: &str) -> bool {
 }
 
 /// What documentation shows in place of a credential. A person's own password may read the same.
-fn is_example(value: &str) -> bool {
+pub(crate) fn is_example(value: &str) -> bool {
     static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?i-u)^[%<{\[/~]|\$\{|your|xxx|\*\*\*|\.\.\.|example|sample|placeholder|dummy|redacted|replace|insert|123456|abcdef|^(my[-_]?)?(pass|passwd|password|pwd|secret|token|api[-_]?key|test)$",

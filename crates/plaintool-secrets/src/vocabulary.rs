@@ -36,7 +36,7 @@ pub(crate) static CREDENTIALS: Words = Words::new(
      application_key service_key role_key signing_key encryption_key master_key session_key
      activation_key recovery_key reset_key shared_key hmac_key stream_key server_key client_key
      consumer_key subscription_key account_key webhook_key jwt_key crypto_key aes_key otp_key
-     totp_key mfa_key validation_key decryption_key
+     totp_key mfa_key validation_key decryption_key enc_key
      pass_hash pwd_hash pw_hash pin_hash scratch_hash auth_hash login_hash
      security_answer secret_answer password_answer security_stamp
      mfa_seed otp_seed totp_seed two_factor_seed seed_phrase recovery_phrase
@@ -92,13 +92,13 @@ pub(crate) static FACTS: Words = Words::new(
      path file dir filename header prefix suffix last four label title description question scope
      scopes provider issuer audience owner login reset change rotation complexity start end flag
      field param env var ref arn region protected protection usage rate only reuse web git
-     authentication detection scanning automatically manager",
+     authentication detection scanning automatically manager iter iterations rounds rules",
 );
 
 /// A first word that makes a name a switch or a measure: `has_password`.
 pub(crate) static SWITCHES: Words = Words::new(
     "is has no skip use uses require requires required enable enabled disable allow allows show hide
-     must need needs force can should num min max count total",
+     must need needs force can should num min max count total expire",
 );
 
 /// What a database should keep to itself, though it unlocks nothing or is more than a password.
@@ -114,11 +114,13 @@ pub(crate) static PRIVATE: Words = Words::new(
      connection_string conn_string conn_str connection_uri connection_url database_url dsn
      session_data key_hash key_digest authentication_string credential credentials secrets
      passwords auth_code authorization_code authentication_code verification_code reset_code
-     confirmation_code activation_code otp_code mfa_code code_verifier",
+     confirmation_code activation_code otp_code mfa_code code_verifier access_code device_code
+     totp_recover key_auth push_key snmp_community",
 );
 
 /// Other words that names run together with those above.
-static GLUE: Words = Words::new("rol failed window passport passenger pinned compass bypass");
+static GLUE: Words =
+    Words::new("rol oauth hotp failed window passport passenger pinned compass bypass");
 
 /// The words of a name, in lower case and without numbers.
 ///

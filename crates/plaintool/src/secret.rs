@@ -9,7 +9,6 @@ use std::{
 
 use parking_lot::RwLock;
 use plaintool_secrets::Scrubber;
-use serde_json::Value;
 
 use crate::{Error, Result};
 
@@ -27,7 +26,16 @@ impl Secret {
     /// Makes `value` a secret, for the rest of the process's life.
     pub fn new(value: impl Into<String>) -> Self {
         let value = value.into();
-        KNOWN.write().extend([&value]);
+        KNOWN.write().add([&*value]);
+        Self(value.into())
+    }
+
+    /// As [`Secret::new`], for a credential that a person chose. If it is an ordinary word or
+    /// number, such as `admin`, it is replaced only where it stands as a credential
+    /// (`password=admin`), so that data which has the same word stays as it is.
+    pub fn password(value: impl Into<String>) -> Self {
+        let value = value.into();
+        KNOWN.write().add_passwords([&*value]);
         Self(value.into())
     }
 
@@ -68,22 +76,9 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
 }
 
 /// Scrubs a JSON document and keeps it valid.
-pub(crate) fn scrub_json(json: String) -> Result<String> {
-    if KNOWN.read().find(&json).is_empty() {
-        return Ok(json);
-    }
-    Ok(scrub_value(serde_json::from_str(&json)?).to_string())
-}
-
-fn scrub_value(value: Value) -> Value {
-    match value {
-        Value::String(text) => scrub(&text).into(),
-        Value::Number(number) if scrub(&number.to_string()) == REDACTED => REDACTED.into(),
-        Value::Array(items) => items.into_iter().map(scrub_value).collect(),
-        Value::Object(fields) => fields
-            .into_iter()
-            .map(|(key, value)| (scrub(&key).into_owned(), scrub_value(value)))
-            .collect(),
-        other => other,
+pub(crate) fn scrub_json(json: String) -> String {
+    match KNOWN.read().replace_in_json(&json, REDACTED) {
+        Cow::Owned(scrubbed) => scrubbed,
+        Cow::Borrowed(_) => json,
     }
 }

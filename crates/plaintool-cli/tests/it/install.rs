@@ -102,6 +102,23 @@ fn typed_secrets_become_references() {
 }
 
 #[test]
+fn a_header_among_the_arguments_becomes_a_reference_however_it_is_spaced() {
+    for header in ["X-Api-Key: s3cret", "X-Api-Key:s3cret"] {
+        let folder = Folder::new();
+        install(
+            &folder,
+            "claude-code",
+            &["--", "bridge", "--header", header],
+        )
+        .exits(0);
+        assert_eq!(
+            json_in(&folder, ".mcp.json")["mcpServers"]["shop"]["args"][1],
+            header.replace("s3cret", "${SHOP_X_API_KEY}")
+        );
+    }
+}
+
+#[test]
 fn a_url_keeps_its_headers_as_references() {
     let folder = Folder::new();
     let remote = [

@@ -21,7 +21,8 @@ fn columns_of_secrets_are_known_by_name() {
         outgoing_webhook_secret encrypted_otp_secret_iv email_change_token_new rolpassword
         openaiapikey users.hash users.salt customers.tax_id credit_cards.number secret.data
         bank_accounts.account_number user_activation_key otp_backup_codes password2 cvv2
-        password_reset_token password_for_ftp django_session.session_data";
+        password_reset_token password_for_ftp django_session.session_data encrypted_url
+        otp_totp_totpdevice.key oauth2_provider_grant.code account_emailconfirmation.key";
     assert_eq!(misjudged(columns, true), [""; 0]);
 }
 
@@ -31,7 +32,8 @@ fn ordinary_columns_are_spared() {
         content_hash pass_rate passenger pinned compass secretary sort_key api_key_id token_type key
         settings.key settings.value page_token boarding_pass bypass has_password creditcardid
         cardtype customer.accountnumber public_key foods.salt addresses.pincode token_symbol
-        order_lines.tax_id files.hash card_last4 api_keys.name monkey spin passed tokenizer";
+        order_lines.tax_id files.hash card_last4 api_keys.name monkey spin passed tokenizer
+        password_iterations encrypted_at grants.code";
     assert_eq!(misjudged(columns, false), [""; 0]);
 }
 

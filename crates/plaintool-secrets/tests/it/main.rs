@@ -1,4 +1,6 @@
 //! Secrets by name, by shape and by value.
 
 mod columns;
+mod files;
+mod scrubber;
 mod text;

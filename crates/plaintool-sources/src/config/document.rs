@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use plaintool::Secret;
-use plaintool_secrets::mentions_secret;
+use plaintool_secrets::{is_secret_value, mentions_secret};
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -169,8 +169,11 @@ fn text(written: &str, span: &Range<usize>, reader: &Reader<'_>) -> Text {
         reader.stored(name).map(String::from)
     });
     for variable in &expansion.variables {
-        if let (Some(value), true) = (&variable.value, mentions_secret(&variable.name)) {
-            Secret::new(value.clone());
+        if let Some(value) = &variable.value
+            && mentions_secret(&variable.name)
+            && is_secret_value(&[&variable.name], value)
+        {
+            Secret::password(value);
         }
     }
     for (reference, problem) in &expansion.problems {

@@ -8,5 +8,6 @@ mod http;
 mod init;
 mod manual;
 mod postgres;
+mod secrets;
 mod sqlite;
 mod support;

@@ -95,7 +95,7 @@ impl ServedTool {
             json = with_member(json, member)?;
         }
         Ok(Output {
-            json: scrub_json(json)?,
+            json: scrub_json(json),
             content,
         })
     }

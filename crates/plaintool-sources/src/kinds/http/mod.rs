@@ -13,6 +13,7 @@ use std::sync::Arc;
 use client::Api;
 use percent_encoding::percent_decode_str;
 use plaintool::{Secret, Tool};
+use plaintool_secrets::{credential_parts, is_secret_value, mentions_secret};
 use url::Url;
 
 use crate::config::{Fault, Node, Table, ToolTable};
@@ -55,19 +56,24 @@ fn open(table: &Table<'_>) -> Box<dyn Source> {
 
 /// Has the credentials in a header or a query value scrubbed, should the API echo them.
 fn keep_secret(name: &str, node: &Node) {
-    for value in node
-        .variables()
-        .iter()
-        .filter_map(|variable| variable.value.clone())
-    {
-        Secret::new(value);
+    for variable in node.variables() {
+        if let Some(value) = &variable.value
+            && is_secret_value(&[name, &variable.name], value)
+        {
+            keep_credential(value);
+        }
     }
-    if let (true, Some(value)) = (
-        plaintool_secrets::mentions_secret(name),
-        node.to_json().as_str(),
-    ) {
-        // What follows a scheme such as "Bearer" may be echoed alone.
-        Secret::new(value.rsplit(' ').next().unwrap_or(value));
+    if let Some(value) = node.to_json().as_str()
+        && mentions_secret(name)
+        && is_secret_value(&[name], value)
+    {
+        keep_credential(value);
+    }
+}
+
+fn keep_credential(value: &str) {
+    for part in credential_parts(value) {
+        Secret::password(part);
     }
 }
 
@@ -101,7 +107,7 @@ fn read_base_url(table: &Table<'_>) -> Option<Url> {
         .filter(|password| !password.is_empty())
         .unwrap_or(url.username());
     if !credential.is_empty() {
-        Secret::new(percent_decode_str(credential).decode_utf8_lossy());
+        Secret::password(percent_decode_str(credential).decode_utf8_lossy());
     }
     Some(url)
 }

@@ -169,7 +169,7 @@ impl Address {
             .as_ref()
             .filter(|password| !public.contains(password))
         {
-            Secret::new(password);
+            Secret::password(password);
         }
     }
 

@@ -1,0 +1,104 @@
+use plaintool_secrets::{FileKind, is_secret_file_name};
+
+#[test]
+fn a_copy_of_a_secret_file_is_one_too() {
+    for name in [
+        "prod.env.bak",
+        "secrets.yaml~",
+        "#secrets.yaml#",
+        "terraform.tfvars",
+        "terraform.tfstate.1700000000.backup",
+        "kubeconfig",
+        "server.PEM.old",
+        "credentials (1).json",
+        "secrets - Copy.toml",
+        "app.env.production",
+        "id_rsa.2024-01-05",
+    ] {
+        assert!(is_secret_file_name(name), "{name}");
+    }
+    for name in [
+        "notes.bak",
+        "vite.env.d.ts",
+        "secrets.md",
+        "monkey",
+        "kubeconfig.go",
+    ] {
+        assert!(!is_secret_file_name(name), "{name}");
+    }
+}
+
+#[test]
+fn credentials_are_found_in_the_files_that_people_keep_them_in() {
+    let random = "a8Kq".repeat(16);
+    for (path, text) in [
+        ("database.yml", "production:\n  password: tiger\n"),
+        ("database.yml.bak", "url: postgres://app:tiger@db/shop"),
+        ("app.properties", "spring.datasource.password=Tiger!7"),
+        ("appsettings.json", r#"{"Db": "Server=db;Password=tiger;"}"#),
+        ("web.config", r#"<add key="SmtpPassword" value="tiger"/>"#),
+        ("settings.xml", "<password>tiger</password>"),
+        ("pod.yaml", "- name: DB_PASSWORD\n  value: tiger"),
+        ("s.yaml", "kind: Secret\ndata:\n  a: dGlnZXI=\n"),
+        ("wp-config.php", "define( 'DB_PASSWORD', 'tiger' );"),
+        ("settings.py", "SECRET_KEY = 'x(7!kq'"),
+        ("deploy", "export GITHUB_TOKEN=q7Zr41x"),
+        ("cluster", &format!("    client-key-data: {random}")),
+        ("config.json", &format!(r#"{{"auth": "{random}"}}"#)),
+        ("export.csv", "name,url,username,password\r\na,b,c,d"),
+        ("export.csv", "Logins\n\n\"url\";\"login_password\"\na;b"),
+        ("shadow", &format!("root:$6$salt${random}:1:")),
+        ("notes.md", &format!("Use ghp_{random}.")),
+        (
+            "key.asc",
+            &format!(
+                "-----BEGIN PGP PRIVATE KEY BLOCK-----\r\nVersion: GnuPG v2\r\nComment: Zoë\r\n\r\n{random}"
+            ),
+        ),
+    ] {
+        assert!(
+            FileKind::of(path).holds_credentials(text, true),
+            "{path}: {text}"
+        );
+    }
+}
+
+#[test]
+fn references_labels_and_examples_are_no_credentials() {
+    for (path, text) in [
+        (
+            "database.yml",
+            "password:\nhost: db\npassword: <%= ENV['PW'] %>",
+        ),
+        (
+            "compose.yml",
+            "PASSWORD: ${PW}\nPASSWORD_FILE: /run/secrets/pw\nurl: pg://a:${PW}@db",
+        ),
+        (
+            "ci.yml",
+            "id-token: write\ntoken: ${{ secrets.T }}\nsecrets: inherit",
+        ),
+        (
+            "package.json",
+            r#"{"registry-auth-token": "^5.0.1", "a": ["password", "name"]}"#,
+        ),
+        (
+            "en.json",
+            r#"{"password": "Password", "new_password": "Enter a new one"}"#,
+        ),
+        ("locales/fi.yml", "password: Salasana"),
+        ("main.tf", "password = var.db_password"),
+        ("settings.py", "PASSWORD = os.environ['PW']"),
+        (
+            "guide.md",
+            "Set password: tiger, or use postgres://user:pass@localhost/db.",
+        ),
+        ("tickets.csv", "id,subject\n1,password\n2,Forgot password"),
+        ("users.csv", "name,password_changed_at\nann,2024"),
+    ] {
+        assert!(
+            !FileKind::of(path).holds_credentials(text, true),
+            "{path}: {text}"
+        );
+    }
+}
