@@ -1,8 +1,12 @@
 //! The `files` source: lists, searches and reads what is under one folder.
 
+mod contents;
 mod folder;
 mod list;
+mod listing;
 mod read;
+mod recent;
+mod report;
 mod rules;
 mod search;
 mod walk;

@@ -1,16 +1,17 @@
 //! `read_file`, a page at a time.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::Read;
 use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use cap_std::fs::Metadata;
+use encoding_rs::UTF_8;
 use plaintool::prelude::*;
 use plaintool::{Call, Param, Tool};
 
 use super::Names;
-use super::folder::{Folder, decode, explain};
+use super::contents::{Contents, Place};
+use super::folder::{Folder, Refusal};
 use crate::source::budget;
 
 #[data]
@@ -19,7 +20,10 @@ struct Excerpt {
     text: String,
     /// The number of the line that `text` starts in.
     line: u64,
-    /// Present when the file is not UTF-8, and U+FFFD stands for the bytes that could not be read.
+    /// The encoding that the file was read in. Absent for UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<String>,
+    /// Present when U+FFFD stands for bytes that could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     lossy: Option<bool>,
     /// Pass it as `cursor` for the next part. Absent on the last.
@@ -69,94 +73,62 @@ pub(super) fn tool(folder: Arc<Folder>, names: &Names) -> Tool {
 
 fn read(folder: &Folder, call: &Call) -> Result<Excerpt> {
     let path: String = call.arg("path")?;
-    let root = folder.root()?;
+    let root = folder.root(false)?;
     let found = root.find(&path)?;
     if found.is_folder {
         return Err(Error::invalid_input(format!(
             "\"{path}\" is a folder, not a file."
         )));
     }
-    if root.holds_a_key(&found.path) {
-        return Err(Error::forbidden(format!(
-            "\"{path}\" holds a private key, so it is not shown."
-        )));
-    }
-    let file = root
-        .handle
-        .open(&found.path)
-        .map_err(|error| explain(&error, &path))?;
-    let version = version(&found.path, &file.metadata()?);
-    let mut reader = BufReader::with_capacity(64 << 10, decode(file));
+    let failed = |error| Refusal::Failed(error).explain(&path);
+    let text = match root.contents(&found.path, call.context()).map_err(failed)? {
+        Contents::Text(text) => text,
+        Contents::Binary => {
+            return Err(Error::not_supported(format!(
+                "\"{path}\" is a binary file, and this tool reads only text."
+            )));
+        }
+        Contents::Credentials => {
+            return Err(Error::forbidden(format!(
+                "\"{path}\" holds a password, a token or a private key, so it is not shown."
+            )));
+        }
+    };
+    let version = digest(&text.version);
+    let encoding = text.encoding();
 
     let cursor = call
         .arguments()
         .get("cursor")
         .and_then(Value::as_str)
         .filter(|cursor| !cursor.is_empty());
-    let (offset, line) = match cursor {
-        Some(cursor) => skip(
-            &mut reader,
-            open_cursor(cursor, version)?,
-            u64::MAX,
-            call.context(),
-        )?,
-        None => skip(
-            &mut reader,
-            u64::MAX,
-            call.arg("start_line")?,
-            call.context(),
-        )?,
+    let start = match cursor {
+        Some(cursor) => text.start_at(open_cursor(cursor, version)?, u64::MAX),
+        None => text.start_at(u64::MAX, call.arg("start_line")?),
     };
+    let (Place { offset, line }, reader) = start.map_err(failed)?;
     let mut bytes = Vec::new();
-    reader
-        .take(budget(call) as u64 + 4)
-        .read_to_end(&mut bytes)?;
-    if bytes.contains(&0) {
-        return Err(Error::not_supported(format!(
-            "\"{path}\" is a binary file, and this tool reads only text."
-        )));
-    }
+    let mut reader = reader.take(budget(call) as u64 + 4);
+    reader.read_to_end(&mut bytes).map_err(failed)?;
     if bytes.is_empty() && offset > 0 {
         return Err(Error::invalid_input(format!(
             "\"{path}\" ends before that line."
         )));
     }
     let part = &bytes[..fitting(&bytes, budget(call))];
+    let text = String::from_utf8_lossy(part);
+    let is_lossy = match encoding == UTF_8 {
+        true => text.as_bytes() != part,
+        false => text.contains(char::REPLACEMENT_CHARACTER),
+    };
     Ok(Excerpt {
-        text: String::from_utf8_lossy(part).into(),
+        text: text.into(),
         line,
-        lossy: str::from_utf8(part).is_err().then_some(true),
+        encoding: (encoding != UTF_8).then(|| encoding.name().into()),
+        lossy: is_lossy.then_some(true),
         next_cursor: (part.len() < bytes.len())
             .then(|| seal_cursor(offset + part.len() as u64, version)),
     })
-}
-
-/// Reads up to an offset or the start of a line, whichever comes first, and gives both.
-fn skip(
-    reader: &mut impl BufRead,
-    to_offset: u64,
-    to_line: u64,
-    context: &Context,
-) -> io::Result<(u64, u64)> {
-    let (mut offset, mut line) = (0, 1);
-    while offset < to_offset && line < to_line && !context.is_cancelled() {
-        let chunk = reader.fill_buf()?;
-        let room = usize::try_from(to_offset - offset).unwrap_or(usize::MAX);
-        let mut chunk = &chunk[..chunk.len().min(room)];
-        let available = chunk.len();
-        if available == 0 {
-            break;
-        }
-        while line < to_line && !chunk.is_empty() {
-            let rest = chunk;
-            let length = chunk.skip_until(b'\n')?;
-            line += u64::from(rest[length - 1] == b'\n');
-        }
-        let consumed = available - chunk.len();
-        reader.consume(consumed);
-        offset += consumed as u64;
-    }
-    Ok((offset, line))
 }
 
 /// How many bytes fit the budget once written as JSON. It ends at a line's end if it can, then at
@@ -196,14 +168,8 @@ fn json_length(character: char) -> usize {
     }
 }
 
-/// Tells a file from others, and from itself after an edit, on every replica.
-fn version(path: &str, metadata: &Metadata) -> [u8; 4] {
-    let modified = metadata
-        .modified()
-        .ok()
-        .map(|time| time.into_std().duration_since(std::time::UNIX_EPOCH));
-    let identity = format!("{path} {} {modified:?}", metadata.len());
-    let digest = ring::digest::digest(&ring::digest::SHA256, identity.as_bytes());
+fn digest(version: &str) -> [u8; 4] {
+    let digest = ring::digest::digest(&ring::digest::SHA256, version.as_bytes());
     std::array::from_fn(|index| digest.as_ref()[index])
 }
 

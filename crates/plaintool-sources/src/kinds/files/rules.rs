@@ -3,64 +3,15 @@
 use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use cap_std::ambient_authority;
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, File};
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use regex::bytes::Regex;
+use plaintool_secrets::{FileKind, is_secret_file_name};
 
 use crate::config::{Fault, Table};
-use crate::text::composed;
-
-/// Names under which keys and credentials are usually saved.
-const KEY_FILES: &[&str] = &[
-    "*.pem",
-    "*.key",
-    "*.p8",
-    "*.p12",
-    "*.pfx",
-    "*.ppk",
-    "*.jks",
-    "*.keystore",
-    "*.kdbx",
-    "*.gpg",
-    "*.env",
-    "*.tfstate",
-    "*.tfstate.backup",
-    ".env",
-    ".env.*",
-    ".netrc",
-    ".npmrc",
-    ".pgpass",
-    ".pypirc",
-    ".git-credentials",
-    ".aws",
-    ".gnupg",
-    ".ssh",
-    "id_rsa*",
-    "id_dsa*",
-    "id_ecdsa*",
-    "id_ed25519*",
-    "client_secret*.json",
-    "credentials",
-    "credentials.json",
-    "service[-_]account*.json",
-    "secrets.json",
-    "secrets.toml",
-    "secrets.yaml",
-    "secrets.yml",
-];
-
-/// A key in PEM or PuTTY's format, or a cloud account's in JSON. Prose that quotes a header has no
-/// line of base64 after it.
-static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
-    let pem =
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\[rn])+([A-Za-z0-9+/]{40}|Proc-Type:)";
-    Regex::new(&format!("(?-u){pem}|^PuTTY-User-Key-File-")).expect("the pattern is valid")
-});
-const KEY_SEARCH_BYTES: u64 = 8 << 10;
+use crate::text::{self, composed};
 
 /// In rising order of precedence, as in ripgrep.
 const IGNORE_FILES: [&str; 3] = [".git/info/exclude", ".gitignore", ".ignore"];
@@ -71,7 +22,6 @@ pub(super) struct Rules {
     show_hidden: bool,
     show_ignored: bool,
     show_keys: bool,
-    keys: Gitignore,
     excluded: Gitignore,
 }
 
@@ -89,15 +39,6 @@ struct Layer {
 
 impl Rules {
     pub fn read(table: &Table<'_>) -> Self {
-        let mut keys = any_case();
-        for pattern in if table.flag("show_keys") {
-            &[]
-        } else {
-            KEY_FILES
-        } {
-            keys.add_line(None, pattern)
-                .expect("the built-in patterns are valid");
-        }
         let mut excluded = any_case();
         for pattern in table.texts("exclude").unwrap_or_default() {
             if let Err(error) = excluded.add_line(None, &composed(&pattern.value)) {
@@ -110,7 +51,6 @@ impl Rules {
             show_hidden: table.flag("show_hidden"),
             show_keys: table.flag("show_keys"),
             show_ignored: table.flag("show_ignored"),
-            keys: keys.build().expect("the built-in patterns are valid"),
             excluded: excluded.build().unwrap_or_else(|error| {
                 table.fault(
                     "exclude",
@@ -127,23 +67,37 @@ impl Rules {
         let path = &*composed(path);
         let name = path.rsplit('/').next().unwrap_or(path);
         (name.starts_with('.') && !self.show_hidden)
-            || self.keys.matched(path, is_folder).is_ignore()
             || self.excluded.matched(path, is_folder).is_ignore()
             || ignores.hides(path, is_folder)
     }
 
-    /// Whether a file that starts like this is a private key, whatever it is called.
-    pub fn hides_contents(&self, file: impl Read) -> bool {
-        let mut start = Vec::new();
-        let _ = super::folder::decode(file)
-            .take(KEY_SEARCH_BYTES)
-            .read_to_end(&mut start);
-        !self.show_keys && PRIVATE_KEY.is_match(&start)
+    /// Whether an entry under `root` has a name that keys and credentials are saved under.
+    pub fn holds_back(&self, root: &Dir, path: &str, is_folder: bool) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        // Keynote saves a presentation as `.key` too: as a ZIP archive, or as a folder with an index.
+        let is_presentation = || {
+            let mut start = [0; 4];
+            if is_folder {
+                let has = |index| root.exists(format!("{path}/{index}"));
+                return ["Index.zip", "index.apxl", "index.apxl.gz"]
+                    .into_iter()
+                    .any(has);
+            }
+            let read = open_file(root, path).map(|mut file| file.read_exact(&mut start));
+            read.is_some() && start == *b"PK\x03\x04"
+        };
+        !self.show_keys
+            && is_secret_file_name(name)
+            && !(name.to_lowercase().ends_with(".key") && is_presentation())
+    }
+
+    /// How the text of a file is screened for credentials, if it is.
+    pub fn screens(&self, path: &str) -> Option<FileKind> {
+        (!self.show_keys).then(|| FileKind::of(path))
     }
 
     /// The ignore files above the served folder, up to the top of the repository that it is in.
     pub fn around(&self, served: &Path) -> Ignores {
-        let served = served.canonicalize().unwrap_or_default();
         let folders: Vec<_> = served.ancestors().collect();
         let top = folders
             .iter()
@@ -222,14 +176,15 @@ pub(super) fn any_case() -> GitignoreBuilder {
     builder
 }
 
-fn read_ignore_file(folder: &Dir, name: &str) -> Option<String> {
+fn open_file(folder: &Dir, path: &str) -> Option<File> {
     // Opening a pipe would wait for ever.
     folder
-        .metadata(name)
+        .metadata(path)
         .ok()
         .filter(|metadata| metadata.is_file())?;
-    let mut bytes = Vec::new();
-    let file = folder.open(name).ok()?.take(MAX_IGNORE_FILE_BYTES);
-    super::folder::decode(file).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into())
+    folder.open(path).ok()
+}
+
+fn read_ignore_file(folder: &Dir, name: &str) -> Option<String> {
+    text::read_from(open_file(folder, name)?.take(MAX_IGNORE_FILE_BYTES)).ok()
 }

@@ -1,16 +1,17 @@
 //! `search_files`, on ripgrep's searcher.
 
-use std::io::{self, BufReader, Read};
-use std::ops::ControlFlow;
+use std::io;
 use std::sync::Arc;
 
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{BinaryDetection, SearcherBuilder, sinks};
+use grep_searcher::{Searcher, SearcherBuilder, sinks};
 use plaintool::prelude::*;
 use plaintool::{Call, Param, Tool};
 
+use super::contents::{Contents, Text};
 use super::folder::Folder;
+use super::report::{LeftOut, Reason, Report};
 use super::walk::Walk;
 use super::{Names, glob_parameter, path_parameter};
 use crate::text::{composed, decomposed};
@@ -35,6 +36,15 @@ struct Match {
     truncated: Option<bool>,
 }
 
+#[data]
+struct Matches {
+    #[serde(flatten)]
+    page: Page<Match>,
+    /// What could not be searched. Absent when there is nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<LeftOut>,
+}
+
 pub(super) fn tool(folder: Arc<Folder>, names: &Names) -> Tool {
     let Names {
         list,
@@ -45,7 +55,7 @@ pub(super) fn tool(folder: Arc<Folder>, names: &Names) -> Tool {
     let description = format!(
         "Find the lines that contain some text, across the text files in {place}. Use it when you know what a file says \
          but not which file it is. To find files by name, use [`{list}`]; for the text around a match, use [`{read}`]. \
-         Read-only. Returns: `items`, each with `path`, `line` and `text`."
+         Read-only. Returns: `items`, each with `path`, `line` and `text`, and `left_out` for files that were not searched."
     );
     let switch = |name, description| {
         Param::new(name, description, json!({"type": "boolean"})).default(json!(false))
@@ -71,14 +81,14 @@ pub(super) fn tool(folder: Arc<Folder>, names: &Names) -> Tool {
             "Whether upper and lower case must match.",
         ))
         .paged(MATCHES_PER_PAGE)
-        .output::<Page<Match>>()
+        .output::<Matches>()
         .run_blocking(move |call: Call| search(&folder, &call))
 }
 
-fn search(folder: &Folder, call: &Call) -> Result<Page<Match>> {
+fn search(folder: &Folder, call: &Call) -> Result<Matches> {
     let paging = call.paging()?;
     let after: Option<(String, u64)> = paging.after()?;
-    let root = folder.root()?;
+    let root = folder.root(after.is_some())?;
     let start = root.find(&call.arg::<String>("path")?)?;
     let matcher = RegexMatcherBuilder::new()
         .case_insensitive(!call.arg::<bool>("case_sensitive")?)
@@ -90,46 +100,53 @@ fn search(folder: &Folder, call: &Call) -> Result<Page<Match>> {
             Error::invalid_input(format!("`query` cannot be searched for: {error}"))
         })?;
     let mut searcher = SearcherBuilder::new()
-        .binary_detection(BinaryDetection::quit(0))
+        .bom_sniffing(false)
         .heap_limit(Some(HEAP_LIMIT))
         .build();
 
-    let mut matches = Vec::new();
+    let mut report = Report::new(&paging);
     let from = after.as_ref().map(|(path, _)| path.as_str());
-    Walk::new(&root, call, from, true)?.run(&start, &mut |path, is_folder| {
-        let Some(Ok(file)) = (!is_folder).then(|| root.handle.open(path)) else {
-            return Ok(ControlFlow::Continue(()));
-        };
-        let given = after
-            .as_ref()
-            .filter(|_| from == Some(path))
-            .map_or(0, |(_, line)| *line);
-        let earlier = matches.len();
-        let sink = sinks::Bytes(|line, bytes| {
-            if line > given {
-                matches.push(excerpt(path, line, bytes, &matcher));
-            }
-            Ok(matches.len() <= paging.limit())
-        });
-        // Buffered, so that looking for a byte-order mark takes no system call of its own.
-        let file = BufReader::new(Cancellable(file, call.context()));
-        searcher
-            .search_reader(&matcher, file, sink)
-            .map_err(|error| {
-                Error::precondition(format!(
-                    "\"{path}\" cannot be searched ({error}). Leave it out with `path` or `glob`."
-                ))
-            })?;
-        if matches.len() > earlier && root.holds_a_key(path) {
-            matches.truncate(earlier);
+    Walk::new(&root, call, true)?.run(&start, from, &mut report, &mut |stop, report| {
+        if stop.is_folder {
+            return;
         }
-        Ok(if matches.len() > paging.limit() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
+        let first_line = match &after {
+            Some((path, line)) if path == stop.path => line.saturating_add(1),
+            _ => 1,
+        };
+        let reason = match root.contents(stop.target, call.context()) {
+            Ok(Contents::Text(text)) => {
+                match search_text(&mut searcher, &matcher, stop.path, text, first_line, report) {
+                    Ok(()) => return,
+                    // The searcher's own error, unlike the system's, has no number.
+                    Err(error) if error.raw_os_error().is_none() => Reason::LongLine,
+                    Err(_) => Reason::Unreadable,
+                }
+            }
+            Ok(Contents::Binary) => Reason::Binary,
+            Ok(Contents::Credentials) => Reason::Credentials,
+            Err(_) => Reason::Unreadable,
+        };
+        report.leave_out(stop.path, reason);
     })?;
-    paging.page_by_key(matches, |found| (found.path.clone(), found.line))
+    let (page, left_out) = report.finish(|found| (found.path.clone(), found.line))?;
+    Ok(Matches { page, left_out })
+}
+
+fn search_text(
+    searcher: &mut Searcher,
+    matcher: &RegexMatcher,
+    path: &str,
+    text: Text,
+    first_line: u64,
+    report: &mut Report<'_, Match>,
+) -> io::Result<()> {
+    let (start, reader) = text.start_at(u64::MAX, first_line)?;
+    let sink = sinks::Bytes(|line, bytes| {
+        report.push(excerpt(path, start.line + line - 1, bytes, matcher));
+        Ok(!report.is_full())
+    });
+    searcher.search_reader(matcher, reader, sink)
 }
 
 /// A phrase is found however its accents are encoded, and with no-break spaces for its spaces.
@@ -144,6 +161,7 @@ fn patterns(query: String, is_regex: bool) -> Vec<String> {
 }
 
 fn excerpt(path: &str, line: u64, bytes: &[u8], matcher: &RegexMatcher) -> Match {
+    let bytes = &bytes[bytes.iter().take_while(|byte| **byte == 0).count()..];
     let found = matcher
         .find(bytes)
         .ok()
@@ -151,7 +169,7 @@ fn excerpt(path: &str, line: u64, bytes: &[u8], matcher: &RegexMatcher) -> Match
         .map_or(0, |found| found.start());
     // Scrubbed before it is cut, since half of a secret would not be recognised.
     let whole = String::from_utf8_lossy(bytes);
-    let whole = plaintool::scrub(whole.trim_end_matches(['\r', '\n']));
+    let whole = plaintool::scrub(whole.trim_end_matches(['\r', '\n', '\0']));
     let is_long = whole.len() > MAX_LINE_BYTES;
     let start = if is_long {
         whole.floor_char_boundary(found.saturating_sub(BYTES_BEFORE_MATCH))
@@ -163,17 +181,5 @@ fn excerpt(path: &str, line: u64, bytes: &[u8], matcher: &RegexMatcher) -> Match
         line,
         text: whole[start..whole.floor_char_boundary(start + MAX_LINE_BYTES)].into(),
         truncated: is_long.then_some(true),
-    }
-}
-
-/// Stops a long file's search when the call ends.
-struct Cancellable<'a, R>(R, &'a Context);
-
-impl<R: Read> Read for Cancellable<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.1.is_cancelled() {
-            return Err(io::Error::other("time ran out"));
-        }
-        self.0.read(buffer)
     }
 }

@@ -1,12 +1,11 @@
 //! Visits the visible entries under a folder in the order of their paths, so that a walk can resume.
 
-use std::cmp::Ordering;
-use std::ops::ControlFlow;
-
 use ignore::gitignore::Gitignore;
 use plaintool::{Call, Context, Error, Result};
 
-use super::folder::{Found, Root, join, or_dot};
+use super::folder::{Found, Level, Refusal, Root, join};
+use super::listing::Kind;
+use super::report::{Reason, Report};
 use super::rules::{Ignores, any_case};
 use crate::text::composed;
 
@@ -17,21 +16,22 @@ pub(super) struct Walk<'a> {
     root: &'a Root<'a>,
     context: &'a Context,
     glob: Option<Gitignore>,
-    /// Entries before this path are passed over.
-    from: Option<&'a str>,
     recursive: bool,
 }
 
-type Visit<'a> = dyn FnMut(&str, bool) -> Result<ControlFlow<()>> + 'a;
+/// A file or folder on the way.
+pub(super) struct Stop<'a> {
+    pub path: &'a str,
+    /// The same, unless it is a link.
+    pub target: &'a str,
+    pub is_folder: bool,
+}
+
+type Visit<'a, T> = dyn FnMut(Stop<'_>, &mut Report<'_, T>) + 'a;
 
 impl<'a> Walk<'a> {
     /// A walk that keeps to the call's `glob`.
-    pub fn new(
-        root: &'a Root<'a>,
-        call: &'a Call,
-        from: Option<&'a str>,
-        recursive: bool,
-    ) -> Result<Self> {
+    pub fn new(root: &'a Root<'a>, call: &'a Call, recursive: bool) -> Result<Self> {
         let pattern = call.arguments().get("glob").and_then(|glob| glob.as_str());
         let glob = pattern
             .filter(|pattern| !pattern.is_empty())
@@ -47,78 +47,124 @@ impl<'a> Walk<'a> {
             root,
             context: call.context(),
             glob: glob.transpose()?,
-            from,
             recursive,
         })
     }
 
-    /// Calls `visit` with each path and whether it is a folder, until it breaks.
-    pub fn run(&self, start: &Found, visit: &mut Visit<'_>) -> Result<()> {
-        let flow = match start.is_folder {
-            true => self.folder(&start.path, &start.ignores, visit),
-            false => visit(&start.path, false),
-        };
-        flow.map(drop)
+    /// Calls `visit` with each entry from the path `from` on, until the report is full.
+    pub fn run<T>(
+        &self,
+        start: &Found,
+        from: Option<&str>,
+        report: &mut Report<'_, T>,
+        visit: &mut Visit<'_, T>,
+    ) -> Result<()> {
+        let path = &start.path;
+        if !start.is_folder {
+            visit(
+                Stop {
+                    path,
+                    target: path,
+                    is_folder: false,
+                },
+                report,
+            );
+            return self.check_time();
+        }
+        let level = self.root.level(path, &start.ignores);
+        let level = level.map_err(|error| Refusal::Failed(error).explain(path))?;
+        let from = from.and_then(|from| from.strip_prefix(&join(path, "")));
+        self.folder(path, &level, from, 0, report, visit)
     }
 
-    fn folder(
+    /// `from` starts at this folder.
+    fn folder<T>(
+        &self,
+        folder: &str,
+        level: &Level,
+        from: Option<&str>,
+        depth: usize,
+        report: &mut Report<'_, T>,
+        visit: &mut Visit<'_, T>,
+    ) -> Result<()> {
+        let (first, below) = match from.and_then(|from| from.split_once('/')) {
+            Some((first, below)) => (first, Some(below)),
+            None => (from.unwrap_or_default(), None),
+        };
+        for entry in level.listing.from(first) {
+            let path = &join(folder, &entry.name);
+            let is_folder = entry.kind == Kind::Folder;
+            let from = below.filter(|_| &*entry.name == first);
+            // The glob is one pattern, and passes over most files sooner than the rules would.
+            let is_wanted = from.is_none() && self.matches(path, is_folder);
+            if !is_wanted && entry.kind == Kind::File {
+                continue;
+            }
+            let found = self.root.admit(path, is_folder, &level.ignores);
+            let found = found.and_then(|()| match entry.kind {
+                Kind::Link => self.root.follow(path).map(Some),
+                _ => Ok(None),
+            });
+            match found {
+                Err(Refusal::Hidden) => {}
+                Err(_) if !(is_wanted || is_folder) => {}
+                Err(Refusal::Credentials) => report.leave_out(path, Reason::Credentials),
+                Err(Refusal::Outside) => report.leave_out(path, Reason::LinkOutside),
+                Err(Refusal::Failed(_)) => report.leave_out(path, Reason::Unreadable),
+                Ok(_) if entry.kind == Kind::Unnamed => report.leave_out(path, Reason::Unnamed),
+                // Entering it could go round in circles.
+                Ok(Some(target)) if target.is_folder => {
+                    report.leave_out(path, Reason::LinkToFolder)
+                }
+                Ok(target) => {
+                    if is_wanted {
+                        let target = target.as_ref().map_or(path, |target| &target.path);
+                        visit(
+                            Stop {
+                                path,
+                                target,
+                                is_folder,
+                            },
+                            report,
+                        );
+                    }
+                    if is_folder && self.recursive && !report.is_full() {
+                        self.enter(path, &level.ignores, from, depth + 1, report, visit)?;
+                    }
+                }
+            }
+            self.check_time()?;
+            if report.is_full() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn enter<T>(
         &self,
         path: &str,
         above: &Ignores,
-        visit: &mut Visit<'_>,
-    ) -> Result<ControlFlow<()>> {
-        // A folder that cannot be read is still listed, as an empty one.
-        let Ok(folder) = self.root.handle.open_dir(or_dot(path)) else {
-            return Ok(ControlFlow::Continue(()));
-        };
-        let ignores = self.root.rules.enter(&folder, path, above);
-        let entries = folder.entries().into_iter().flatten().flatten();
-        let entries = entries.filter_map(|entry| {
-            Some((
-                entry.file_name().into_string().ok()?,
-                entry.file_type().ok()?,
-            ))
-        });
-        let mut entries: Vec<_> = entries.collect();
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        drop(folder);
-
-        for (name, kind) in entries {
-            if self.context.is_cancelled() {
-                return Err(Error::timeout(
-                    "The search ran out of time. Narrow it with `path` or `glob`.",
-                ));
-            }
-            let path = join(path, &name);
-            let is_due = self.from.is_none_or(|from| order(&path, from).is_ge());
-            let holds_from = self.from.is_some_and(|from| {
-                from.strip_prefix(&path)
-                    .is_some_and(|rest| rest.starts_with('/'))
-            });
-            // The glob is one pattern, and passes over most files sooner than the rules would.
-            let is_wanted = self.matches(&path, kind.is_dir());
-            if !(is_due || holds_from)
-                || !(is_wanted || kind.is_dir())
-                || self.root.rules.hides(&path, kind.is_dir(), &ignores)
-            {
-                continue;
-            }
-            // Links to folders are not entered: what they lead to is either outside or visited anyway.
-            let is_file = kind.is_file()
-                || (kind.is_symlink() && self.root.find(&path).is_ok_and(|found| !found.is_folder));
-            if is_due
-                && (is_file || kind.is_dir())
-                && is_wanted
-                && visit(&path, kind.is_dir())?.is_break()
-            {
-                return Ok(ControlFlow::Break(()));
-            }
-            let descends = kind.is_dir() && self.recursive && path.matches('/').count() < MAX_DEPTH;
-            if descends && self.folder(&path, &ignores, visit)?.is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
+        from: Option<&str>,
+        depth: usize,
+        report: &mut Report<'_, T>,
+        visit: &mut Visit<'_, T>,
+    ) -> Result<()> {
+        match self.root.level(path, above) {
+            Ok(_) if depth > MAX_DEPTH => report.leave_out(path, Reason::TooDeep),
+            Ok(level) => self.folder(path, &level, from, depth, report, visit)?,
+            Err(_) => report.leave_out(path, Reason::Unreadable),
         }
-        Ok(ControlFlow::Continue(()))
+        Ok(())
+    }
+
+    fn check_time(&self) -> Result<()> {
+        match self.context.is_cancelled() {
+            true => Err(Error::timeout(
+                "The search ran out of time. Narrow it with `path` or `glob`.",
+            )),
+            false => Ok(()),
+        }
     }
 
     fn matches(&self, path: &str, is_folder: bool) -> bool {
@@ -129,9 +175,4 @@ impl<'a> Walk<'a> {
                     .is_ignore()
         })
     }
-}
-
-/// The order of the walk: a folder's contents come before its next sibling.
-fn order(a: &str, b: &str) -> Ordering {
-    a.split('/').cmp(b.split('/'))
 }

@@ -1,5 +1,7 @@
 //! The files source.
 
+mod complete;
+
 use plaintool::ErrorType::{Forbidden, InvalidInput, NotFound, NotSupported, Unavailable};
 use plaintool::Result;
 use plaintool::testing::TestClient;
@@ -160,11 +162,11 @@ fn text_is_read_however_it_was_saved() {
     assert_eq!(read(&client, "empty.txt").unwrap()["text"], "");
     assert_eq!(
         read(&client, "latin.txt").unwrap(),
-        json!({"text": "caf\u{fffd}", "line": 1, "lossy": true})
+        json!({"text": "café", "line": 1, "encoding": "windows-1252"})
     );
     assert_eq!(
         paths(&client, "search_files", json!({"query": "CAFÉ"})),
-        ["bom.txt", "utf16.txt"]
+        ["bom.txt", "latin.txt", "utf16.txt"]
     );
     fails(read(&client, "image.png"), NotSupported, "binary");
     fails(read(&client, "."), InvalidInput, "is a folder");
