@@ -93,14 +93,7 @@ fn probe(session: &mut Session, settings: &Settings) -> Result<Greeting, Error> 
     let patience = PROBE_PATIENCE.min(settings.timeout / 2);
     let mut modern = match session.next_reply(&[discovery], patience, &mut Unattended)? {
         Some((_, reply)) => match discovered(reply) {
-            Err(
-                error @ (Error::Status {
-                    status: 401 | 403, ..
-                }
-                | Error::Connection(_)),
-            ) => {
-                return Err(error);
-            }
+            // Even a 401 may be about this method alone, at a gateway that does not know it.
             Err(refusal) => Some(Err(refusal)),
             Ok(greeting) => return Ok(greeting),
         },
@@ -132,6 +125,13 @@ fn probe(session: &mut Session, settings: &Settings) -> Result<Greeting, Error> 
     }
     match modern {
         Some(Ok(greeting)) => Ok(greeting),
+        // A modern server refuses `initialize` anyhow, so the reason is what stopped the probe.
+        Some(Err(
+            error @ (Error::Status {
+                status: 401 | 403, ..
+            }
+            | Error::Connection(_)),
+        )) => Err(error),
         _ => Err(refusal.unwrap_or_else(|| session.timed_out(initialization))),
     }
 }

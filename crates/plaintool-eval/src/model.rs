@@ -1,11 +1,10 @@
 //! Which model to ask, where it is served, and the requests that it is sent.
 
 use std::fmt;
-use std::net::IpAddr;
 use std::str::FromStr;
 
 use plaintool_catalog::Tool;
-use reqwest::Url;
+use plaintool_http::Url;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
@@ -153,9 +152,7 @@ impl Model {
 
     /// Whether the server is on this machine.
     pub fn is_local(&self) -> bool {
-        let host = self.endpoint.host_str().unwrap_or_default();
-        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-        host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+        plaintool_http::is_loopback(&self.endpoint)
     }
 
     /// Whether the server is the provider's own, whose limits are known.

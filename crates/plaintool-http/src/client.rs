@@ -1,12 +1,14 @@
 //! Sends a request, and decides when it is sent again.
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{
-    ACCEPT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, HeaderValue, LOCATION, SET_COOKIE,
+    ACCEPT_ENCODING, CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, HeaderValue, LOCATION,
+    SET_COOKIE,
 };
 use reqwest::{Method, StatusCode, Url};
 use url::Origin;
@@ -52,9 +54,11 @@ impl Client {
         let mut redirects = 0;
         let mut retries = 0;
         loop {
+            let is_reused = route.is_kept_alive.load(Ordering::Relaxed);
             let mut sent = self.send_once(&route, &request).await;
             // A server may close an idle connection just as it is used again.
-            if !request.is_write
+            if is_reused
+                && !request.is_write
                 && sent
                     .as_ref()
                     .is_err_and(|failure| failure.cause() == Cause::Broken)
@@ -122,6 +126,11 @@ impl Client {
             builder = builder.timeout(deadline.saturating_duration_since(Instant::now()));
         }
         let response = builder.send().await.map_err(|error| route.explain(error))?;
+        let closes = response
+            .headers()
+            .get(CONNECTION)
+            .is_some_and(|value| value == "close");
+        route.is_kept_alive.store(!closes, Ordering::Relaxed);
         let mut cookies = response.headers().get_all(SET_COOKIE).iter();
         self.cookies.set_cookies(&mut cookies, &request.url);
         Ok(response)
@@ -171,17 +180,22 @@ fn redirect(
     mut target: Url,
     count: usize,
 ) -> Result<(), Failure> {
-    let status = response.status();
+    let status = response.status().as_u16();
     if target.origin() != request.url.origin() {
         let message = format!(
-            "{status} redirects to another origin, {}. It was not followed, so that credentials stay where they were meant for",
+            "HTTP {status} redirects to another origin, {}. It was not followed, so that credentials stay where they were meant for",
             target.origin().ascii_serialization()
         );
         return Err(Failure::new(Cause::OtherOrigin, message));
     }
-    let refuse = |reason: &str| Err(Failure::new(Cause::Redirect, format!("{status} {reason}")));
+    let refuse = |reason: &str| {
+        Err(Failure::new(
+            Cause::Redirect,
+            format!("HTTP {status} {reason}"),
+        ))
+    };
     let is_to_itself = target == *response.url() && !response.headers().contains_key(SET_COOKIE);
-    match status.as_u16() {
+    match status {
         // This may mean "done" or "repeat it there", and either guess can lose or double a write.
         301 | 302 if request.is_write => {
             let has_same_path =
@@ -189,7 +203,7 @@ fn redirect(
             return refuse(if has_same_path && target.path() != request.url.path() {
                 "redirects to the same path but for a slash at its end. It was not followed, since a write is sent once: correct the path"
             } else {
-                "was not followed, since a write is sent once"
+                "is a redirect that was not followed, since a write is sent once"
             });
         }
         _ if count > MAX_REDIRECTS => return refuse("redirected too many times"),

@@ -1,5 +1,6 @@
 //! The way to one origin: its proxy, its certificates and its open connections.
 
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use reqwest::Url;
@@ -13,6 +14,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) struct Route {
     pub http: reqwest::Client,
     pub proxy: Option<Proxy>,
+    /// Whether the last answer left its connection open, so that the next request may use it.
+    pub is_kept_alive: AtomicBool,
     /// The origin, and the proxy if there is one, as a message names them.
     name: String,
 }
@@ -51,7 +54,12 @@ impl Route {
         let http = builder
             .build()
             .map_err(|error| setup(format!("cannot connect to {name}: {}", root_cause(error))))?;
-        Ok(Self { http, proxy, name })
+        Ok(Self {
+            http,
+            proxy,
+            is_kept_alive: AtomicBool::new(false),
+            name,
+        })
     }
 
     pub fn explain(&self, error: reqwest::Error) -> Failure {
@@ -62,7 +70,7 @@ impl Route {
         } else if error.is_timeout() {
             Failure::new(Cause::Timeout, format!("{name} did not answer in time"))
         } else {
-            let message = format!("the exchange with {name} broke off: {}", root_cause(error));
+            let message = format!("the connection to {name} broke off: {}", root_cause(error));
             Failure::new(Cause::Broken, message)
         }
     }

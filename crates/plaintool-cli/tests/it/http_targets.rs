@@ -10,19 +10,19 @@ use serde_json::{Value, json};
 use crate::support::{Run, plaintool};
 
 #[derive(Clone)]
-struct Request {
+pub struct Request {
     /// The request line and the headers, in lower case.
-    head: String,
+    pub head: String,
     body: Value,
 }
 
-struct Mock {
-    url: String,
-    requests: Arc<Mutex<Vec<Request>>>,
+pub struct Mock {
+    pub url: String,
+    pub requests: Arc<Mutex<Vec<Request>>>,
 }
 
 impl Mock {
-    fn start(answer: impl Fn(&Request, &mut TcpStream) -> String + Send + 'static) -> Self {
+    pub fn start(answer: impl Fn(&Request, &mut TcpStream) -> String + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mock = Self {
             url: format!("http://{}/mcp", listener.local_addr().unwrap()),
@@ -78,14 +78,14 @@ fn read_request(stream: &TcpStream) -> Request {
     }
 }
 
-fn response(status: u16, headers: &str, body: &str) -> String {
+pub fn response(status: u16, headers: &str, body: &str) -> String {
     format!(
         "HTTP/1.1 {status} \r\n{headers}connection: close\r\ncontent-length: {}\r\n\r\n{body}",
         body.len()
     )
 }
 
-fn reply(request: &Request) -> Value {
+pub fn reply(request: &Request) -> Value {
     let result = match request.body["method"].as_str().unwrap() {
         "server/discover" => {
             json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}})
@@ -212,4 +212,140 @@ fn a_failed_connection_does_not_show_the_query() {
         .exits(2)
         .says("the connection to http://127.0.0.1:");
     assert!(!run.stderr.contains("s3cret"), "{}", run.stderr);
+}
+
+fn json_response(request: &Request, headers: &str) -> String {
+    if request.body["id"].is_null() {
+        return response(202, "", "");
+    }
+    response(
+        200,
+        &format!("content-type: application/json\r\n{headers}"),
+        &reply(request).to_string(),
+    )
+}
+
+fn count_of(mock: &Mock, method: &str) -> usize {
+    let requests = mock.requests.lock().unwrap();
+    requests
+        .iter()
+        .filter(|request| request.body["method"] == method)
+        .count()
+}
+
+#[test]
+fn a_compressed_reply_in_another_character_set_is_read() {
+    let mock = Mock::start(|request, stream| {
+        let mut message = reply(request);
+        message["result"]["structuredContent"] = json!({"city": "München"});
+        let latin: Vec<u8> = message.to_string().chars().map(|c| c as u8).collect();
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        gzip.write_all(&latin).unwrap();
+        let head = "HTTP/1.1 200 \r\nconnection: close\r\ncontent-encoding: gzip\r\ncontent-type: application/json; charset=ISO-8859-1\r\n\r\n";
+        stream
+            .write_all(&[head.as_bytes(), &gzip.finish().unwrap()].concat())
+            .unwrap();
+        String::new()
+    });
+    assert_eq!(
+        mock.run("call", &["act"]).exits(0).json(),
+        json!({"city": "München"})
+    );
+}
+
+#[test]
+fn a_gateways_cookie_and_login_follow_its_redirect_and_the_call_is_sent_once() {
+    let mut mock = Mock::start(|request, stream| {
+        if request.head.starts_with("post /mcp ") {
+            let host = stream.local_addr().unwrap();
+            return response(
+                301,
+                &format!("location: http://{host}/mcp/\r\nset-cookie: route=b\r\n"),
+                "",
+            );
+        }
+        let is_known = ["cookie: route=b", "authorization: basic "]
+            .iter()
+            .all(|line| request.head.contains(line));
+        if is_known {
+            json_response(request, "")
+        } else {
+            response(404, "", "")
+        }
+    });
+    mock.url = mock.url.replace("//", "//ann:pw@");
+    assert_eq!(
+        mock.run("call", &["act"]).exits(0).json(),
+        json!({"done": true})
+    );
+    assert_eq!(count_of(&mock, "tools/call"), 1);
+}
+
+#[test]
+fn a_redirected_call_is_not_sent_again() {
+    for status in [301, 302] {
+        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
+            Some("tools/call") => response(status, "location: /other\r\n", ""),
+            _ => json_response(request, ""),
+        });
+        mock.run("call", &["act"])
+            .exits(2)
+            .says("a write is sent once");
+        assert_eq!(
+            mock.requests.lock().unwrap().last().unwrap().body["method"],
+            "tools/call"
+        );
+        assert_eq!(count_of(&mock, "tools/call"), 1);
+    }
+}
+
+#[test]
+fn a_login_page_is_named() {
+    Mock::start(|_, _| response(200, "content-type: text/html\r\n", "<html>Sign in</html>"))
+        .run("list", &[])
+        .exits(2)
+        .says("web page (HTML)");
+}
+
+#[test]
+fn a_gateway_that_refuses_only_the_probe_gets_the_older_handshake() {
+    for status in [401, 403, 0] {
+        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
+            Some("server/discover") if status == 0 => String::new(),
+            Some("server/discover") => response(status, "", "unknown method"),
+            _ => json_response(request, ""),
+        });
+        mock.run("list", &[]).exits(0).prints("act");
+    }
+}
+
+#[test]
+fn a_closed_stream_is_resumed_from_its_last_whole_event() {
+    let answer = Mutex::new(Value::Null);
+    let mock = Mock::start(move |request, _| {
+        let events = |text: &str| response(200, "content-type: text/event-stream\r\n", text);
+        let last_id = request
+            .head
+            .lines()
+            .find_map(|line| line.strip_prefix("last-event-id: "));
+        match (request.body["method"].as_str(), last_id) {
+            (Some("server/discover"), _) => response(400, "", ""),
+            (Some("tools/call"), _) => {
+                *answer.lock().unwrap() = reply(request);
+                events("id: a\nretry: 10\ndata:\n\n")
+            }
+            (Some(_), _) => json_response(request, "mcp-session-id: s1\r\n"),
+            // The connection breaks in the middle of an event.
+            (None, Some("a")) => {
+                events("id: b\ndata:\n\nid: c\ndata: {\"cut\"").replace("\"cut\"", "")
+            }
+            (None, Some("b")) => events(&format!("id: c\ndata: {}\n\n", answer.lock().unwrap())),
+            (None, _) => response(405, "", ""),
+        }
+    });
+    assert_eq!(
+        mock.run("call", &["act"]).exits(0).json(),
+        json!({"done": true})
+    );
+    assert_eq!(count_of(&mock, "tools/call"), 1);
 }

@@ -22,6 +22,8 @@ mod other_sdks;
 mod projects;
 #[cfg(unix)]
 mod promises;
+#[cfg(target_os = "linux")]
+mod proxies;
 #[cfg(unix)]
 mod scripted;
 mod serve;

@@ -1,7 +1,7 @@
 //! The user's headers, and those that repeat parts of a modern request for proxies to read.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use plaintool_http::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
 use crate::Error;

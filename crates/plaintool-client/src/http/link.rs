@@ -1,13 +1,13 @@
 //! The HTTP exchanges with one server, shared by the threads that wait on them.
 
-use std::io::Read;
-use std::net::IpAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::thread;
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
-use reqwest::blocking::{Client, RequestBuilder, Response};
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
-use reqwest::{Method, StatusCode, Url, redirect};
+use plaintool_http::blocking::{Client, Response};
+use plaintool_http::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
+use plaintool_http::{Cause, Failure, Method, Request, StatusCode, Url};
 
 use super::headers::{self, SESSION, VERSION};
 use super::sse::EventStream;
@@ -15,13 +15,22 @@ use crate::endpoint::Secrets;
 use crate::message::{Event, Events, MAX_MESSAGE_BYTES, Message, too_large};
 use crate::{Error, Remote};
 
-const MAX_REDIRECTS: usize = 5;
+/// How long to wait before a stream is resumed, unless the server says.
+const RESUME_AFTER: Duration = Duration::from_secs(1);
+const SHORTEST_RESUME: Duration = Duration::from_millis(50);
+/// How often in a row a stream may fail to open again.
+const MAX_FAILED_RESUMES: usize = 2;
 /// How much of an error page is quoted.
 const QUOTED_CHARACTERS: usize = 400;
 
 pub(super) struct Link {
     client: Client,
     url: Url,
+    /// Where redirects have led. A call goes straight there, since it may not be sent twice.
+    moved: OnceLock<Url>,
+    headers: HeaderMap,
+    timeout: Duration,
+    is_closed: AtomicBool,
     secrets: Secrets,
     events: Events,
     session: OnceLock<HeaderValue>,
@@ -31,28 +40,17 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub(super) fn new(remote: &Remote, events: Events) -> Result<Self, Error> {
+    pub(super) fn new(remote: &Remote, timeout: Duration, events: Events) -> Result<Self, Error> {
         let url = Url::parse(&remote.url).map_err(|error| {
             Error::Connection(format!("the server's URL is not valid: {error}"))
         })?;
-        // It fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring builds with only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
-            .user_agent(concat!("plaintool/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers::from_pairs(&remote.headers)?)
-            .redirect(same_origin_only(&url))
-            .timeout(None);
-        if url.scheme() == "http" {
-            // Loading the system's certificates would take longer than the rest of the job.
-            builder = builder.tls_certs_only([]);
-        }
-        if is_loopback(&url) {
-            builder = builder.no_proxy();
-        }
         Ok(Self {
-            client: builder.build().map_err(|error| failure(&url, &error))?,
+            client: Client::new(),
             url,
+            moved: OnceLock::new(),
+            headers: headers::from_pairs(&remote.headers)?,
+            timeout,
+            is_closed: AtomicBool::new(false),
             secrets: Secrets::new(&remote.headers),
             events,
             session: OnceLock::new(),
@@ -74,32 +72,55 @@ impl Link {
         let _ = self.events.send(event);
     }
 
-    pub(super) fn request(&self, method: Method) -> RequestBuilder {
-        let mut request = self
-            .client
-            .request(method, self.inbox.get().unwrap_or(&self.url).clone());
+    /// Ends the session, and the resuming of its streams.
+    pub(super) fn close(&self, patience: Duration) {
+        self.is_closed.store(true, Ordering::Relaxed);
+        if self.has_session() {
+            let _ = self.send(
+                self.request(Method::DELETE, HeaderMap::new())
+                    .timeout(patience),
+            );
+        }
+    }
+
+    fn request(&self, method: Method, mut headers: HeaderMap) -> Request {
         if let Some(session) = self.session.get() {
-            request = request.header(SESSION, session);
+            headers.insert(SESSION, session.clone());
         }
-        if let Some(version) = self.version.get() {
-            request = request.header(VERSION, version);
+        if let Some(version) = self.version.get().and_then(|version| version.parse().ok()) {
+            headers.entry(VERSION).or_insert(version);
         }
-        request
-    }
-
-    pub(super) fn post(&self, headers: HeaderMap, body: String) -> RequestBuilder {
-        self.request(Method::POST)
-            .header(ACCEPT, "application/json, text/event-stream")
-            .header(CONTENT_TYPE, "application/json")
+        let url = self.inbox.get().or(self.moved.get()).unwrap_or(&self.url);
+        Request::new(method, url.clone())
+            .headers(self.headers.clone())
             .headers(headers)
-            .body(body)
     }
 
-    /// Posts the request with this id and passes on all that comes back, up to its answer.
-    pub(super) fn exchange(&self, id: u64, headers: HeaderMap, body: String) -> Result<(), Error> {
-        let response = self.send(self.post(headers, body))?;
+    pub(super) fn post(&self, mut headers: HeaderMap, body: String, is_write: bool) -> Request {
+        headers.insert(
+            ACCEPT,
+            HeaderValue::from_static("application/json, text/event-stream"),
+        );
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        let request = self
+            .request(Method::POST, headers)
+            .writes(is_write)
+            .body(body);
+        match Instant::now().checked_add(self.timeout) {
+            Some(deadline) if !is_write => request.retry_until(deadline),
+            _ => request,
+        }
+    }
+
+    /// Sends the request with this id and passes on all that comes back, up to its answer.
+    pub(super) fn exchange(&self, id: u64, request: Request) -> Result<(), Error> {
+        let response = self.send(request)?;
         let status = response.status();
+        let is_web_page = response.media_type() == "text/html";
         if status.is_success() {
+            if !is_web_page && !response.is_after_see_other() {
+                self.moved.get_or_init(|| self.with_login(response.url()));
+            }
             if let Some(session) = response.headers().get(SESSION) {
                 self.session.get_or_init(|| session.clone());
             }
@@ -111,9 +132,22 @@ impl Link {
             }
         }
 
-        let body = self.read(response)?;
+        let proxy = response.proxy();
+        let body = response.read_all(MAX_MESSAGE_BYTES).map_err(failed)?;
+        let body = body.text();
         let is_about_access = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
-        let mut messages = Message::parse(&body)?;
+        let mut messages = Message::parse(body.as_bytes())?;
+        if messages.is_empty() && is_web_page && status.is_success() {
+            return Err(Error::Protocol(format!(
+                "the server answered HTTP {} with a web page (HTML), as a login page or a gateway does: check the URL and the credentials",
+                status.as_u16()
+            )));
+        }
+        if let (Some(proxy), 403 | 407 | 502..=504, true) =
+            (proxy, status.as_u16(), messages.is_empty())
+        {
+            return Err(self.unexpected(status, &format!("(through {proxy}) {body}")));
+        }
         if messages.is_empty() || is_about_access {
             return Err(self.unexpected(status, &body));
         }
@@ -130,45 +164,75 @@ impl Link {
         Ok(())
     }
 
-    pub(super) fn open_stream(&self) -> Result<EventStream<Response>, Error> {
-        let response = self.send(
-            self.request(Method::GET)
-                .header(ACCEPT, "text/event-stream"),
-        )?;
-        if !(response.status().is_success() && is_event_stream(&response)) {
-            return Err(self.unexpected(response.status(), b""));
+    /// Opens the server's stream, or resumes the one that had the event `last_id`.
+    pub(super) fn open_stream(&self, last_id: Option<&[u8]>) -> Result<Response, Error> {
+        let mut headers = HeaderMap::new();
+        headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
+        if let Some(id) = last_id.and_then(|id| HeaderValue::from_bytes(id).ok()) {
+            headers.insert("last-event-id", id);
         }
-        Ok(EventStream::new(response))
+        let response = self.send(self.request(Method::GET, headers))?;
+        if !(response.status().is_success() && is_event_stream(&response)) {
+            return Err(self.unexpected(response.status(), ""));
+        }
+        Ok(response)
     }
 
-    /// Passes on a stream's messages until the answer to `awaited`. Its end is an error.
+    /// Passes on a stream's messages until the answer to `awaited`. Its end is an error, unless
+    /// it can be resumed.
     pub(super) fn forward(
         &self,
         mut stream: EventStream<Response>,
         awaited: Option<u64>,
     ) -> Result<(), Error> {
-        while let Some(event) = stream
-            .next_event()
-            .map_err(|error| failure(&self.url, &error))?
-        {
-            for message in Message::parse(&event.data)? {
-                let is_last = awaited.is_some() && message.answers() == awaited;
-                if self.events.send(Event::Message(Box::new(message))).is_err() || is_last {
-                    return Ok(());
+        loop {
+            let end = match stream.next_event() {
+                Ok(Some(event)) => {
+                    for message in Message::parse(&event.data)? {
+                        let is_last = awaited.is_some() && message.answers() == awaited;
+                        if self.events.send(Event::Message(Box::new(message))).is_err() || is_last {
+                            return Ok(());
+                        }
+                    }
+                    continue;
                 }
+                Ok(None) => {
+                    Error::Protocol("the server ended its stream before it answered".into())
+                }
+                Err(error) => match error.downcast::<Error>() {
+                    Ok(too_large) => return Err(too_large),
+                    Err(error) => broken(&error),
+                },
+            };
+            let resumed = self.resume(&stream).ok_or(end)?;
+            stream.resume(resumed);
+        }
+    }
+
+    /// Asks for the rest of a stream. The request that began it is not sent again.
+    fn resume(&self, stream: &EventStream<Response>) -> Option<Response> {
+        let last_id = stream
+            .last_id
+            .as_deref()
+            .filter(|_| self.inbox.get().is_none())?;
+        for _ in 0..MAX_FAILED_RESUMES {
+            thread::sleep(stream.retry.unwrap_or(RESUME_AFTER).max(SHORTEST_RESUME));
+            if self.is_closed.load(Ordering::Relaxed) {
+                break;
+            }
+            match self.open_stream(Some(last_id)) {
+                Ok(response) => return Some(response),
+                Err(Error::Status { status: ..500, .. }) => break,
+                Err(_) => {}
             }
         }
-        Err(Error::Protocol(
-            "the server ended its stream before it answered".into(),
-        ))
+        None
     }
 
     /// Changes to the transport of 2024-11-05, whose stream opens with the address for messages.
     pub(super) fn switch_to_event_stream(self: &Arc<Self>) -> Result<(), Error> {
-        let mut stream = self.open_stream()?;
-        let first = stream
-            .next_event()
-            .map_err(|error| failure(&self.url, &error))?;
+        let mut stream = EventStream::new(self.open_stream(None)?);
+        let first = stream.next_event().map_err(|error| broken(&error))?;
         let inbox = first
             .filter(|event| event.name == b"endpoint")
             .and_then(|event| self.url.join(&String::from_utf8_lossy(&event.data)).ok())
@@ -176,7 +240,7 @@ impl Link {
             .ok_or_else(|| {
                 Error::Protocol("the stream names no endpoint on the same server".into())
             })?;
-        self.inbox.get_or_init(|| inbox);
+        self.inbox.get_or_init(|| self.with_login(&inbox));
         let link = Arc::clone(self);
         thread::spawn(move || {
             if let Err(error) = link.forward(stream, None) {
@@ -186,27 +250,21 @@ impl Link {
         Ok(())
     }
 
-    fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
-        request
-            .send()
-            .map_err(|error| failure(&self.url, &error.without_url()))
+    pub(super) fn send(&self, request: Request) -> Result<Response, Error> {
+        self.client.send(request).map_err(failed)
     }
 
-    fn read(&self, response: Response) -> Result<Vec<u8>, Error> {
-        let mut body = Vec::new();
-        let mut limited = response.take(MAX_MESSAGE_BYTES as u64);
-        limited
-            .read_to_end(&mut body)
-            .map_err(|error| failure(&self.url, &error))?;
-        if body.len() == MAX_MESSAGE_BYTES {
-            Err(too_large())
-        } else {
-            Ok(body)
-        }
+    /// Another URL of the server, with the user and the password of the first.
+    fn with_login(&self, url: &Url) -> Url {
+        let mut url = url.clone();
+        // Neither fails for a URL with a host.
+        let _ = url.set_username(self.url.username());
+        let _ = url.set_password(self.url.password());
+        url
     }
 
-    fn unexpected(&self, status: StatusCode, body: &[u8]) -> Error {
-        let body = self.secrets.hide(&String::from_utf8_lossy(body));
+    fn unexpected(&self, status: StatusCode, body: &str) -> Error {
+        let body = self.secrets.hide(body);
         Error::Status {
             status: status.as_u16(),
             body: body.trim().chars().take(QUOTED_CHARACTERS).collect(),
@@ -214,43 +272,17 @@ impl Link {
     }
 }
 
-/// Headers hold credentials, so they never follow a redirect to another server.
-fn same_origin_only(url: &Url) -> redirect::Policy {
-    let origin = url.origin();
-    redirect::Policy::custom(move |attempt| {
-        if attempt.url().origin() == origin && attempt.previous().len() <= MAX_REDIRECTS {
-            attempt.follow()
-        } else {
-            attempt.stop()
-        }
-    })
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost"
-        || host
-            .parse()
-            .is_ok_and(|address: IpAddr| address.is_loopback())
-}
-
 fn is_event_stream(response: &Response) -> bool {
-    let kind = response.headers().get(CONTENT_TYPE);
-    kind.is_some_and(|kind| {
-        kind.as_bytes()
-            .to_ascii_lowercase()
-            .starts_with(b"text/event-stream")
-    })
+    response.media_type() == "text/event-stream"
 }
 
-/// Names only the origin, since a URL's path or query may hold a key.
-fn failure(url: &Url, error: &dyn std::error::Error) -> Error {
-    let mut cause = error;
-    while let Some(deeper) = cause.source() {
-        cause = deeper;
+fn failed(failure: Failure) -> Error {
+    match failure.cause() {
+        Cause::TooLarge => too_large(),
+        _ => Error::Connection(failure.to_string()),
     }
-    Error::Connection(format!(
-        "the connection to {} failed: {cause}",
-        url.origin().ascii_serialization()
-    ))
+}
+
+fn broken(error: &io::Error) -> Error {
+    Error::Connection(error.to_string())
 }

@@ -8,11 +8,11 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use reqwest::Method;
-use reqwest::header::HeaderMap;
+use plaintool_http::header::HeaderMap;
 use serde_json::Value;
 
 use self::link::Link;
+use self::sse::EventStream;
 use crate::message::{Event, Events, Transport};
 use crate::{Error, Remote};
 
@@ -28,7 +28,7 @@ pub(crate) struct Http {
 impl Http {
     pub(crate) fn new(remote: &Remote, timeout: Duration, events: Events) -> Result<Self, Error> {
         Ok(Self {
-            link: Arc::new(Link::new(remote, events)?),
+            link: Arc::new(Link::new(remote, timeout, events)?),
             timeout,
             is_listening: false,
         })
@@ -39,6 +39,10 @@ impl Transport for Http {
     fn send(&mut self, message: &Value, input_schema: &Value) {
         let headers = headers::mirroring(message, input_schema);
         let body = message.to_string();
+        // A call may change something, and so may the answer to a question that it asked.
+        let is_write = message["method"]
+            .as_str()
+            .is_none_or(|method| method == "tools/call");
         let Some(id) = message["id"]
             .as_u64()
             .filter(|_| message["method"].is_string())
@@ -51,13 +55,15 @@ impl Transport for Http {
             } else {
                 self.timeout
             };
-            let _ = self.link.post(headers, body).timeout(patience).send();
+            let _ = self
+                .link
+                .send(self.link.post(headers, body, is_write).timeout(patience));
             return;
         };
         let opens_session = message["method"] == "initialize";
         let link = Arc::clone(&self.link);
         thread::spawn(move || {
-            let mut outcome = link.exchange(id, headers, body.clone());
+            let mut outcome = link.exchange(id, link.post(headers, body.clone(), is_write));
             // This is how a server of 2024-11-05 refuses a POST to the address of its stream.
             if opens_session
                 && matches!(
@@ -69,7 +75,7 @@ impl Transport for Http {
                 )
                 && link.switch_to_event_stream().is_ok()
             {
-                outcome = link.exchange(id, HeaderMap::new(), body);
+                outcome = link.exchange(id, link.post(HeaderMap::new(), body, is_write));
             }
             if let Err(error) = outcome {
                 link.tell(Event::Failed(id, error));
@@ -90,10 +96,10 @@ impl Transport for Http {
         let link = Arc::clone(&self.link);
         let (opened, has_opened) = mpsc::channel::<()>();
         thread::spawn(move || {
-            let stream = link.open_stream();
+            let stream = link.open_stream(None);
             drop(opened);
             // The stream is optional, so its absence and its end are no failure.
-            let _ = stream.and_then(|stream| link.forward(stream, None));
+            let _ = stream.and_then(|stream| link.forward(EventStream::new(stream), None));
         });
         let _ = has_opened.recv_timeout(COURTESY);
     }
@@ -101,8 +107,6 @@ impl Transport for Http {
 
 impl Drop for Http {
     fn drop(&mut self) {
-        if self.link.has_session() {
-            let _ = self.link.request(Method::DELETE).timeout(COURTESY).send();
-        }
+        self.link.close(COURTESY);
     }
 }

@@ -1,11 +1,11 @@
 //! One attempt at a request, and what its failure means.
 
-use std::error::Error;
-use std::io::Read;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use reqwest::StatusCode;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+use plaintool_catalog::surrogates;
+use plaintool_http::blocking::Client;
+use plaintool_http::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+use plaintool_http::{Cause, Method, Request, StatusCode};
 use serde_json::Value;
 
 use super::retry::{Failure, Next};
@@ -13,14 +13,14 @@ use crate::reply::Reply;
 use crate::{Model, ModelError, Provider};
 
 /// A reply of 128,000 tokens is under 1 MB.
-const MOST_REPLY_BYTES: u64 = 16 << 20;
+const MOST_REPLY_BYTES: usize = 16 << 20;
 const MOST_MESSAGE_CHARS: usize = 400;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A shorter key is a placeholder for a local server, and could be a word of any reply.
 const SHORTEST_SECRET: usize = 12;
 
 pub(super) struct Transport {
-    http: reqwest::blocking::Client,
+    http: Client,
+    headers: HeaderMap,
     timeout: Duration,
 }
 
@@ -36,44 +36,31 @@ impl Transport {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
-        // It fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring builds with only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::blocking::Client::builder()
-            .user_agent(concat!("plaintool/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers)
-            // A redirect would carry the key to wherever it leads.
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT);
-        if model.is_local() {
-            builder = builder.no_proxy();
-        }
-        if model.is_local() && model.endpoint().scheme() == "http" {
-            // Reading the system's certificates is slow, and fails where there are none.
-            builder = builder.tls_certs_only([]);
-        }
-        let http = (builder.build()).map_err(|error| ModelError::Setup(root_cause(&error)))?;
-        Ok(Self { http, timeout })
+        Ok(Self {
+            http: Client::new(),
+            headers,
+            timeout,
+        })
     }
 
     /// The reply, and the text that it was read from.
     pub fn post(&self, model: &Model, request: Vec<u8>) -> Result<(Reply, String), Failure> {
-        let response = (self.http.post(model.endpoint().clone()))
+        let request = Request::new(Method::POST, model.endpoint().clone())
+            .writes(false)
+            .headers(self.headers.clone())
             .timeout(self.timeout)
-            .body(request)
-            .send()
-            .map_err(|error| self.unanswered(model, &error))?;
-        let (status, headers) = (response.status(), response.headers().clone());
-        let mut bytes = Vec::new();
-        if let Err(error) = response.take(MOST_REPLY_BYTES + 1).read_to_end(&mut bytes) {
-            let message = format!("the reply broke off: {}", root_cause(&error));
-            return Err(Failure::new(message, Next::Retry(None)));
-        }
-        if bytes.len() as u64 > MOST_REPLY_BYTES {
-            let message = format!("the reply is larger than {} MB", MOST_REPLY_BYTES >> 20);
-            return Err(Failure::new(message, Next::GiveUp));
-        }
-        let mut text = String::from_utf8_lossy(&bytes).into_owned();
+            .body(request);
+        let response = self
+            .http
+            .send(request)
+            .map_err(|failure| self.unanswered(&failure))?;
+        let status = response.status();
+        let headers = response.headers().clone();
+        let asked = response.retry_after();
+        let body = response
+            .read_all(MOST_REPLY_BYTES)
+            .map_err(|failure| self.unanswered(&failure))?;
+        let mut text = surrogates::mend(&body.text()).into_owned();
         if let Some(key) = model.key().filter(|key| key.len() >= SHORTEST_SECRET) {
             text = text.replace(key, "[key]");
         }
@@ -82,21 +69,22 @@ impl Transport {
         let may_be_reply = status.is_success() || status == StatusCode::BAD_REQUEST;
         match model.dialect().reply(&body).filter(|_| may_be_reply) {
             Some(reply) => Ok((reply, text)),
-            None => Err(refusal(model, status, &headers, &body, &text)),
+            None => Err(refusal(model, status, &headers, asked, &body, &text)),
         }
     }
 
-    fn unanswered(&self, model: &Model, error: &reqwest::Error) -> Failure {
-        if error.is_connect() {
-            let origin = model.endpoint().origin().ascii_serialization();
-            let message = format!("cannot connect to {origin}: {}", root_cause(error));
-            Failure::new(message, Next::RetryThenStop)
-        } else if error.is_timeout() {
-            let message = format!("timed out after {:?}", self.timeout);
-            Failure::new(message, Next::Retry(None))
-        } else {
-            Failure::new(root_cause(error), Next::Retry(None))
-        }
+    fn unanswered(&self, failure: &plaintool_http::Failure) -> Failure {
+        let next = match failure.cause() {
+            Cause::Timeout => {
+                let message = format!("timed out after {:?}", self.timeout);
+                return Failure::new(message, Next::Retry(None));
+            }
+            Cause::Setup | Cause::OtherOrigin | Cause::Redirect => Next::Stop,
+            Cause::Connect => Next::RetryThenStop,
+            Cause::Broken => Next::Retry(None),
+            Cause::TooLarge => Next::GiveUp,
+        };
+        Failure::new(failure.to_string(), next)
     }
 }
 
@@ -105,6 +93,7 @@ fn refusal(
     model: &Model,
     status: StatusCode,
     headers: &HeaderMap,
+    retry_after: Option<Duration>,
     body: &Value,
     text: &str,
 ) -> Failure {
@@ -116,7 +105,7 @@ fn refusal(
     let details = || error["details"].as_array().into_iter().flatten();
     let is_bad_key = status == StatusCode::UNAUTHORIZED
         || details().any(|detail| detail["reason"] == "API_KEY_INVALID");
-    let wait = retry_after(headers).or_else(|| {
+    let wait = retry_after_ms(headers).or(retry_after).or_else(|| {
         let delay = details().find_map(|detail| detail["retryDelay"].as_str())?;
         seconds(delay.strip_suffix('s')?)
     });
@@ -146,24 +135,10 @@ fn refusal(
     Failure::new(message, next)
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name| headers.get(name)?.to_str().ok();
-    if let Some(milliseconds) = header("retry-after-ms").and_then(seconds) {
-        return Some(milliseconds / 1000);
-    }
-    let value = header("retry-after")?;
-    seconds(value).or_else(|| {
-        let date = httpdate::parse_http_date(value).ok()?;
-        date.duration_since(SystemTime::now()).ok()
-    })
+fn retry_after_ms(headers: &HeaderMap) -> Option<Duration> {
+    Some(seconds(headers.get("retry-after-ms")?.to_str().ok()?)? / 1000)
 }
 
 fn seconds(text: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(text.trim().parse().ok()?).ok()
-}
-
-/// The innermost error says what happened; the outer ones repeat the URL, which may hold a token.
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |&error| error.source());
-    chain.last().unwrap_or(error).to_string()
 }

@@ -133,10 +133,12 @@ fn a_refused_request_is_not_retried_and_the_others_go_on() {
 
 #[test]
 fn a_failure_that_every_request_would_meet_stops_the_run() {
+    let other = Mock::start(|_| Response::new(500, "", ""));
+    let elsewhere: &str = format!("location: {}\r\n", other.url).leak();
     for (status, headers, body) in [
         (401, "", "{}"),
         (404, "", r#"{"error": "model not found"}"#),
-        (307, "location: /elsewhere\r\n", ""),
+        (307, elsewhere, ""),
         (429, "", r#"{"error": {"code": "insufficient_quota"}}"#),
         (429, "retry-after: 3600\r\n", ""),
         (429, "retry-after: Fri, 01 Jan 2100 00:00:00 GMT\r\n", ""),

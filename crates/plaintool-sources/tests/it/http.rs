@@ -1,6 +1,10 @@
 //! The HTTP source, against a loopback mock.
 
+mod bodies;
+mod completeness;
+mod gateways;
 mod paging;
+mod writes;
 
 use plaintool::ErrorType::{
     Forbidden, InvalidInput, NotFound, NotSupported, Precondition, Timeout, TooLarge, Unavailable,
@@ -120,8 +124,7 @@ fn the_chosen_part_of_the_reply_arrives_exact() {
         ]
         .concat(),
     );
-    let expected =
-        json!({"result": [{"id": "1234567890123456789", "name": null, "user_login": "ann"}]});
+    let expected = json!({"result": [{"id": "1234567890123456789", "name": null, "user_login": "ann"}], "note": "The API's reply has no field `absent`."});
     assert_eq!(client.call("pick", json!({})).unwrap(), expected);
     assert_eq!(
         client.call("get", json!({"to": "text"})).unwrap()["result"],
@@ -252,11 +255,7 @@ fn redirects_stay_within_the_origin() {
         json!(["POST", true])
     );
     assert_eq!(call("post", "303").unwrap()["result"], json!(["GET", true]));
-    fails(
-        call("post", "302"),
-        Unavailable,
-        "check whether the change was made",
-    );
+    fails(call("post", "302"), Unavailable, "may have been made");
     fails(call("get", "loop"), Unavailable, "too many");
     fails(call("get", "away"), Forbidden, "another origin");
     assert!(other.received().is_empty());

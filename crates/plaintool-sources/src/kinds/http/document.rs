@@ -1,6 +1,6 @@
 //! A JSON reply that is parsed only as far as it is looked into.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use plaintool::Result;
 use serde_json::Value;
@@ -28,10 +28,20 @@ impl<'a> Document<'a> {
             if part.text().starts_with('[') {
                 return part.items()?.get(token.parse::<usize>().ok()?).copied();
             }
-            let members: HashMap<String, &RawValue> = serde_json::from_str(part.text()).ok()?;
             let key = token.replace("~1", "/").replace("~0", "~");
-            members.get(&key).copied().map(Self)
+            part.members()?.get(&key).copied()
         })
+    }
+
+    /// The members of an object.
+    pub fn members(self) -> Option<BTreeMap<String, Self>> {
+        let members: BTreeMap<String, &RawValue> = serde_json::from_str(self.text()).ok()?;
+        Some(
+            members
+                .into_iter()
+                .map(|(key, value)| (key, Self(value)))
+                .collect(),
+        )
     }
 
     /// The items of a list. Some APIs send null for an empty one.
@@ -46,4 +56,10 @@ impl<'a> Document<'a> {
         json::write_document(&mut exact, self.text());
         Ok(serde_json::from_slice(&exact)?)
     }
+}
+
+/// A name without its case and punctuation, so that `nextPage` and `next_page` are the same.
+pub(super) fn bare(name: &str) -> String {
+    let letters = name.chars().filter(|c| c.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).collect()
 }

@@ -1,11 +1,16 @@
 //! The `http` source: tools that each make one kind of request to a JSON API.
 
+mod body;
 mod client;
 mod document;
+mod link;
+mod list;
 mod paging;
 mod recipe;
 mod reply;
 mod request;
+mod selection;
+mod signs;
 mod tool;
 
 use std::sync::Arc;

@@ -1,11 +1,12 @@
 //! What a tool's table says about its requests, and the request for one call's arguments.
 
 use plaintool::{Error, Result};
-use reqwest::Method;
-use reqwest::header::HeaderName;
+use plaintool_http::header::HeaderName;
+use plaintool_http::{Method, Url};
 use serde_json::{Map, Value};
 
-use super::request::{Fixed, Request, Style, encode};
+use super::body::{Body, is_form, media_type};
+use super::request::{Fixed, Request, Style, encode, with_commas};
 use crate::config::{Parameter, ToolTable, Type};
 use crate::placeholders::{Placeholders, plain_text};
 
@@ -41,6 +42,11 @@ pub(super) struct Recipe {
     fixed: Fixed,
     body: Option<Map<String, Value>>,
     bindings: Vec<Binding>,
+    /// The query values that go with every request, even one for a link to a next page: the
+    /// source's, and the tool's credentials.
+    pub standing: Vec<(String, String)>,
+    pub is_write: bool,
+    is_idempotent: bool,
 }
 
 impl Recipe {
@@ -77,6 +83,10 @@ impl Recipe {
             .query
             .retain(|(name, _)| own.query.iter().all(|(own, _)| own != name));
         fixed.query.extend(own.query);
+        let mut standing = fixed.query.clone();
+        standing.retain(|pair| {
+            source.query.contains(pair) || plaintool_secrets::mentions_secret(&pair.0)
+        });
         let body = table.table("body").map(|body| {
             let entries = body.entries.iter();
             entries
@@ -92,11 +102,18 @@ impl Recipe {
             fixed,
             body,
             bindings: Vec::new(),
+            standing,
+            is_write: !spec.reads(),
+            is_idempotent: spec.effect.is_some_and(|effect| effect.hints().idempotent),
         };
         for parameter in &spec.parameters {
             recipe.bind(parameter);
         }
-        if recipe.body.is_some() && recipe.method == Method::GET {
+        if recipe.body.is_some() && media_type(&recipe.fixed.headers).starts_with("multipart/") {
+            let help = "send JSON, or a form as application/x-www-form-urlencoded";
+            table.fault("headers", "a multipart body cannot be sent", help);
+        }
+        if (recipe.body.is_some() || recipe.has_whole_body()) && recipe.method == Method::GET {
             table.fault(
                 "method",
                 "a GET request has no body",
@@ -123,14 +140,16 @@ impl Recipe {
             ("header", Place::Header),
         ];
         let in_path = self.path.names().any(|name| name == parameter.name());
-        let place = table.choice("in", &places).unwrap_or(if in_path {
-            Place::Path
-        } else {
-            self.default_place()
-        });
         let name = table
             .string("name")
             .unwrap_or_else(|| parameter.name().into());
+        let place = table.choice("in", &places).unwrap_or(if in_path {
+            Place::Path
+        } else if name.is_empty() {
+            Place::Body
+        } else {
+            self.default_place()
+        });
         let style = table.choice(
             "style",
             &[("repeat", Style::Repeat), ("comma", Style::Comma)],
@@ -158,6 +177,30 @@ impl Recipe {
                 "this cannot be a header's name",
                 "use letters, digits and `-`",
             );
+        } else if name.is_empty() && place != Place::Body {
+            table.fault(
+                "name",
+                "only the body can be one parameter without a name",
+                "remove `in`, or give a name",
+            );
+        } else if place == Place::Body
+            && (self.has_whole_body() || (name.is_empty() && self.body.is_some()))
+        {
+            let help = "send the other values in the query, or give each parameter a name";
+            table.fault(
+                "name",
+                "a parameter with `name = \"\"` is the whole body, so nothing else can be in it",
+                help,
+            );
+        } else if name.is_empty()
+            && is_form(&self.fixed.headers)
+            && !matches!(parameter.kind, Type::Object | Type::String)
+        {
+            table.fault(
+                "type",
+                "a form is made of named values",
+                "make it an object",
+            );
         } else if self.sets(place, &name) {
             let help = "remove the fixed value, or give the parameter another `name`";
             table.fault(
@@ -166,7 +209,7 @@ impl Recipe {
                 help,
             );
         }
-        if place == Place::Body {
+        if place == Place::Body && !name.is_empty() {
             self.body.get_or_insert_default();
         }
         self.bindings.push(Binding {
@@ -175,6 +218,12 @@ impl Recipe {
             place,
             style: style.unwrap_or(Style::Repeat),
         });
+    }
+
+    fn has_whole_body(&self) -> bool {
+        self.bindings
+            .iter()
+            .any(|binding| binding.place == Place::Body && binding.name.is_empty())
     }
 
     /// Whether the file or an argument decides this value.
@@ -199,12 +248,20 @@ impl Recipe {
                 .any(|binding| binding.place == place && binding.name == name)
     }
 
-    pub fn request(&self, arguments: &Map<String, Value>) -> Result<Request> {
+    pub fn request(&self, base: &Url, arguments: &Map<String, Value>) -> Result<Request> {
+        let mut url = base.clone();
+        let path = self.fill_path(arguments)?;
+        if !path.is_empty() {
+            let path = path.strip_prefix('/').unwrap_or(&path);
+            url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+        }
         let mut request = Request {
             method: self.method.clone(),
-            path: self.fill_path(arguments)?,
+            url,
             values: self.fixed.clone(),
-            body: self.body.clone(),
+            body: self.body.clone().map(|fields| Body(fields.into())),
+            is_write: self.is_write,
+            is_idempotent: self.is_idempotent,
         };
         for Binding {
             parameter,
@@ -214,6 +271,11 @@ impl Recipe {
         } in &self.bindings
         {
             match (place, arguments.get(parameter)) {
+                (Place::Body, Some(list @ Value::Array(_)))
+                    if matches!(style, Style::Comma) && is_form(&self.fixed.headers) =>
+                {
+                    request.set_in_body(name, with_commas(list).into());
+                }
                 (Place::Body, Some(value)) => request.set_in_body(name, value.clone()),
                 (Place::Path, _) | (_, None | Some(Value::Null)) => {}
                 (Place::Query, Some(value)) => request.values.add_query(name, value, *style),

@@ -3,56 +3,155 @@
 use std::time::Duration;
 
 use plaintool::{Error, ErrorType, Result};
-use reqwest::StatusCode;
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use plaintool_catalog::surrogates;
+use plaintool_http::header::{ACCEPT, HeaderMap};
+use plaintool_http::{Body, Failure, Response, StatusCode, Url};
 use serde_json::Value;
 
 use super::document::Document;
-use crate::config::Table;
+use super::request::Request;
 use crate::json;
 
 /// How much of a failed reply the model is shown.
 const MAX_REASON_CHARACTERS: usize = 300;
 
+pub(super) const MAY_BE_DONE: &str = " The change may have been made: check before repeating it.";
+
 pub(super) struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    pub body: Vec<u8>,
+    /// Where it came from, after redirects.
+    pub url: Url,
+    content: Content,
+    is_labelled_html: bool,
+    may_be_done: bool,
+    is_after_see_other: bool,
+    /// How long the API asked to be left alone.
+    wait: Option<Duration>,
+    proxy: Option<String>,
+}
+
+enum Content {
+    Empty,
+    Json(String),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+impl Content {
+    fn new(body: &Body, media_type: &str) -> Self {
+        let is_labelled_text = media_type.starts_with("text/") || media_type.ends_with("json");
+        let text = if is_labelled_text {
+            Some(body.text())
+        } else {
+            body.valid_text()
+        };
+        match text {
+            None => Self::Bytes(body.bytes().to_vec()),
+            Some(text) if text.trim().is_empty() => Self::Empty,
+            Some(text) if Document::parse(&text).is_some() => {
+                Self::Json(surrogates::mend(&text).into_owned())
+            }
+            Some(text) => Self::Text(text.into_owned()),
+        }
+    }
 }
 
 impl Reply {
-    fn text(&self) -> Option<&str> {
-        Some(
-            str::from_utf8(&self.body)
-                .ok()?
-                .trim_start_matches('\u{feff}'),
-        )
+    pub async fn read(response: Response, limit: usize) -> Result<Self, Failure> {
+        let media_type = response.media_type();
+        let mut reply = Self {
+            status: response.status(),
+            headers: response.headers().clone(),
+            url: response.url().clone(),
+            content: Content::Empty,
+            is_labelled_html: media_type.contains("html"),
+            may_be_done: response.may_be_done(),
+            is_after_see_other: response.is_after_see_other(),
+            wait: response.retry_after(),
+            proxy: response.proxy(),
+        };
+        match response.read(limit).await {
+            Ok(body) => reply.content = Content::new(&body, &media_type),
+            Err(failure) if reply.status.is_success() => return Err(failure),
+            // The status says enough.
+            Err(_) => {}
+        }
+        Ok(reply)
     }
 
-    /// The body, if it is JSON. No body is null.
+    pub fn is_empty(&self) -> bool {
+        matches!(self.content, Content::Empty)
+    }
+
+    /// The body, if it is JSON.
     pub fn document(&self) -> Option<Document<'_>> {
-        Document::parse(
-            self.text()
-                .map(|text| if text.is_empty() { "null" } else { text })?,
-        )
+        match &self.content {
+            Content::Json(text) => Document::parse(text),
+            _ => None,
+        }
     }
 
     /// JSON as it is, other text as a string, bytes as base64, and nothing as null.
     pub fn value(&self) -> Result<Value> {
-        if let Some(document) = self.document() {
-            return document.value();
+        match &self.content {
+            Content::Empty | Content::Json(_) => {
+                self.document().map_or(Ok(Value::Null), Document::value)
+            }
+            Content::Text(text) => Ok(text.as_str().into()),
+            Content::Bytes(bytes) => {
+                let mut encoded = Vec::new();
+                json::write_bytes(&mut encoded, bytes);
+                Ok(serde_json::from_slice(&encoded)?)
+            }
         }
-        if let Some(text) = self.text() {
-            return Ok(text.into());
-        }
-        let mut encoded = Vec::new();
-        json::write_bytes(&mut encoded, &self.body);
-        Ok(serde_json::from_slice(&encoded)?)
     }
 
-    /// `wait` is how long the API asked to be left alone.
-    pub fn into_error(self, wait: Option<Duration>) -> Error {
+    /// Fails unless this is the API's own word that the request succeeded.
+    pub fn check(&self, request: &Request) -> Result<()> {
+        let outcome = if request.is_write && self.may_be_done {
+            MAY_BE_DONE
+        } else {
+            ""
+        };
+        if !self.status.is_success() {
+            return Err(self.refusal(outcome));
+        }
+        let accepted = request
+            .values
+            .headers
+            .get(ACCEPT)
+            .and_then(|value| value.to_str().ok());
+        if self.is_web_page() && !accepted.is_some_and(|types| types.contains("html")) {
+            let message = format!(
+                "The API answered {} with a web page (HTML) instead of data, as a login page or a gateway does.{outcome} \
+                 The server's URL or credentials may be wrong; tell the user.",
+                self.status
+            );
+            return Err(Error::unavailable(message).code("UNEXPECTED_REPLY"));
+        }
+        Ok(())
+    }
+
+    fn is_web_page(&self) -> bool {
+        let Content::Text(text) = &self.content else {
+            return false;
+        };
+        let start = text
+            .trim_start()
+            .chars()
+            .take(14)
+            .collect::<String>()
+            .to_ascii_lowercase();
+        start == "<!doctype html"
+            || start.starts_with("<html")
+            || (self.is_labelled_html && start.starts_with('<'))
+    }
+
+    fn refusal(&self, outcome: &str) -> Error {
         let (error_type, advice) = match self.status.as_u16() {
+            // Its status is about the page that the write led to, and not about the write.
+            _ if self.is_after_see_other && !outcome.is_empty() => (ErrorType::Unavailable, ""),
             401 => (
                 ErrorType::Forbidden,
                 " The server's credentials were not accepted; tell the user.",
@@ -65,34 +164,36 @@ impl Reply {
             413 | 414 | 431 => (ErrorType::TooLarge, ""),
             429 | 500.. => (ErrorType::Unavailable, ""),
             400.. => (ErrorType::InvalidInput, ""),
-            _ => (
-                ErrorType::Unavailable,
-                " The redirect was not followed: check whether the change was made.",
-            ),
+            _ => (ErrorType::Unavailable, " The redirect cannot be followed."),
         };
-        let wait = wait.map(|wait| format!(" Try again in {} seconds.", wait.as_secs_f64().ceil()));
-        let message = format!(
-            "The API answered {}{}.{advice}{}",
+        let first = if self.is_after_see_other {
+            "303 See Other, and then "
+        } else {
+            ""
+        };
+        let mut message = format!(
+            "The API answered {first}{}{}.{advice}{outcome}",
             self.status,
-            self.reason(),
-            wait.unwrap_or_default()
+            self.reason()
         );
+        if let (Some(proxy), 403 | 407 | 502..=504) = (&self.proxy, self.status.as_u16()) {
+            message += &format!(" The answer may be that of {proxy}.");
+        }
+        if let (Some(wait), "") = (self.wait, outcome) {
+            message += &format!(" Try again in {} seconds.", wait.as_secs_f64().ceil());
+        }
         Error::new(error_type, message).code(format!("HTTP_{}", self.status.as_u16()))
     }
 
-    fn reason(&self) -> String {
-        let content_type = self
-            .headers
-            .get(CONTENT_TYPE)
-            .and_then(|value| value.to_str().ok());
-        if content_type.is_some_and(|value| value.contains("html")) {
+    /// The start of what the API said, after a colon, or nothing.
+    pub fn reason(&self) -> String {
+        if self.is_web_page() || matches!(self.content, Content::Bytes(_)) {
             return String::new();
         }
         // Parsing undoes the escapes, such as `\/`, behind which a secret would go unnoticed.
         let text = match self.value() {
             Ok(Value::String(text)) => text,
             Ok(Value::Null) | Err(_) => return String::new(),
-            Ok(_) if self.text().is_none() => return String::new(),
             Ok(value) => value.to_string(),
         };
         // Scrubbed before it is cut, since half of a secret would not be recognised.
@@ -106,72 +207,7 @@ impl Reply {
     }
 }
 
-/// Which part of a reply a tool returns.
-pub(super) struct Selection {
-    pointer: String,
-    fields: Option<Vec<String>>,
-}
-
-impl Selection {
-    pub fn read(table: &Table<'_>) -> Self {
-        let fields = table.texts("fields");
-        Self {
-            pointer: read_pointer(table, "select").unwrap_or_default(),
-            fields: fields.map(|fields| fields.iter().map(|field| field.value.clone()).collect()),
-        }
-    }
-
-    /// The chosen part of a reply, if it has one.
-    pub fn part(&self, reply: &Reply) -> Result<Option<Value>> {
-        if self.pointer.is_empty() {
-            return reply.value().map(Some);
-        }
-        let part = reply.document().and_then(|whole| whole.at(&self.pointer));
-        part.map(Document::value).transpose()
-    }
-
-    /// The items of the chosen part, which has to be a list.
-    pub fn items<'a>(&self, reply: Document<'a>) -> Option<Vec<Document<'a>>> {
-        reply.at(&self.pointer)?.items()
-    }
-
-    /// The error for a reply that lacks the chosen part.
-    pub fn mismatch(&self, expected: &str) -> Error {
-        let place = if self.pointer.is_empty() {
-            "its root"
-        } else {
-            &self.pointer
-        };
-        Error::unavailable(format!(
-            "The API's reply has no {expected} at {place}, where this tool expects one."
-        ))
-        .code("UNEXPECTED_REPLY")
-    }
-
-    /// Keeps only the chosen fields of an object, or of each object in a list.
-    pub fn narrow(&self, value: &Value) -> Value {
-        match (value, &self.fields) {
-            (Value::Array(items), Some(_)) => items.iter().map(|item| self.narrow(item)).collect(),
-            (object @ Value::Object(_), Some(fields)) => {
-                let pick = |field: &String| match field.strip_prefix('/') {
-                    Some(path) => Some((path.replace('/', "_"), object.pointer(field)?.clone())),
-                    None => Some((field.clone(), object.get(field)?.clone())),
-                };
-                fields.iter().filter_map(pick).collect()
-            }
-            (other, _) => other.clone(),
-        }
-    }
-}
-
-pub(super) fn read_pointer(table: &Table<'_>, key: &'static str) -> Option<String> {
-    let pointer = table.string(key)?;
-    if !pointer.is_empty() && !pointer.starts_with('/') {
-        let help = format!(
-            "start it with a slash: \"/{}\"",
-            pointer.trim_start_matches(['$', '.']).replace('.', "/")
-        );
-        table.fault(key, format!("`{key}` is a JSON pointer"), help);
-    }
-    Some(pointer)
+/// The error for a success that is not what the tool's table describes.
+pub(super) fn unexpected(message: impl Into<String>) -> Error {
+    Error::unavailable(message).code("UNEXPECTED_REPLY")
 }

@@ -1,10 +1,11 @@
 //! One request to an API. Every value is encoded for the place that it goes.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::Method;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use serde_json::{Map, Value};
+use plaintool_http::header::{HeaderMap, HeaderName, HeaderValue};
+use plaintool_http::{Method, Url};
+use serde_json::Value;
 
+use super::body::Body;
 use crate::config::{Fault, Table};
 use crate::placeholders::plain_text;
 
@@ -60,16 +61,19 @@ impl Fixed {
     }
 
     pub fn add_header(&mut self, name: &str, value: &Value) -> Option<()> {
-        let text = items(value)
-            .iter()
-            .map(plain_text)
-            .collect::<Vec<_>>()
-            .join(",");
-        let mut value = HeaderValue::from_str(text.trim()).ok()?;
+        let mut value = HeaderValue::from_str(with_commas(value).trim()).ok()?;
         value.set_sensitive(true);
         self.headers.insert(HeaderName::try_from(name).ok()?, value);
         Some(())
     }
+}
+
+pub(super) fn with_commas(value: &Value) -> String {
+    items(value)
+        .iter()
+        .map(plain_text)
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 /// A list's items, or a single value as a list of one.
@@ -88,34 +92,52 @@ pub(super) enum Style {
     Comma,
 }
 
-/// One request, before the source's base URL is put in front.
+/// One request.
 #[derive(Clone)]
 pub(super) struct Request {
     pub method: Method,
-    pub path: String,
+    /// The query in `values` is added to it.
+    pub url: Url,
     pub values: Fixed,
-    pub body: Option<Map<String, Value>>,
+    pub body: Option<Body>,
+    pub is_write: bool,
+    pub is_idempotent: bool,
 }
 
 impl Request {
-    /// Sets a field of the body. A name that starts with `/` is a JSON pointer, for nesting.
-    pub fn set_in_body(&mut self, name: &str, value: Value) {
-        let mut object = self.body.get_or_insert_default();
-        let mut keys = match name.strip_prefix('/') {
-            Some(pointer) => pointer
-                .split('/')
-                .map(|key| key.replace("~1", "/").replace("~0", "~"))
-                .collect(),
-            None => vec![name.to_owned()],
+    /// The whole URL.
+    pub fn address(&self) -> Url {
+        let mut url = self.url.clone();
+        let mut pairs: Vec<String> = url.query().map(str::to_owned).into_iter().collect();
+        pairs.extend(
+            self.values
+                .query
+                .iter()
+                .map(|(name, value)| format!("{name}={value}")),
+        );
+        url.set_query((!pairs.is_empty()).then(|| pairs.join("&")).as_deref());
+        url
+    }
+
+    /// Aims the request at another path and query of its origin. Of its own query, only `kept`
+    /// is still sent, in place of any values of those names.
+    pub fn aim_at(&mut self, target: &str, kept: &[(String, String)]) {
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let is_kept = |pair: &str| {
+            let name = url::form_urlencoded::parse(pair.as_bytes()).next();
+            name.is_some_and(|(name, _)| kept.iter().any(|(kept, _)| *kept == encode(&name)))
         };
-        let last = keys.pop().unwrap_or_default();
-        for key in keys {
-            let inner = object.entry(key).or_insert(Value::Null);
-            if !inner.is_object() {
-                *inner = Map::new().into();
-            }
-            object = inner.as_object_mut().expect("just made an object");
-        }
-        object.insert(last, value);
+        let query = query
+            .split('&')
+            .filter(|pair| !is_kept(pair))
+            .collect::<Vec<_>>()
+            .join("&");
+        self.url.set_path(path);
+        self.url.set_query((!query.is_empty()).then_some(&query));
+        self.values.query = kept.to_vec();
+    }
+
+    pub fn set_in_body(&mut self, name: &str, value: Value) {
+        self.body.get_or_insert_default().set(name, value);
     }
 }

@@ -1,43 +1,27 @@
 //! A `[tools.NAME]` table whose source is an API.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use plaintool::{Call, Error, Page, Result, Tool};
+use plaintool::{Call, Result, Tool};
+use plaintool_http::StatusCode;
 use serde_json::{Value, json};
 
 use super::client::Api;
-use super::paging::{Position, Upstream, same_page};
+use super::list::{List, NotedPage};
+use super::paging::Upstream;
 use super::recipe::Recipe;
-use super::reply::Selection;
+use super::reply::unexpected;
+use super::selection::Selection;
+use super::signs::Signs;
 use crate::config::ToolTable;
 use crate::source::{ToolBuilder, page_schema};
-
-/// How many of the API's pages one call may fetch to fill one of ours.
-const MAX_REQUESTS: usize = 20;
 
 struct Endpoint {
     api: Arc<Api>,
     recipe: Recipe,
     selection: Selection,
-    upstream: Option<Upstream>,
-    reads: bool,
-    idempotent: bool,
+    upstream: Upstream,
 }
-
-/// One of the API's pages.
-struct Fetched {
-    /// The items that were wanted.
-    items: Vec<Value>,
-    /// How many it has in all.
-    count: usize,
-    hash: u32,
-    next: Option<Position>,
-}
-
-/// Where a list resumes: one of the API's pages, how many of its items were already given, and a
-/// hash of the page before it.
-type Resume = (Position, usize, u32);
 
 pub(super) fn build(api: &Arc<Api>, spec: &ToolTable<'_>, builder: ToolBuilder) -> Tool {
     let table = &spec.table;
@@ -48,26 +32,30 @@ pub(super) fn build(api: &Arc<Api>, spec: &ToolTable<'_>, builder: ToolBuilder) 
     let endpoint = Arc::new(Endpoint {
         api: Arc::clone(api),
         selection: Selection::read(table),
-        upstream: paging.and_then(|paging| Upstream::read(&paging, &recipe)),
+        upstream: paging
+            .and_then(|paging| Upstream::read(&paging, &recipe))
+            .unwrap_or_default(),
         recipe,
-        reads: spec.reads(),
-        idempotent: spec.effect.is_some_and(|effect| effect.hints().idempotent),
     });
     let builder = builder.open_world(table.boolean("open_world").unwrap_or(true));
 
     // No shape is promised for JSON that someone else controls.
     let anything = json!({"description": "What the API answered."});
-    if is_list {
-        spec.paged(builder)
-            .output_schema(page_schema(anything))
-            .run(move |call: Call| {
-                let endpoint = Arc::clone(&endpoint);
-                async move { endpoint.list(&call).await }
-            })
+    let mut schema = if is_list {
+        page_schema(anything)
     } else {
-        let schema =
-            json!({"type": "object", "properties": {"result": anything}, "required": ["result"]});
-        builder.output_schema(schema).run(move |call: Call| {
+        json!({"type": "object", "properties": {"result": anything}, "required": ["result"]})
+    };
+    schema["properties"]["note"] =
+        json!({"type": "string", "description": "What this result lacks, if anything."});
+    let builder = builder.output_schema(schema);
+    if is_list {
+        spec.paged(builder).run(move |call: Call| {
+            let endpoint = Arc::clone(&endpoint);
+            async move { endpoint.list(&call).await }
+        })
+    } else {
+        builder.run(move |call: Call| {
             let endpoint = Arc::clone(&endpoint);
             async move { endpoint.call(&call).await }
         })
@@ -75,100 +63,65 @@ pub(super) fn build(api: &Arc<Api>, spec: &ToolTable<'_>, builder: ToolBuilder) 
 }
 
 impl Endpoint {
+    /// Once a write has happened, an error would invite a second one. So what is an error for a
+    /// read is a note for a write.
     async fn call(&self, call: &Call) -> Result<Value> {
-        let request = self.recipe.request(call.arguments())?;
-        let reply = self
-            .api
-            .send(&request, self.idempotent, call.context())
-            .await?;
-        let result = match self.selection.part(&reply)? {
-            Some(part) => self.selection.narrow(&part),
-            None if self.reads => return Err(self.selection.mismatch("value")),
-            // The write has happened, and an error would invite a second one.
-            None => Value::Null,
+        let request = self.recipe.request(self.api.base()?, call.arguments())?;
+        let reply = self.api.send(&request, call.context()).await?;
+        reply.check(&request)?;
+        let mut notes = Vec::new();
+        if reply.status == StatusCode::ACCEPTED {
+            notes.push(
+                "The API has accepted the request (202), and may not have finished it.".to_owned(),
+            );
+        }
+        let part = match self.selection.part(&reply)? {
+            Some(part) => part,
+            None if request.is_write => {
+                notes.push(format!(
+                    "The request succeeded. {}",
+                    self.selection.mismatch("value", &reply).message()
+                ));
+                Value::Null
+            }
+            None => return Err(self.selection.mismatch("value", &reply)),
         };
-        Ok(json!({ "result": result }))
+        let items = part.as_array().map(Vec::as_slice);
+        for missing in self
+            .selection
+            .missing(items.unwrap_or(std::slice::from_ref(&part)))
+        {
+            if missing.is_misspelt && !request.is_write {
+                return Err(unexpected(missing.message));
+            }
+            notes.push(missing.message);
+        }
+        // Around anything but a list, only the headers can tell of pages.
+        let select = if items.is_some() {
+            &self.selection.pointer
+        } else {
+            ""
+        };
+        if let Some(sign) = Signs::of(&reply, select).of_more(items.map(<[Value]>::len)) {
+            notes.push(format!(
+                "This is only one page of the API's list: {sign} shows that there are more."
+            ));
+        }
+        let mut result = json!({"result": self.selection.narrow(part)});
+        if !notes.is_empty() {
+            result["note"] = notes.join(" ").into();
+        }
+        Ok(result)
     }
 
-    async fn list(&self, call: &Call) -> Result<Page<Value>> {
-        let paging = call.paging()?;
-        let limit = paging.limit();
-        let (position, mut skip, mut previous): Resume = paging.after()?.unwrap_or_default();
-        let mut items: Vec<(Value, Resume)> = Vec::new();
-        let mut next = Some(position);
-        let announces = self
-            .upstream
-            .as_ref()
-            .is_some_and(Upstream::announces_pages);
-
-        for _ in 0..MAX_REQUESTS {
-            let is_full = items.len() > limit || (items.len() == limit && announces);
-            let Some(position) = next.take_if(|_| !is_full) else {
-                break;
-            };
-            let fetched = self
-                .fetch(call, &position, skip, limit + 1 - items.len())
-                .await?;
-            let count = fetched.count;
-            if count > 0 && fetched.hash == previous {
-                return Err(same_page());
-            }
-            next = fetched.next;
-            let wanted = fetched
-                .items
-                .into_iter()
-                .zip(skip.saturating_add(1)..usize::MAX);
-            items.extend(wanted.map(|(item, given)| match &next {
-                Some(next) if given == count => (item, (next.clone(), 0, fetched.hash)),
-                _ => (item, (position.clone(), given, previous)),
-            }));
-            (skip, previous) = (0, fetched.hash);
-        }
-        let more = items.len() > limit || next.is_some();
-        if items.is_empty() && more {
-            return Err(Error::unavailable(format!(
-                "The API gave {MAX_REQUESTS} empty pages in a row. Use narrower arguments."
-            )));
-        }
-        items.truncate(limit);
-        paging.page_with(items, more)
-    }
-
-    /// Gets one of the API's pages, and reads at most `most` items after the first `skip`.
-    async fn fetch(
-        &self,
-        call: &Call,
-        position: &Position,
-        skip: usize,
-        most: usize,
-    ) -> Result<Fetched> {
-        let mut request = self.recipe.request(call.arguments())?;
-        if let Some(upstream) = &self.upstream {
-            upstream.apply(position, &self.recipe, &mut request);
-        }
-        let reply = self
-            .api
-            .send(&request, self.idempotent, call.context())
-            .await?;
-        let mismatch = || self.selection.mismatch("list");
-        let document = reply.document().ok_or_else(mismatch)?;
-        let items = self.selection.items(document).ok_or_else(mismatch)?;
-        let next = match &self.upstream {
-            Some(upstream) => {
-                upstream.following(position, &items, (document, &reply.headers), &self.recipe)?
-            }
-            None => None,
+    async fn list(&self, call: &Call) -> Result<NotedPage> {
+        let list = List {
+            api: &self.api,
+            recipe: &self.recipe,
+            selection: &self.selection,
+            upstream: &self.upstream,
+            call,
         };
-        let mut hasher = DefaultHasher::new();
-        items.iter().for_each(|item| item.text().hash(&mut hasher));
-        let wanted = items.iter().skip(skip).take(most);
-        Ok(Fetched {
-            items: wanted
-                .map(|item| Ok(self.selection.narrow(&item.value()?)))
-                .collect::<Result<_>>()?,
-            count: items.len(),
-            hash: hasher.finish() as u32,
-            next,
-        })
+        list.page().await
     }
 }

@@ -9,7 +9,7 @@ use crate::support::{Api, Received, Response, column, fails, pages, tool};
 const TOTAL: usize = 7;
 
 /// The API's page of three that starts at `start`, and where the next one starts.
-fn three_from(start: usize) -> (Vec<Value>, Option<usize>) {
+pub fn three_from(start: usize) -> (Vec<Value>, Option<usize>) {
     let items = (start..TOTAL)
         .take(3)
         .map(|id| json!({ "id": id }))
@@ -17,12 +17,12 @@ fn three_from(start: usize) -> (Vec<Value>, Option<usize>) {
     (items, Some(start + 3).filter(|next| *next < TOTAL))
 }
 
-fn number(request: &Received, name: &str) -> Option<usize> {
+pub fn number(request: &Received, name: &str) -> Option<usize> {
     request.query(name).map(|value| value.parse().unwrap())
 }
 
 /// Whatever our page size, every item comes once, and no page is empty.
-fn assert_complete(keys: &str, answer: impl Fn(&Received) -> Response + Send + 'static) -> Api {
+pub fn assert_complete(keys: &str, answer: impl Fn(&Received) -> Response + Send + 'static) -> Api {
     let api = Api::start(answer);
     let client = client(
         &api,
@@ -99,7 +99,7 @@ fn by_offset() {
 }
 
 #[test]
-fn by_a_link_of_which_only_the_query_is_used() {
+fn by_a_link_which_cannot_replace_the_sources_values() {
     let api = assert_complete("paging = { kind = 'link' }", |request| {
         let (items, next) = three_from(number(request, "from").unwrap_or(0));
         let next = next.map(|next| format!(", </elsewhere?key=other&from={next}>; rel=\"next\""));
@@ -108,9 +108,8 @@ fn by_a_link_of_which_only_the_query_is_used() {
             &format!("</first>; rel=\"first\"{}", next.unwrap_or_default()),
         )
     });
-    let is_ours = |request: &Received| {
-        request.target.starts_with("/v1/items?key=ca") && !request.target.contains("other")
-    };
+    let is_ours =
+        |request: &Received| request.target.contains("key=ca") && !request.target.contains("other");
     assert!(api.received().iter().all(is_ours));
 }
 

@@ -14,6 +14,8 @@ pub struct Received {
     pub target: String,
     pub headers: HashMap<String, String>,
     pub body: Value,
+    /// The body, exactly as sent.
+    pub text: String,
     /// How many requests came before it.
     pub number: usize,
 }
@@ -31,15 +33,19 @@ impl Received {
 pub struct Response {
     status: u16,
     headers: String,
-    body: String,
+    body: Vec<u8>,
 }
 
 impl Response {
     pub fn new(status: u16, body: impl ToString) -> Self {
+        Self::bytes(status, body.to_string().as_bytes())
+    }
+
+    pub fn bytes(status: u16, body: &[u8]) -> Self {
         Self {
             status,
             headers: String::new(),
-            body: body.to_string(),
+            body: body.to_vec(),
         }
     }
 
@@ -74,9 +80,9 @@ impl Api {
                     let length = body.len();
                     // The client hangs up on a reply that is too long.
                     let reply = format!(
-                        "HTTP/1.1 {status} X\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}"
+                        "HTTP/1.1 {status} X\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n"
                     );
-                    let _ = stream.write_all(reply.as_bytes());
+                    let _ = stream.write_all(&[reply.as_bytes(), &body].concat());
                 }
             }
         });
@@ -113,6 +119,7 @@ fn read_request(stream: &TcpStream, number: usize) -> Received {
         target: words.next().unwrap(),
         headers,
         body: serde_json::from_slice(&body).unwrap_or_default(),
+        text: String::from_utf8(body).unwrap(),
         number,
     }
 }

@@ -1,0 +1,176 @@
+//! Which part of a reply a tool returns, and which of that part's fields.
+
+use plaintool::{Error, Result};
+use plaintool_http::StatusCode;
+use serde_json::{Map, Value};
+
+use super::document::{Document, bare};
+use super::reply::{Reply, unexpected};
+use crate::config::Table;
+
+pub(super) struct Selection {
+    pub pointer: String,
+    fields: Option<Vec<String>>,
+}
+
+/// A name in `fields` that none of the objects has.
+pub(super) struct Missing {
+    pub message: String,
+    /// Whether they have one that is spelt almost the same. If not, it may only be optional.
+    pub is_misspelt: bool,
+}
+
+impl Selection {
+    pub fn read(table: &Table<'_>) -> Self {
+        let fields = table.texts("fields");
+        Self {
+            pointer: read_pointer(table, "select").unwrap_or_default(),
+            fields: fields.map(|fields| fields.iter().map(|field| field.value.clone()).collect()),
+        }
+    }
+
+    /// The chosen part of a reply, if it has one.
+    pub fn part(&self, reply: &Reply) -> Result<Option<Value>> {
+        if self.pointer.is_empty() || reply.status == StatusCode::NO_CONTENT {
+            return reply.value().map(Some);
+        }
+        let part = reply.document().and_then(|whole| whole.at(&self.pointer));
+        part.map(Document::value).transpose()
+    }
+
+    /// The items of the chosen part, which has to be a list.
+    pub fn items<'a>(&self, reply: &'a Reply) -> Result<Vec<Document<'a>>> {
+        // A 202 says that the list is not ready.
+        if reply.is_empty() && reply.status != StatusCode::ACCEPTED {
+            return Ok(Vec::new());
+        }
+        let items = reply
+            .document()
+            .and_then(|whole| match whole.at(&self.pointer) {
+                Some(part) => part.items(),
+                // JSON made from Protocol Buffers leaves an empty list out.
+                None => whole.members()?.is_empty().then(Vec::new),
+            });
+        items.ok_or_else(|| self.mismatch("list", reply))
+    }
+
+    /// The error for a reply that lacks the chosen part. It names what the reply has instead, but
+    /// quotes no value, since `select` may be there to hold some back.
+    pub fn mismatch(&self, expected: &str, reply: &Reply) -> Error {
+        let place = if self.pointer.is_empty() {
+            "its root"
+        } else {
+            &self.pointer
+        };
+        let found = match reply.document().map(Document::members) {
+            Some(Some(members)) => {
+                let names: Vec<String> = members.into_keys().take(20).collect();
+                format!(" It has the members [{}].", names.join(", "))
+            }
+            Some(None) => String::new(),
+            None => format!(" It is a {} without JSON.", reply.status),
+        };
+        unexpected(format!(
+            "The API's reply has no {expected} at {place}, where this tool expects one.{found}"
+        ))
+    }
+
+    /// Keeps only the chosen fields of an object, or of each object in a list.
+    pub fn narrow(&self, value: Value) -> Value {
+        match (value, &self.fields) {
+            (Value::Array(items), Some(_)) => {
+                items.into_iter().map(|item| self.narrow(item)).collect()
+            }
+            (object @ Value::Object(_), Some(fields)) => {
+                let picked = fields.iter().filter_map(|field| {
+                    let name = field
+                        .strip_prefix('/')
+                        .map_or(field.clone(), |path| path.replace('/', "_"));
+                    Some((name, pick(&object, field)?.clone()))
+                });
+                picked.collect()
+            }
+            (other, _) => other,
+        }
+    }
+
+    /// The chosen fields that none of these values has.
+    pub fn missing(&self, values: &[Value]) -> Vec<Missing> {
+        let objects: Vec<&Value> = values.iter().filter(|value| value.is_object()).collect();
+        let fields = self.fields.as_deref().unwrap_or_default();
+        let mut missing = Vec::new();
+        for field in fields {
+            let gaps: Vec<Gap<'_>> = objects
+                .iter()
+                .filter_map(|object| gap(object, field))
+                .collect();
+            if gaps.is_empty() || objects.iter().any(|object| pick(object, field).is_some()) {
+                continue;
+            }
+            let meant = gaps.iter().find_map(|(key, holder)| {
+                holder
+                    .keys()
+                    .find(|other| !fields.contains(other) && is_slip_for(key, other))
+            });
+            let hint =
+                meant.map(|meant| format!(" It has `{meant}`: correct the tool's `fields`."));
+            missing.push(Missing {
+                message: format!(
+                    "The API's reply has no field `{field}`.{}",
+                    hint.unwrap_or_default()
+                ),
+                is_misspelt: meant.is_some(),
+            });
+        }
+        missing
+    }
+}
+
+fn pick<'a>(object: &'a Value, field: &str) -> Option<&'a Value> {
+    if field.starts_with('/') {
+        object.pointer(field)
+    } else {
+        object.get(field)
+    }
+}
+
+/// A key, and the object that lacks it.
+type Gap<'a> = (String, &'a Map<String, Value>);
+
+/// Where the way to a field breaks off. A null or a short list on the way is no gap, but data.
+fn gap<'a>(mut value: &'a Value, field: &str) -> Option<Gap<'a>> {
+    let keys = match field.strip_prefix('/') {
+        Some(path) => path
+            .split('/')
+            .map(|key| key.replace("~1", "/").replace("~0", "~"))
+            .collect(),
+        None => vec![field.to_owned()],
+    };
+    for key in keys {
+        value = match value {
+            Value::Object(holder) if !holder.contains_key(&key) => return Some((key, holder)),
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?)?,
+            other => other.get(&key)?,
+        };
+    }
+    None
+}
+
+/// `line2` is no slip for `line1`, nor `closed_at` for `closed_by`.
+fn is_slip_for(written: &str, actual: &str) -> bool {
+    let is_numbered = written.ends_with(|c: char| c.is_ascii_digit());
+    let allowed = usize::from(!is_numbered && actual.len() > 3);
+    strsim::osa_distance(&bare(written), &bare(actual)) <= allowed
+}
+
+pub(super) fn read_pointer(table: &Table<'_>, key: &'static str) -> Option<String> {
+    let pointer = table.string(key)?;
+    if !pointer.is_empty() && !pointer.starts_with('/') {
+        let help = format!(
+            "start it with a slash: \"/{}\"",
+            pointer.trim_start_matches(['$', '.']).replace('.', "/")
+        );
+        table.fault(key, format!("`{key}` is a JSON pointer"), help);
+    }
+    Some(pointer)
+}
