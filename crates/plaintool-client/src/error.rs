@@ -50,12 +50,29 @@ pub enum Error {
         /// The start of the body.
         body: String,
     },
-    /// An address or header is not valid, or the connection failed.
+    /// An address or header is not valid, or the request could not be delivered.
     #[error("{0}")]
     Connection(String),
+    /// The request was sent, and then the exchange failed.
+    #[error("{0}")]
+    Interrupted(String),
     /// The server broke the protocol, or passed one of the client's limits.
     #[error("{0}")]
     Protocol(String),
+}
+
+impl Error {
+    /// `false` only if the request was never sent, or the server said that it did not act on it.
+    pub fn may_be_done(&self) -> bool {
+        match self {
+            Self::Start { .. } | Self::Connection(_) | Self::Refused { .. } => false,
+            Self::Status { status, .. } => !matches!(status, 400..499 | 501),
+            Self::Exited { .. }
+            | Self::Timeout { .. }
+            | Self::Interrupted(_)
+            | Self::Protocol(_) => true,
+        }
+    }
 }
 
 /// A JSON-RPC error object.

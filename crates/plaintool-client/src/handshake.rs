@@ -130,7 +130,8 @@ fn probe(session: &mut Session, settings: &Settings) -> Result<Greeting, Error> 
             error @ (Error::Status {
                 status: 401 | 403, ..
             }
-            | Error::Connection(_)),
+            | Error::Connection(_)
+            | Error::Interrupted(_)),
         )) => Err(error),
         _ => Err(refusal.unwrap_or_else(|| session.timed_out(initialization))),
     }

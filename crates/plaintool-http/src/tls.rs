@@ -9,7 +9,7 @@ use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
-use rustls_native_certs::{load_certs_from_paths, load_native_certs};
+use rustls_native_certs::load_certs_from_paths;
 use x509_cert::der::Decode;
 use x509_cert::ext::pkix::SubjectAltName;
 
@@ -28,7 +28,12 @@ pub(crate) fn config(provider: Arc<CryptoProvider>) -> Result<Option<ClientConfi
         if cfg!(any(windows, target_vendor = "apple")) {
             return Ok(None);
         }
-        trusted = load_native_certs().certs;
+        // Not `load_native_certs`, which takes an empty variable for a path.
+        let system = openssl_probe::probe();
+        trusted = load_certs_from_paths(system.cert_file.as_deref(), None).certs;
+        for folder in &system.cert_dir {
+            trusted.extend(load_certs_from_paths(None, Some(folder)).certs);
+        }
     }
     let mut roots = rustls::RootCertStore::empty();
     roots.add_parsable_certificates(trusted.iter().cloned());

@@ -349,3 +349,27 @@ fn a_closed_stream_is_resumed_from_its_last_whole_event() {
     );
     assert_eq!(count_of(&mock, "tools/call"), 1);
 }
+
+#[test]
+fn a_failed_call_says_whether_the_change_may_have_been_made() {
+    for (status, may_be_done) in [
+        (0, true),
+        (302, true),
+        (504, true),
+        (403, false),
+        (429, false),
+    ] {
+        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
+            Some("tools/call") if status == 0 => String::new(),
+            Some("tools/call") => response(status, "location: /other\r\nretry-after: 0\r\n", ""),
+            _ => json_response(request, ""),
+        });
+        let run = mock.run("call", &["act"]).exits(2);
+        assert_eq!(
+            run.stderr.contains("may have been made"),
+            may_be_done,
+            "{run:?}"
+        );
+        assert_eq!(count_of(&mock, "tools/call"), 1);
+    }
+}

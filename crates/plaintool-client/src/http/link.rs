@@ -116,6 +116,13 @@ impl Link {
     pub(super) fn exchange(&self, id: u64, request: Request) -> Result<(), Error> {
         let response = self.send(request)?;
         let status = response.status();
+        if response.is_after_see_other() && !status.is_success() {
+            let message = format!(
+                "the server answered HTTP 303, and then HTTP {}",
+                status.as_u16()
+            );
+            return Err(Error::Interrupted(message));
+        }
         let is_web_page = response.media_type() == "text/html";
         if status.is_success() {
             if !is_web_page && !response.is_after_see_other() {
@@ -279,10 +286,11 @@ fn is_event_stream(response: &Response) -> bool {
 fn failed(failure: Failure) -> Error {
     match failure.cause() {
         Cause::TooLarge => too_large(),
+        _ if failure.may_be_done() => Error::Interrupted(failure.to_string()),
         _ => Error::Connection(failure.to_string()),
     }
 }
 
 fn broken(error: &io::Error) -> Error {
-    Error::Connection(error.to_string())
+    Error::Interrupted(error.to_string())
 }

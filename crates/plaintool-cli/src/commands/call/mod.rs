@@ -131,14 +131,7 @@ pub fn run(args: Args) -> Result<Status> {
 
 /// The error for a call that got no result, which does not mean that it did nothing.
 fn unanswered(tool: &Tool, error: Error) -> anyhow::Error {
-    let was_turned_away = matches!(
-        error,
-        Error::Status {
-            status: 400..500,
-            ..
-        }
-    );
-    if was_turned_away || describe::effect(tool) == Some(Effect::Reads) {
+    if !error.may_be_done() || describe::effect(tool) == Some(Effect::Reads) {
         return error.into();
     }
     let doubt = format!(

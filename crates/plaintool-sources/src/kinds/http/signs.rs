@@ -127,7 +127,11 @@ impl Signs {
             if here == select || (is_record && matches!(name.as_str(), "total" | "next")) {
                 continue;
             }
-            let is_hollow = || member.members().is_some_and(|inner| inner.values().all(|value| value.text() == "null"));
+            let is_hollow = || {
+                member
+                    .members()
+                    .is_some_and(|inner| inner.values().all(|value| value.text() == "null"))
+            };
             if NEXT.contains(&name.as_str()) && is_hollow() {
                 continue;
             }

@@ -101,3 +101,24 @@ fn a_body_that_cannot_be_sent_is_a_fault() {
         );
     }
 }
+
+#[test]
+fn an_empty_string_is_sent_only_where_it_can_be_meant() {
+    let optional = "in = 'query', required = false";
+    let request = sent(
+        &[
+            &param("count", "integer", optional),
+            &param(
+                "state",
+                "string",
+                &format!("enum = ['open', 'closed'], {optional}"),
+            ),
+            &param("text", "string", optional),
+        ],
+        json!({"count": "", "state": "", "text": ""}),
+    );
+    assert_eq!(
+        ["count", "state", "text"].map(|name| request.query(name)),
+        [None, None, Some("")]
+    );
+}

@@ -1,6 +1,7 @@
 //! What gateways and older servers do to a reply.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
 
 use flate2::Compression;
 use flate2::read::{GzEncoder, ZlibEncoder};
@@ -147,4 +148,32 @@ fn a_search_keeps_its_login_and_its_body_across_a_redirect() {
         "Basic YW5uOm9wZW5zZXNhbWU="
     );
     assert_eq!(second.body, json!({"q": 1}));
+}
+
+#[test]
+fn a_read_is_repeated_once_if_a_kept_connection_has_been_closed() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    // Each connection answers its first request, and is closed at its second.
+    std::thread::spawn(move || {
+        for (number, mut stream) in listener.incoming().flatten().enumerate() {
+            let mut lines = BufReader::new(stream.try_clone().unwrap())
+                .lines()
+                .map_while(Result::ok);
+            lines.find(String::is_empty);
+            write!(
+                stream,
+                "HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n{number}"
+            )
+            .unwrap();
+            std::thread::spawn(move || lines.find(String::is_empty));
+        }
+    });
+    let client = Project::new()
+        .with("API", &url)
+        .with("ACCESS", super::KEY)
+        .client(&config(&plain_tools()));
+    for number in 0..3 {
+        assert_eq!(client.call("get", json!({})).unwrap()["result"], number);
+    }
 }
