@@ -1,6 +1,6 @@
 //! A write is sent once, and its error says whether it may have been done.
 
-use plaintool::ErrorType::Unavailable;
+use plaintool::ErrorType::{Timeout, Unavailable};
 use serde_json::json;
 
 use super::{client, config, plain_tools};
@@ -127,4 +127,19 @@ fn a_write_whose_reply_is_not_as_expected_succeeds_with_a_note() {
         let result = client.call("post", json!({})).unwrap();
         assert!(result["note"].as_str().unwrap().contains(words), "{result}");
     }
+}
+
+#[test]
+fn a_write_that_runs_out_of_time_may_have_been_made() {
+    let (_release, held) = std::sync::mpsc::channel::<()>();
+    let api = Api::start(move |_| {
+        let _ = held.recv();
+        Response::new(200, "")
+    });
+    let slow = tool("post", "adds", "method = 'POST'\npath = '/x'\ntimeout = 1");
+    fails(
+        client(&api, &slow).call("post", json!({})),
+        Timeout,
+        "have been made",
+    );
 }
