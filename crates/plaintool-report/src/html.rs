@@ -74,7 +74,7 @@ pub fn bar(tone: Tone, fraction: f64) -> String {
 }
 
 /// A table whose cells are HTML. The columns in `numbers` are aligned right. It is empty when there
-/// are no rows.
+/// are no rows. On a narrow screen each row becomes a few lines, with its labels beside its values.
 pub fn table(
     headings: &[&str],
     numbers: std::ops::Range<usize>,
@@ -87,7 +87,8 @@ pub fn table(
             } else {
                 "plain"
             };
-            format!(r#"<{tag} class="{class}">{cell}</{tag}>"#)
+            let label = escape(headings.get(column).copied().unwrap_or_default());
+            format!(r#"<{tag} class="{class}" data-label="{label}">{cell}</{tag}>"#)
         });
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };
@@ -98,7 +99,7 @@ pub fn table(
         return rows;
     }
     let head = row("th", headings);
-    format!(r#"<div class="scroll"><table>{head}{rows}</table></div>"#)
+    format!(r#"<div class="scroll"><table class="rows">{head}{rows}</table></div>"#)
 }
 
 /// A box around some HTML, with an edge in the tone.

@@ -142,3 +142,10 @@ fn json_gives_each_clients_verdict_with_its_source() {
     assert_eq!(of("vscode")["verdict"], "server-dropped");
     assert_eq!(of("vscode")["reasons"][0]["evidence"], "vendor");
 }
+
+#[test]
+fn a_number_in_the_page_carries_its_label_for_a_narrow_screen() {
+    let servers = [server(with_parameter("a", json!({})))];
+    let page = Checker::default().check(&servers, &[]).html();
+    assert!(page.contains(r#"<td class="number" data-label="Share">100%</td>"#));
+}

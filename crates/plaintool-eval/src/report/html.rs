@@ -17,6 +17,10 @@ const STYLE: &str = "<style>
 .matrix td:not(.faint) { background: color-mix(in srgb, currentColor 15%, transparent); font-weight: 600; }
 .matrix thead th { vertical-align: bottom; }
 .matrix thead span { writing-mode: sideways-lr; }
+@media (max-width: 44rem) {
+  .matrix th, .matrix td { min-width: 1.5rem; padding: 0.3rem 0.15rem; }
+  .matrix th:first-child { position: sticky; left: 0; min-width: 9rem; background: var(--page); overflow-wrap: anywhere; }
+}
 </style>";
 
 impl Report<'_> {
