@@ -34,6 +34,10 @@ impl Message {
             return Err(Error::Protocol(message.into()));
         }
         let text = String::from_utf8_lossy(bytes);
+        // Each byte that is not UTF-8 has become three.
+        if text.len() > MAX_MESSAGE_BYTES {
+            return Err(too_large());
+        }
         let text = surrogates::mend(&text);
         let text = text.trim_start_matches('\u{feff}').trim_start();
         let mut messages: Vec<Self> = match text.find('{') {

@@ -70,7 +70,7 @@ impl Resolved {
             ),
             Kind::Saved { path, .. } => bail!(no_server(path)),
             Kind::Config { file, chosen } => chosen_server(file, chosen.as_deref())?.clone(),
-            Kind::Url(server) => server.clone(),
+            Kind::Url(server) => Server::clone(server),
             Kind::Command(launch) => {
                 let word = |word: &std::ffi::OsString| Template::parse(&word.to_string_lossy());
                 Server::stdio(word(&launch.program), launch.args.iter().map(word))

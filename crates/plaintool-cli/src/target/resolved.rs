@@ -26,7 +26,7 @@ pub enum Kind {
         chosen: Option<String>,
     },
     /// A URL with its headers.
-    Url(Server),
+    Url(Box<Server>),
     /// The command after `--`.
     Command(Launch),
 }

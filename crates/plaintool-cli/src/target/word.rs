@@ -108,7 +108,7 @@ fn remote(scheme: &str, url: &str, headers: &[String]) -> Result<Kind> {
             .values
             .push((name.trim().to_owned(), Template::parse(value.trim())));
     }
-    Ok(Kind::Url(server))
+    Ok(Kind::Url(Box::new(server)))
 }
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark, which PowerShell's `>` writes.

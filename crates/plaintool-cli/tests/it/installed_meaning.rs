@@ -128,3 +128,23 @@ fn an_entry_is_not_put_where_the_client_would_pass_over_it() {
     install(&folder, "claude-desktop", &["--", "a"]).exits(0);
     assert!(json_in(&folder, package)["mcpServers"]["shop"].is_object());
 }
+
+#[test]
+fn an_editors_own_variables_are_kept_or_refused() {
+    let folder = Folder::new();
+    let with = |arg| json!({"servers": {"old": {"command": "a", "args": [arg]}}});
+    copy(
+        &folder,
+        "User/mcp.json",
+        with("${workspaceFolder}"),
+        "cursor",
+    )
+    .exits(0);
+    let entry = &json_in(&folder, ".cursor/mcp.json")["mcpServers"]["shop"];
+    assert_eq!(entry["args"][0], "${workspaceFolder}");
+    let setting = with("${config:python.defaultInterpreterPath}");
+    copy(&folder, VSCODE, &setting, "claude-code")
+        .exits(2)
+        .says("only VS Code");
+    copy(&folder, VSCODE, &setting, "vscode").exits(0);
+}

@@ -23,6 +23,8 @@ pub struct Entry {
     pub value: Value,
     /// What VS Code is to ask for.
     pub prompts: Vec<Prompt>,
+    /// The host whose file it is copied from.
+    source: Option<Host>,
     /// The rules that VS Code's file must set for its sandboxed servers, `null` for none.
     pub(super) sandbox: Option<Value>,
     /// Required variables that were left out, because the host cannot refer to any.
@@ -40,6 +42,7 @@ impl Entry {
             name: server.name.clone(),
             value: Value::Object(Map::new()),
             prompts: Vec::new(),
+            source: server.extras.host,
             sandbox: server.extras.sandbox.clone(),
             left_out: Vec::new(),
         };
@@ -221,6 +224,15 @@ impl Entry {
         let plain = template.fill(|_| " ".to_owned());
         if Template::parse_for(self.host, &plain, Path::new("")).as_literal() != Some(&plain) {
             return Err(self.cannot("take a `$` in this server's entry as plain text"));
+        }
+        if let Some(editor @ (Host::VsCode | Host::Cursor)) = self.source
+            && editor != self.host
+            && plain.contains("${")
+        {
+            return Err(self.cannot(&format!(
+                "fill in a `${{…}}` that only {} knows",
+                editor.title()
+            )));
         }
         let spelt: Vec<String> = template
             .references()

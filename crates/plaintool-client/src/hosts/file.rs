@@ -46,7 +46,7 @@ impl ConfigFile {
         // Claude Code keeps each project's own servers in the user's file, and they take precedence.
         for (project, section) in document["projects"].as_object().into_iter().flatten() {
             let project = Path::new(project);
-            let found = servers_in(host, section, project)?.into_iter();
+            let found = servers_in(host, section, Some(project))?.into_iter();
             servers.extend(found.map(|server| Server {
                 is_enabled: project == here,
                 ..server
@@ -56,7 +56,7 @@ impl ConfigFile {
             .as_array()
             .map_or(&[][..], Vec::as_slice)
             .into();
-        for mut server in servers_in(host, &document, project_of(&absolute).unwrap_or(&here))? {
+        for mut server in servers_in(host, &document, project_of(&absolute))? {
             let is_shadowed = servers
                 .iter()
                 .any(|other| other.is_enabled && other.name == server.name);
@@ -126,7 +126,11 @@ fn line_at(text: &str, offset: usize) -> usize {
         + 1
 }
 
-fn servers_in(host: Host, section: &Value, project: &Path) -> Result<Vec<Server>, ConfigError> {
+fn servers_in(
+    host: Host,
+    section: &Value,
+    project: Option<&Path>,
+) -> Result<Vec<Server>, ConfigError> {
     let key = host.servers_key();
     match &section[key] {
         Value::Object(entries) => Ok(entries

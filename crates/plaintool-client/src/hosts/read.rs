@@ -7,11 +7,16 @@ use serde_json::Value;
 use super::{ConfigError, Connection, Extras, Host, Server, Template, ToolFilter};
 
 /// A faulty entry still gives a server, so that it holds up no other and its secrets are found.
-pub(super) fn server(host: Host, name: &str, entry: &Value, project: &Path) -> Server {
+/// A user's file has no `project`.
+pub(super) fn server(host: Host, name: &str, entry: &Value, project: Option<&Path>) -> Server {
+    let here = std::env::current_dir().unwrap_or_default();
+    let is_for_any_project = project.is_none();
+    let project = project.unwrap_or(&here);
     let mut reader = Reader {
         host,
         entry,
         project,
+        is_for_any_project,
         faults: Vec::new(),
         understood: vec!["type"],
     };
@@ -54,6 +59,7 @@ struct Reader<'a> {
     host: Host,
     entry: &'a Value,
     project: &'a Path,
+    is_for_any_project: bool,
     faults: Vec<String>,
     /// The keys that have been read.
     understood: Vec<&'static str>,
@@ -175,7 +181,11 @@ impl<'a> Reader<'a> {
     }
 
     fn parse(&self, text: &str) -> Template {
-        Template::parse_for(self.host, text, self.project)
+        if self.is_for_any_project {
+            Template::parse_for_any_project(self.host, text, self.project)
+        } else {
+            Template::parse_for(self.host, text, self.project)
+        }
     }
 
     fn fault(&mut self, message: &str) {

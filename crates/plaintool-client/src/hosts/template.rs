@@ -82,16 +82,29 @@ impl Template {
         Self::parse_with(text, |candidate| {
             let inner = candidate.strip_prefix("${")?.strip_suffix('}')?;
             let here = std::env::current_dir().unwrap_or_default();
-            let Some(meaning) = editor_style(Host::VsCode, inner, &here) else {
-                return shell_style(inner);
-            };
-            let Some(value) = meaning.as_literal() else {
-                return Some(meaning);
-            };
-            let mut template = Self::coming_from(inner, Origin::Editor);
-            template.references[0].default = Some(value.to_owned());
-            Some(template)
+            match editor_style(Host::VsCode, inner, &here) {
+                Some(meaning) => Some(meaning.left_to_the_editor(inner)),
+                None => shell_style(inner),
+            }
         })
+    }
+
+    /// Reads a host's syntax in a user's file, where `${workspaceFolder}` is whichever is open.
+    pub(super) fn parse_for_any_project(host: Host, text: &str, here: &Path) -> Self {
+        Self::parse_with(text, |candidate| {
+            let meaning = interpret(host, candidate, here)?;
+            Some(meaning.left_to_the_editor(candidate.trim_matches(['$', '{', '}'])))
+        })
+    }
+
+    /// Turns the value of an editor's own variable back into a reference to it.
+    fn left_to_the_editor(self, name: &str) -> Self {
+        let Some(value) = self.as_literal() else {
+            return self;
+        };
+        let mut template = Self::coming_from(name, Origin::Editor);
+        template.references[0].default = Some(value.to_owned());
+        template
     }
 
     /// Reads a host's syntax. Its names for folders are resolved at once, against `project`.
