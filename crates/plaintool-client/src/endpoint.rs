@@ -4,8 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// Shorter values, such as `1` or `debug`, are settings, and hiding them would garble a log.
-const SHORTEST_SECRET: usize = 6;
+use plaintool_secrets::{Scrubber, credential_parts, is_secret_value};
 
 /// Where a server is. It has no `Debug`, since it may hold secrets.
 #[derive(Clone)]
@@ -86,26 +85,23 @@ impl Default for Settings {
     }
 }
 
-/// The values of an endpoint's variables or headers, kept out of the server's words that we quote.
+/// The credentials among an endpoint's variables or headers, kept out of the server's words that we quote.
 #[derive(Clone)]
-pub(crate) struct Secrets(Vec<String>);
+pub(crate) struct Secrets(Scrubber);
 
 impl Secrets {
     pub(crate) fn new(pairs: &[(String, String)]) -> Self {
-        let mut values: Vec<String> = pairs
+        let secrets = pairs
             .iter()
-            // The last word too, since a server echoes a token without its "Bearer".
-            .flat_map(|(_, value)| value.lines().chain(value.split(' ').next_back()))
-            .filter(|value| value.len() >= SHORTEST_SECRET)
-            .map(str::to_owned)
-            .collect();
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        Self(values)
+            .filter(|(name, value)| is_secret_value(&[name], value));
+        let secrets = secrets.map(|(_, value)| value.as_str());
+        let mut scrubber = Scrubber::new();
+        scrubber.add(secrets.clone());
+        scrubber.add_passwords(secrets.flat_map(credential_parts));
+        Self(scrubber)
     }
 
     pub(crate) fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, "[hidden]")
-        })
+        self.0.replace(text, "[hidden]").into()
     }
 }

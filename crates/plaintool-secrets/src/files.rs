@@ -47,7 +47,7 @@ impl FileKind {
         let (stem, extension) = name.rsplit_once('.').unwrap_or(("", ""));
         let is_about_settings = ["config", "settings", "secret", "credential", "database"]
             .iter()
-            .any(|word| stem.contains(word));
+            .any(|word| stem.contains(word) && !stem.ends_with("spec") && !stem.ends_with("_test"));
         match extension {
             _ if path.split('/').any(|part| TRANSLATIONS.has(part)) => Self::Prose,
             "csv" | "tsv" => Self::Table,
@@ -173,7 +173,8 @@ fn has_secret_setting(text: &str, kind: FileKind) -> bool {
         };
         let line = before.rsplit('\n').next().unwrap_or(before);
         let is_comment = line.trim_start().starts_with(['#', ';']);
-        !is_reference(value) && !(is_comment && is_example(value)) && is_credential(name, value)
+        let is_stand_in = is_reference(value) || (is_comment && is_example(value));
+        !is_stand_in && is_credential(name, value)
     };
     HINT.find_iter(text).any(is_secret) || (MANIFEST.is_match(text) && text.contains("ata:"))
 }

@@ -1,6 +1,6 @@
 //! Tells values that ordinary data may hold from those that only a credential would be.
 
-use crate::names::{mentions_secret, names_secret};
+use crate::names::{is_fact, mentions_secret, names_secret};
 use crate::vocabulary::{CREDENTIALS, TOKENS, Words, words};
 
 /// What a setting that says which data is meant, and unlocks none of it, is called.
@@ -18,7 +18,7 @@ pub fn is_secret_value(names: &[&str], value: &str) -> bool {
     }
     if names.iter().any(|name| mentions_secret(name)) {
         // `GROUP_KEY=customer_id` and `S3_KEY=reports/may.csv` point at data.
-        let is_pointer = value.contains(['_', '/']) && reads_as_data(value);
+        let is_pointer = (value.contains('/') || is_fact(&words(value))) && reads_as_data(value);
         return !is_pointer || names.iter().any(|name| names_secret(name));
     }
     let is_identifier = |name: &&str| match &words(name)[..] {
@@ -28,7 +28,11 @@ pub fn is_secret_value(names: &[&str], value: &str) -> bool {
         [] => false,
     };
     let has_login = value.contains("://") && value.contains('@');
-    has_login || !(names.iter().any(is_identifier) || reads_as_data(value))
+    // As in `abc123`, and not in `v2` or `eu-west-1`.
+    let mut runs = value.as_bytes().windows(3);
+    let is_coined =
+        runs.any(|run| run[0].is_ascii_lowercase() && run[1..].iter().all(u8::is_ascii_digit));
+    has_login || !(names.iter().any(is_identifier) || (reads_as_data(value) && !is_coined))
 }
 
 /// Whether a value is made of words and numbers, and does not call itself a credential.

@@ -6,6 +6,7 @@ use plaintool_catalog::surrogates;
 use plaintool_http::blocking::Client;
 use plaintool_http::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use plaintool_http::{Cause, Method, Request, StatusCode};
+use plaintool_secrets::Scrubber;
 use serde_json::Value;
 
 use super::retry::{Failure, Next};
@@ -15,13 +16,12 @@ use crate::{Model, ModelError, Provider};
 /// A reply of 128,000 tokens is under 1 MB.
 const MOST_REPLY_BYTES: usize = 16 << 20;
 const MOST_MESSAGE_CHARS: usize = 400;
-/// A shorter key is a placeholder for a local server, and could be a word of any reply.
-const SHORTEST_SECRET: usize = 12;
 
 pub(super) struct Transport {
     http: Client,
     headers: HeaderMap,
     timeout: Duration,
+    key: Scrubber,
 }
 
 impl Transport {
@@ -36,7 +36,11 @@ impl Transport {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
+        // A local server takes any word for a key, and that word may be in any reply.
+        let mut key = Scrubber::new();
+        key.add_passwords(model.key());
         Ok(Self {
+            key,
             http: Client::new(),
             headers,
             timeout,
@@ -60,12 +64,12 @@ impl Transport {
         let body = response
             .read_all(MOST_REPLY_BYTES)
             .map_err(|failure| self.unanswered(&failure))?;
-        let mut text = surrogates::mend(&body.text()).into_owned();
-        if let Some(key) = model.key().filter(|key| key.len() >= SHORTEST_SECRET) {
-            text = text.replace(key, "[key]");
-        }
-        let body =
-            serde_json::from_str(&plaintool_catalog::surrogates::mend(&text)).unwrap_or_default();
+        let text = body.text();
+        let text = self
+            .key
+            .replace(&surrogates::mend(&text), "[key]")
+            .into_owned();
+        let body = serde_json::from_str(&text).unwrap_or_default();
         let may_be_reply = status.is_success() || status == StatusCode::BAD_REQUEST;
         match model.dialect().reply(&body).filter(|_| may_be_reply) {
             Some(reply) => Ok((reply, text)),

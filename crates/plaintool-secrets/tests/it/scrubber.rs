@@ -87,6 +87,8 @@ fn a_value_that_says_which_data_is_meant_is_no_secret() {
     for (names, value) in [
         (["appid", "OWM"], random),
         (["k", "K"], "s3cr3t"),
+        (["k", "K"], "abc123"),
+        (["", "SHOP_KEY"], "live_abc_123"),
         (["user", "SHOP_TOKEN"], "demo"),
         (["X-Api-Key", "SHOP"], "demo"),
     ] {

@@ -24,6 +24,7 @@ impl EnvFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(file),
             text => text?,
         };
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         for line in dotenvy::from_read_iter(text.as_bytes()) {
             // The parser's error would quote the line, and with it a secret.
             match line {

@@ -16,7 +16,7 @@ fn credentials_go_and_ordinary_data_stays() {
     let ordinary = format!("ada@acme.com {tenant} https://login.test/token steward_log steward");
     project.write(
         "notes/a.txt",
-        format!("{ordinary} q7Zr41xP0 w4lrus-7 password=steward"),
+        format!("{ordinary} q7Zr41xP0 w4lrus-7 YW5uOnN0ZXdhcmQ= password=steward"),
     );
     let client = project.client(
         "name = 'x'
@@ -33,6 +33,6 @@ fn credentials_go_and_ordinary_data_stays() {
     let read = client.call("read_file", json!({"path": "a.txt"})).unwrap();
     assert_eq!(
         read["text"],
-        format!("{ordinary} [redacted] [redacted] password=[redacted]")
+        format!("{ordinary} [redacted] [redacted] [redacted] password=[redacted]")
     );
 }

@@ -40,6 +40,8 @@ impl<T: BufRead + Seek> Bytes for T {}
 
 pub(super) struct Survey {
     encoding: &'static Encoding,
+    /// LF, unless the file has only CRs, as Excel's "CSV (Macintosh)" does.
+    line_end: u8,
     holds_credentials: bool,
     /// Each with its place in the file's own bytes.
     marks: Vec<(Place, u64)>,
@@ -97,6 +99,10 @@ impl Text {
         self.survey.encoding
     }
 
+    pub fn line_end(&self) -> u8 {
+        self.survey.line_end
+    }
+
     /// Reads on from an offset or the start of a line, whichever comes first, and says where that is.
     pub fn start_at(mut self, offset: u64, line: u64) -> io::Result<(Place, impl BufRead)> {
         let marks = &self.survey.marks;
@@ -111,7 +117,7 @@ impl Text {
             if chunk.is_empty() {
                 break;
             }
-            let line_end = chunk.iter().position(|byte| *byte == b'\n');
+            let line_end = chunk.iter().position(|byte| *byte == self.survey.line_end);
             let length = line_end.map_or(chunk.len(), |end| end + 1);
             reader.consume(length);
             place.offset += length as u64;
@@ -128,6 +134,7 @@ impl Survey {
         let mut place = Place { offset: 0, line: 1 };
         let mut survey = Self {
             encoding,
+            line_end: b'\n',
             holds_credentials: false,
             marks: vec![(place, position)],
         };
@@ -143,7 +150,11 @@ impl Survey {
             let _ = decoder.decode_to_string(&block, &mut window, is_last);
 
             let new = &window[carried..];
-            let lines_end = new.rfind('\n').filter(|_| !is_last);
+            if place.offset == 0 && new.trim_end().contains('\r') && !new.contains('\n') {
+                survey.line_end = b'\r';
+            }
+            let line_end = char::from(survey.line_end);
+            let lines_end = new.rfind(line_end).filter(|_| !is_last);
             let screened = lines_end.map_or(window.len(), |end| carried + end);
             survey.holds_credentials = kind
                 .is_some_and(|kind| kind.holds_credentials(&window[..screened], place.offset == 0));
@@ -154,7 +165,7 @@ impl Survey {
             position += length as u64;
             // UTF-8 is given out byte for byte, even where it is broken.
             place.offset += if encoding == UTF_8 { length } else { new.len() } as u64;
-            place.line += new.matches('\n').count() as u64;
+            place.line += new.matches(line_end).count() as u64;
             // In no encoding does such a byte leave a character unfinished.
             let is_between_characters =
                 block[length - 1 - usize::from(encoding == UTF_16BE)] < b'0';

@@ -1,6 +1,6 @@
 //! `search_files`, on ripgrep's searcher.
 
-use std::io;
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use grep_matcher::Matcher;
@@ -141,12 +141,35 @@ fn search_text(
     first_line: u64,
     report: &mut Report<'_, Match>,
 ) -> io::Result<()> {
+    let line_end = text.line_end();
     let (start, reader) = text.start_at(u64::MAX, first_line)?;
     let sink = sinks::Bytes(|line, bytes| {
         report.push(excerpt(path, start.line + line - 1, bytes, matcher));
         Ok(!report.is_full())
     });
-    searcher.search_reader(matcher, reader, sink)
+    searcher.search_reader(matcher, Lines { reader, line_end }, sink)
+}
+
+/// Ends each line with the LF that the searcher expects.
+struct Lines<R> {
+    reader: R,
+    line_end: u8,
+}
+
+impl<R: Read> Read for Lines<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.reader.read(buffer)?;
+        if self.line_end != b'\n' {
+            for byte in &mut buffer[..length] {
+                *byte = match *byte {
+                    end if end == self.line_end => b'\n',
+                    b'\n' => b' ',
+                    other => other,
+                };
+            }
+        }
+        Ok(length)
+    }
 }
 
 /// A phrase is found however its accents are encoded, and with no-break spaces for its spaces.

@@ -15,6 +15,7 @@ mod tool;
 
 use std::sync::Arc;
 
+use base64::prelude::*;
 use client::Api;
 use percent_encoding::percent_decode_str;
 use plaintool::{Secret, Tool};
@@ -112,7 +113,15 @@ fn read_base_url(table: &Table<'_>) -> Option<Url> {
         .filter(|password| !password.is_empty())
         .unwrap_or(url.username());
     if !credential.is_empty() {
-        Secret::password(percent_decode_str(credential).decode_utf8_lossy());
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
+        Secret::password(decoded(credential));
+        // The header has both in Base64, which a short password alone would not be found in.
+        let password = url.password().unwrap_or_default();
+        Secret::new(BASE64_STANDARD.encode(format!(
+            "{}:{}",
+            decoded(url.username()),
+            decoded(password)
+        )));
     }
     Some(url)
 }

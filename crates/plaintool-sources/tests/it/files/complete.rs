@@ -81,6 +81,20 @@ fn text_in_any_encoding_is_found_and_read_across_pages() {
 }
 
 #[test]
+fn a_line_may_end_in_a_carriage_return_alone() {
+    let project = folder(&[("mac.csv", "needle\rhay\rneedle\r")]);
+    let client = serve(&project, "notes");
+    let found = pages(
+        &client,
+        "search_files",
+        json!({"query": "needle", "limit": 1}),
+    );
+    assert_eq!(column(&found, "line"), [1, 3]);
+    let rest = client.call("read_file", json!({"path": "mac.csv", "start_line": 2}));
+    assert_eq!(rest.unwrap()["text"], "hay\rneedle\r");
+}
+
+#[test]
 fn a_broken_byte_does_not_spoil_the_text_around_it() {
     let project = folder(&[]);
     project.write("notes/a.log", b"M\xc3\xbcnchen\n\xff\n");
