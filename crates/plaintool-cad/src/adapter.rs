@@ -14,7 +14,7 @@ mod optional;
 pub use assemblies::Assemblies;
 pub use drawings::Drawings;
 pub use optional::{Constraints, MacroRun, Macros};
-use plaintool::{Context, Result, Tool};
+use plaintool::{Context, Result, Stake, Tool};
 
 use crate::model::definition::Definition;
 use crate::model::dimension::DimensionInfo;
@@ -51,6 +51,21 @@ pub trait Documents {
     /// Every open document.
     fn documents(&self) -> Result<Vec<DocumentInfo>>;
 
+    /// Tells the active document from an earlier one that had its name, where the system can.
+    fn serial(&self) -> Option<u64> {
+        None
+    }
+
+    /// Grows with each change to the active document, where the system counts those.
+    fn revision(&self) -> Option<u64> {
+        None
+    }
+
+    /// The names of the documents with recovered, unsaved work that the active one is or uses.
+    fn recovered_in_use(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The active document's state.
     fn model_info(&self, context: &Context) -> Result<ModelInfo>;
 
@@ -70,7 +85,7 @@ pub trait Documents {
     fn save(&mut self, file: Option<&FilePath>) -> Result<DocumentInfo>;
 
     /// What [`save`](Self::save) would destroy, if anything.
-    fn save_would_lose(&self, file: Option<&FilePath>) -> Option<String>;
+    fn save_would_lose(&self, file: Option<&FilePath>) -> Option<Stake>;
 
     /// Closes the document, dropping unsaved changes, and returns its name.
     fn close(&mut self) -> Result<String>;

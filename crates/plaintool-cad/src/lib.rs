@@ -20,7 +20,8 @@ pub mod workspace;
 use std::time::Duration;
 
 use adapter::Adapter;
-use plaintool::{Confirm, Server};
+use model::report::DocumentInfo;
+use plaintool::{Confirm, Result, Server};
 use workspace::Workspace;
 
 /// Just under the minute after which many clients stop waiting.
@@ -40,6 +41,13 @@ const INSTRUCTIONS: &str = "Parametric CAD with exact geometry, in millimetres a
 struct Cad {
     adapter: Box<dyn Adapter>,
     workspace: Workspace,
+}
+
+impl Cad {
+    fn active(&self) -> Result<Option<DocumentInfo>> {
+        let documents = self.adapter.documents()?;
+        Ok(documents.into_iter().find(|document| document.active))
+    }
 }
 
 /// The CAD server, driving one adapter.

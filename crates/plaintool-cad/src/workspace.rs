@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use plaintool::{Error, Result};
+use plaintool::{Error, Result, Stake};
 
 use crate::suggest::nearest;
 
@@ -110,7 +110,7 @@ impl Workspace {
     }
 
     /// What writing to such a [`target`](Self::target) would lose.
-    pub fn loss(&self, path: &str, endings: &[&str]) -> Result<Option<String>> {
+    pub fn loss(&self, path: &str, endings: &[&str]) -> Result<Option<Stake>> {
         Ok(self.target(path, endings)?.loss())
     }
 }
@@ -135,11 +135,17 @@ impl FilePath {
         })
     }
 
-    /// What writing here would lose, for asking the user first.
-    pub fn loss(&self) -> Option<String> {
-        self.full
-            .exists()
-            .then(|| format!("the existing file {}", self.shown))
+    /// What writing here would lose, for asking the user first. It is another loss once the file
+    /// has been written again.
+    pub fn loss(&self) -> Option<Stake> {
+        self.loss_of(format!("the existing file {}", self.shown))
+    }
+
+    /// [`loss`](Self::loss), in other words.
+    pub fn loss_of(&self, words: String) -> Option<Stake> {
+        let facts = fs::metadata(&self.full).ok()?;
+        let stamp = (&self.full, facts.len(), facts.modified().ok());
+        Some(Stake::new(words).identity(format!("{stamp:?}")))
     }
 
     /// Refuses a path at which there is no ordinary file, and returns the file's size.

@@ -32,6 +32,10 @@ pub(super) struct Document {
     baseline: Content,
     past: VecDeque<Content>,
     journal: Option<Journal>,
+    /// Counts its changes.
+    pub revision: u64,
+    /// Whether its unsaved changes began in a server that has ended.
+    pub is_recovered: bool,
 }
 
 impl Document {
@@ -49,6 +53,8 @@ impl Document {
             content,
             past: VecDeque::new(),
             journal: None,
+            revision: 0,
+            is_recovered: false,
         }
     }
 
@@ -70,6 +76,7 @@ impl Document {
             content,
             past: states.into(),
             journal: Some(journal),
+            is_recovered: true,
             ..Self::new(key, opening.name, origin, opening.content)
         }
     }
@@ -98,6 +105,7 @@ impl Document {
                 .map(|origin| origin.path.shown().to_owned()),
             active,
             modified: self.is_modified(),
+            recovered: self.is_recovered,
             left_out: None,
         }
     }
@@ -146,6 +154,7 @@ impl Document {
                 ))
             })?;
         }
+        self.revision += 1;
         Ok(Some(std::mem::replace(&mut self.content, content)))
     }
 
@@ -194,6 +203,7 @@ impl Document {
     }
 
     pub(super) fn discard_journal(&mut self) {
+        self.is_recovered = false;
         if let Some(journal) = self.journal.take() {
             journal.discard();
         }

@@ -43,6 +43,9 @@ pub struct DocumentInfo {
     pub active: bool,
     /// Whether it has changes that are not in its file.
     pub modified: bool,
+    /// True if it has work that an earlier run of the server left unsaved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recovered: bool,
     /// What an import did not bring in, if anything.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,

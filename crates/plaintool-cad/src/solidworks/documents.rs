@@ -1,6 +1,6 @@
 //! Starting, switching and closing documents.
 
-use plaintool::{Context, Error, Result};
+use plaintool::{Context, Error, Result, Stake};
 
 use super::SolidWorks;
 use super::api::*;
@@ -99,6 +99,7 @@ impl Model<'_> {
             file_path: self.file()?.map(|file| file.shown().to_owned()),
             active: self.is_active()?,
             modified: self.doc.GetSaveFlag()?,
+            recovered: false,
             left_out: None,
         })
     }
@@ -200,7 +201,7 @@ impl Documents for SolidWorks {
         self.on_model(None, |model| model.save(file))
     }
 
-    fn save_would_lose(&self, file: Option<&FilePath>) -> Option<String> {
+    fn save_would_lose(&self, file: Option<&FilePath>) -> Option<Stake> {
         // SolidWorks locks the file of an open document, so no other program has changed that.
         let (file, loss) = (file?.clone(), file?.loss()?);
         let is_own = self.on_model(None, move |model| model.is_at(&file));

@@ -1,7 +1,7 @@
 //! Creating, opening, saving and switching documents.
 
-use plaintool::Tool;
 use plaintool::prelude::*;
+use plaintool::{Stake, Tool};
 
 use super::Listing;
 use crate::Cad;
@@ -65,7 +65,7 @@ fn open_model(
     cad.adapter.open(context, &file)
 }
 
-fn changes_by_others(cad: &Cad) -> Result<Option<String>> {
+fn changes_by_others(cad: &Cad) -> Result<Option<Stake>> {
     Ok(cad.adapter.save_would_lose(None))
 }
 
@@ -92,7 +92,7 @@ impl Destination {
     }
 }
 
-fn replaced_file(cad: &Cad, input_data: &Destination) -> Result<Option<String>> {
+fn replaced_file(cad: &Cad, input_data: &Destination) -> Result<Option<Stake>> {
     Ok(cad.adapter.save_would_lose(Some(&input_data.file(cad)?)))
 }
 
@@ -127,21 +127,14 @@ struct Closed {
     active: Option<String>,
 }
 
-fn active(cad: &Cad) -> Result<Option<DocumentInfo>> {
-    Ok(cad
-        .adapter
-        .documents()?
-        .into_iter()
-        .find(|document| document.active))
-}
-
-fn unsaved_work(cad: &Cad, input_data: &Closing) -> Result<Option<String>> {
+fn unsaved_work(cad: &Cad, input_data: &Closing) -> Result<Option<Stake>> {
     if input_data.save {
         return changes_by_others(cad);
     }
-    Ok(active(cad)?
+    Ok(cad
+        .active()?
         .filter(|document| document.modified)
-        .map(|document| format!("the unsaved changes to {}", document.name)))
+        .map(|document| Stake::new(format!("the unsaved changes to {}", document.name))))
 }
 
 /// Take the active document out of the session, saving it first or dropping its changes.
@@ -162,7 +155,8 @@ fn close_model(
     Ok(Closed {
         closed,
         // The document is closed, so a failure to name the next is no failure of the call.
-        active: active(cad)
+        active: cad
+            .active()
             .unwrap_or_default()
             .map(|document| document.name),
     })

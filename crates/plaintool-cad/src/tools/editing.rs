@@ -8,6 +8,7 @@ use plaintool::prelude::*;
 use crate::Cad;
 use crate::adapter::Edit;
 use crate::model::report::{ComponentInfo, FeatureInfo, MeasuredChange};
+use crate::suggest::some_of;
 
 #[data]
 struct TreeQuery {
@@ -189,16 +190,6 @@ impl Deletion {
             }
             _ => Ok(names),
         }
-    }
-}
-
-/// The names, or the first few of them and how many more there are.
-fn some_of(names: &[String]) -> String {
-    match names.split_at_checked(10) {
-        Some((first, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ => names.join(", "),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Writing the model for other programs.
 
-use plaintool::Tool;
 use plaintool::prelude::*;
+use plaintool::{Stake, Tool};
 
 use crate::Cad;
 use crate::model::output::{Export, Fineness, Format, STEP_ENDINGS};
@@ -36,7 +36,7 @@ struct StepFile {
     file_path: String,
 }
 
-fn replaced_step(cad: &Cad, _: &Context, input_data: &StepFile) -> Result<Option<String>> {
+fn replaced_step(cad: &Cad, _: &Context, input_data: &StepFile) -> Result<Option<Stake>> {
     cad.workspace.loss(&input_data.file_path, STEP_ENDINGS)
 }
 
@@ -77,7 +77,7 @@ impl MeshFile {
     }
 }
 
-fn replaced_stl(cad: &Cad, _: &Context, input_data: &MeshFile) -> Result<Option<String>> {
+fn replaced_stl(cad: &Cad, _: &Context, input_data: &MeshFile) -> Result<Option<Stake>> {
     cad.workspace.loss(&input_data.file_path, STL_ENDINGS)
 }
 
@@ -100,7 +100,7 @@ fn export_stl(
     )
 }
 
-fn replaced_glb(cad: &Cad, _: &Context, input_data: &MeshFile) -> Result<Option<String>> {
+fn replaced_glb(cad: &Cad, _: &Context, input_data: &MeshFile) -> Result<Option<Stake>> {
     cad.workspace.loss(&input_data.file_path, GLB_ENDINGS)
 }
 

@@ -1,5 +1,6 @@
 //! The tools. A module lists its own at its end, and is their family unless they name another.
 
+mod active;
 mod filters;
 
 use plaintool::Tool;
@@ -12,7 +13,7 @@ macro_rules! modules {
         $(mod $module;)*
 
         pub(crate) fn all() -> Vec<Tool> {
-            [$($module::all()),*].into_iter().flatten().collect()
+            [$($module::all()),*].into_iter().flatten().map(active::tie).collect()
         }
     };
 }

@@ -1,7 +1,7 @@
 //! Picturing what has been modelled.
 
-use plaintool::Tool;
 use plaintool::prelude::*;
+use plaintool::{Stake, Tool};
 
 use crate::Cad;
 use crate::model::output::{Labels, Shot, View};
@@ -50,7 +50,7 @@ struct Picture {
     file_path: Option<String>,
 }
 
-fn replaced_picture(cad: &Cad, _: &Context, input_data: &Snapshot) -> Result<Option<String>> {
+fn replaced_picture(cad: &Cad, _: &Context, input_data: &Snapshot) -> Result<Option<Stake>> {
     Ok(input_data.file(cad)?.and_then(|file| file.loss()))
 }
 

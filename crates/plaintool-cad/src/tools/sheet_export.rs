@@ -1,7 +1,7 @@
 //! Writing a drawing for other programs.
 
-use plaintool::Tool;
 use plaintool::prelude::*;
+use plaintool::{Stake, Tool};
 
 use super::export::{Exported, write};
 use crate::Cad;
@@ -28,7 +28,7 @@ impl SheetFile {
     }
 }
 
-fn replaced_pdf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
+fn replaced_pdf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<Stake>> {
     cad.workspace
         .loss(&input_data.file_path, SheetFormat::Pdf.endings())
 }
@@ -48,7 +48,7 @@ fn export_pdf(
     input_data.export(cad, context, SheetFormat::Pdf)
 }
 
-fn replaced_svg(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
+fn replaced_svg(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<Stake>> {
     cad.workspace
         .loss(&input_data.file_path, SheetFormat::Svg.endings())
 }
@@ -67,7 +67,7 @@ fn export_svg(
     input_data.export(cad, context, SheetFormat::Svg)
 }
 
-fn replaced_dxf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<String>> {
+fn replaced_dxf(cad: &Cad, _: &Context, input_data: &SheetFile) -> Result<Option<Stake>> {
     cad.workspace
         .loss(&input_data.file_path, SheetFormat::Dxf.endings())
 }

@@ -459,10 +459,9 @@ fn unsaved_assemblies_and_drawings_survive_a_restart() {
     let cad = Session::start(folder, launch(), Duration::from_secs(600));
     cad.call("activate_document", json!({"name": "sheet"}));
     assert_eq!(cad.features(), ["Drawing View1"]);
-    assert_eq!(
-        cad.call("update_title_block", json!({})),
-        json!({"title": "sheet", "revision": "C"})
-    );
+    let block = cad.call("update_title_block", json!({}));
+    assert_eq!([&block["title"], &block["revision"]], ["sheet", "C"]);
+    assert!(text(&block["warning"]).ends_with("It is in: sheet."));
     cad.call("activate_document", json!({"name": "trial"}));
     assert_at(&cad.component("nut-1")["position"], [0., 25., 0.]);
     assert_eq!(

@@ -297,3 +297,99 @@ fn a_fault_in_an_edited_file_is_shown_on_its_line() {
         cad.refuses("open_model", json!({"file_path": "a.part.json"}), words);
     }
 }
+
+/// Has a call held back, runs `meanwhile`, and expects the token to lead only to a new question.
+#[track_caller]
+fn asks_again(cad: &Session, tool: &str, input: Value, meanwhile: impl FnOnce()) -> String {
+    let client = cad.client.without_asking();
+    let mut call = arguments(input);
+    let held = client.call(tool, call.clone()).unwrap_err();
+    call["confirmation"] = held.confirmation().unwrap().into();
+    meanwhile();
+    let again = client.call(tool, call).unwrap_err();
+    assert!(again.confirmation().is_some(), "{again}");
+    again.message().to_owned()
+}
+
+#[test]
+fn a_confirmation_is_for_one_document_as_it_was() {
+    let cad = Session::block();
+    let another_block = |name: &str| {
+        cad.call("create_part", json!({"name": name}));
+        cad.boss("Front", [rectangle(0., 0., 40., 30.)], 10.);
+    };
+    another_block("housing");
+    let activate = |name| drop(cad.call("activate_document", json!({"name": name})));
+    for (tool, input) in [
+        ("close_model", json!({})),
+        ("undo", json!({})),
+        ("delete_feature", json!({"name": "Boss-Extrude1"})),
+    ] {
+        activate("part");
+        let question = asks_again(&cad, tool, input, || activate("housing"));
+        assert!(question.contains("the part \"housing\""), "{question}");
+        cad.has_volume(12000.);
+    }
+    asks_again(&cad, "close_model", json!({}), || {
+        drop(cad.set("D1@Boss-Extrude1", 20.))
+    });
+    cad.has_volume(24000.);
+    // A document with nothing to lose is still not the one that was meant.
+    asks_again(&cad, "close_model", json!({}), || {
+        drop(cad.call("create_part", json!({"name": "empty"})))
+    });
+
+    another_block("twin");
+    asks_again(&cad, "close_model", json!({}), || {
+        cad.call("close_model", json!({}));
+        another_block("twin");
+    });
+
+    let write = |text| fs::write(cad.path("out.step"), text).unwrap();
+    write("old");
+    let export = json!({"file_path": "out.step"});
+    asks_again(&cad, "export_step", export.clone(), || activate("part"));
+    asks_again(&cad, "export_step", export, || write("newer"));
+    assert_eq!(fs::read_to_string(cad.path("out.step")).unwrap(), "newer");
+}
+
+#[test]
+fn a_result_that_rests_on_recovered_work_says_so() {
+    let first = Session::block();
+    first.call("save_as", json!({"file_path": "block"}));
+    for (name, file) in [
+        ("inner", "block.part.json"),
+        ("outer", "inner.assembly.json"),
+    ] {
+        first.call("create_assembly", json!({"name": name}));
+        first.call("insert_component", json!({"file_path": file}));
+        first.call("save_as", json!({"file_path": name}));
+    }
+    first.call("activate_document", json!({"name": "part"}));
+    assert_eq!(first.set("D1@Boss-Extrude1", 20.).get("warning"), None);
+    let folder = first.folder.clone();
+    drop(first);
+
+    let cad = Session::start(folder, launch(), Duration::from_secs(600));
+    let warns = |tool, input| {
+        let result = cad.call(tool, input);
+        result["warning"]
+            .as_str()
+            .is_some_and(|text| text.starts_with("Recovered") && text.ends_with("part."))
+    };
+    assert!(warns("list_features", json!({})));
+    assert!(warns(
+        "open_model",
+        json!({"file_path": "outer.assembly.json"})
+    ));
+    assert!(warns("get_mass_properties", json!({})));
+    assert!(warns("export_step", json!({"file_path": "outer"})));
+    assert!(!warns("create_assembly", json!({"name": "new"})));
+    assert!(warns(
+        "insert_component",
+        json!({"file_path": "block.part.json"})
+    ));
+    assert!(warns("activate_document", json!({"name": "part"})));
+    assert_eq!(cad.call("save_file", json!({}))["recovered"], true);
+    assert!(!warns("activate_document", json!({"name": "outer"})));
+}

@@ -1,6 +1,6 @@
 //! Opening, saving and switching documents.
 
-use plaintool::{Context, Error, Result};
+use plaintool::{Context, Error, Result, Stake};
 
 use super::Kernel;
 use crate::adapter::Documents;
@@ -111,6 +111,29 @@ impl Documents for Kernel {
             .collect())
     }
 
+    fn serial(&self) -> Option<u64> {
+        Some(self.documents.last()?.key)
+    }
+
+    fn revision(&self) -> Option<u64> {
+        Some(self.documents.last()?.revision)
+    }
+
+    fn recovered_in_use(&self) -> Vec<String> {
+        if !self.documents.iter().any(|document| document.is_recovered) {
+            return Vec::new();
+        }
+        let used = self.files_in_use();
+        let is_in_use = |document: &Document| {
+            Some(document.key) == self.serial() || used.iter().any(|file| document.is_at(file))
+        };
+        let latest_first = self.documents.iter().rev();
+        latest_first
+            .filter(|document| document.is_recovered && is_in_use(document))
+            .map(|document| document.name.clone())
+            .collect()
+    }
+
     fn model_info(&self, context: &Context) -> Result<ModelInfo> {
         if self.is_composite() {
             return self.composite_info(context);
@@ -213,11 +236,15 @@ impl Documents for Kernel {
         }
         self.check_destination(&path)?;
         let active = self.active_mut()?;
+        let recovered = active.is_recovered;
         active.save(path)?;
-        Ok(active.info(true))
+        Ok(DocumentInfo {
+            recovered,
+            ..active.info(true)
+        })
     }
 
-    fn save_would_lose(&self, file: Option<&FilePath>) -> Option<String> {
+    fn save_would_lose(&self, file: Option<&FilePath>) -> Option<Stake> {
         let active = self.active().ok()?;
         match file {
             Some(file) if !active.is_at(file) => file.loss(),
@@ -226,7 +253,7 @@ impl Documents for Kernel {
                     .origin
                     .as_ref()
                     .filter(|_| active.file_has_changed())?;
-                Some(format!(
+                origin.path.loss_of(format!(
                     "the changes that another program has made to {}",
                     origin.path.shown()
                 ))

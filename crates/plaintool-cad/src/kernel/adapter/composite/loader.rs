@@ -15,6 +15,7 @@ use crate::kernel::file::{ASSEMBLY_ENDINGS, Content, PART_ENDINGS};
 use crate::mating::{self, Body, Conflict, Joint};
 use crate::model::output::STEP_ENDINGS;
 use crate::model::report::Size;
+use crate::workspace::FilePath;
 
 const MAX_DEPTH: usize = 32;
 /// The most components that an assembly may have, at all depths together.
@@ -31,6 +32,8 @@ pub(super) struct Loader<'a> {
     /// The assemblies that are being loaded, outermost first.
     within: Vec<String>,
     loaded: HashMap<String, Rc<Model>>,
+    /// Each file that it has read.
+    pub read: Vec<FilePath>,
 }
 
 impl<'a> Loader<'a> {
@@ -40,6 +43,7 @@ impl<'a> Loader<'a> {
             context,
             within: Vec::new(),
             loaded: HashMap::new(),
+            read: Vec::new(),
         }
     }
 
@@ -82,6 +86,7 @@ impl<'a> Loader<'a> {
                     ),
                     _ => error,
                 })?;
+        self.read.push(file.clone());
         let model = match content {
             Content::Part(part) => {
                 let built = self.context.map_or(Ok(Size::default()), |context| {
@@ -107,6 +112,17 @@ impl<'a> Loader<'a> {
             .entry(path.to_owned())
             .or_insert(Rc::new(model))
             .clone())
+    }
+
+    /// What is wrong with the files that a tree refers to, if it were the content of `file`.
+    pub(super) fn references(&mut self, file: &str, tree: &Tree) -> Result<Problems> {
+        let (_, mut problems) = self.assembly(file, "", tree, None)?;
+        for entry in tree.live() {
+            if let Item::View(view) = &entry.item {
+                problems.note(entry, self.file(&view.model))?;
+            }
+        }
+        Ok(problems)
     }
 
     /// An assembly without its entries that have problems, so that it can still be mended. `pin`

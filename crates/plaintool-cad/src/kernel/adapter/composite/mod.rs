@@ -21,7 +21,7 @@ use model::Model;
 use plaintool::{Context, Error, ErrorType, Result};
 
 use super::Kernel;
-use crate::kernel::composite::{Entry, EntryId, Item, Tree};
+use crate::kernel::composite::{Entry, EntryId, Tree};
 use crate::kernel::file::Content;
 use crate::kernel::process::is_out_of_time;
 use crate::kernel::setback::out_of_time;
@@ -150,21 +150,21 @@ impl Kernel {
         problems.refuse_until_mended().map(|()| model)
     }
 
-    /// What is wrong with the files that a tree refers to, if it were the content of `file`.
-    fn reference_problems(&self, file: &str, tree: &Tree) -> Result<Problems> {
+    /// The files that the active document is made of, at any depth.
+    pub(super) fn files_in_use(&self) -> Vec<FilePath> {
         let mut loader = Loader::new(self, None);
-        let (_, mut problems) = loader.assembly(file, "", tree, None)?;
-        for entry in tree.live() {
-            if let Item::View(view) = &entry.item {
-                problems.note(entry, loader.file(&view.model))?;
-            }
+        if let (Ok(tree), Ok((file, _))) = (self.tree(), self.identity()) {
+            // What cannot be read is in no result.
+            let _ = loader.references(file, tree);
         }
-        Ok(problems)
+        loader.read
     }
 
     /// Refuses a document that refers to a missing file, or to itself.
     pub(super) fn check_references(&self, file: &FilePath, tree: &Tree) -> Result<()> {
-        let checked = self.reference_problems(file.shown(), tree)?.refuse();
+        let checked = Loader::new(self, None)
+            .references(file.shown(), tree)?
+            .refuse();
         checked.map_err(|error| {
             explained(
                 &error,
@@ -179,7 +179,8 @@ impl Kernel {
         let Some(tree) = document.content().tree().filter(|_| !document.is_at(file)) else {
             return Ok(());
         };
-        self.reference_problems(file.shown(), tree)?
+        Loader::new(self, None)
+            .references(file.shown(), tree)?
             .refuse_if(|_, error| error.error_code() == CYCLE)
     }
 
