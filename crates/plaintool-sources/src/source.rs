@@ -19,7 +19,14 @@ pub(crate) trait Source {
     fn explore(&self, _suffix: &str) -> Vec<Tool> {
         Vec::new()
     }
+
+    /// Says whether the source can answer now, where that can be asked without side effects.
+    fn ready_check(&self) -> Option<ReadyCheck> {
+        None
+    }
 }
+
+pub(crate) type ReadyCheck = Box<dyn Fn() -> plaintool::Result<()> + Send + Sync>;
 
 /// One value of `kind = "…"`.
 pub(crate) struct Kind {

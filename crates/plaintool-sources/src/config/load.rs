@@ -72,6 +72,11 @@ fn build(root: &Table<'_>) -> (Server, Vec<String>) {
         root.reader.report(fault.help(help));
     }
 
+    let opened = sources.iter().filter_map(|source| source.opened.as_ref());
+    for check in opened.filter_map(|(_, source)| source.ready_check()) {
+        server = server.ready_when(check);
+    }
+
     let names = tools.iter().map(|tool| tool.name().into()).collect();
     let summaries = sources.iter().filter_map(|source| summary(source, &specs));
     let server = server

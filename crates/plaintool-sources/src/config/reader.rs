@@ -39,6 +39,12 @@ impl<'a> Reader<'a> {
         self.env_file.get()?.0.get(name)
     }
 
+    /// A variable's value in the environment, or else in the config's `env_file`.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let given = (self.config.environment)(name).filter(|value| !value.is_empty());
+        given.or_else(|| self.stored(name).map(Into::into))
+    }
+
     pub fn report(&self, mut fault: Fault) {
         fault.message = plaintool::scrub(&fault.message).into_owned();
         let mut faults = self.faults.borrow_mut();

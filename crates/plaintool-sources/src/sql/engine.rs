@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use plaintool::{Context, Error, Result};
+use plaintool::{Context, Error, ErrorType, Result};
 use serde_json::{Map, Value};
 
 use super::{Dialect, Rows};
@@ -11,11 +11,23 @@ use crate::config::Type;
 
 pub(crate) type Arguments = Map<String, Value>;
 
+/// The code of the error for a call that got no connection, because other calls held them all.
+pub(super) const ALL_BUSY: &str = "CONNECTIONS_BUSY";
+const READY_TIME: Duration = Duration::from_millis(1500);
+
 pub(crate) trait Engine: Send + Sync {
     fn dialect(&self) -> &'static Dialect;
 
     /// A text that is cheap to get, and differs whenever the schema may have changed.
     fn version(&self, watch: &Watch) -> Result<String>;
+
+    /// Whether the database answers. One that is only busy with our own calls does.
+    fn ready(&self) -> Result<()> {
+        match self.version(&Watch::lasting(READY_TIME)) {
+            Err(error) if error.error_code() != ALL_BUSY => Err(error.code("DATABASE")),
+            _ => Ok(()),
+        }
+    }
 
     /// Prepares a statement without running it, and gives its columns.
     fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection>;
@@ -72,6 +84,11 @@ impl Statement {
             parameters,
             purpose,
         }
+    }
+
+    /// A query of an engine's own, without parameters.
+    pub fn fetching(sql: &str) -> Self {
+        Self::new(sql.into(), Vec::new(), Purpose::Fetch)
     }
 
     /// The value for each placeholder. An absent argument is NULL.
@@ -160,4 +177,38 @@ pub(crate) fn has_placeholder() -> Error {
 pub(crate) fn violation(message: &str) -> Error {
     Error::precondition(format!("The database refused the change: {message}"))
         .code("CONSTRAINT_VIOLATED")
+}
+
+/// The error for a change whose rows cannot be held to a tool's limit.
+pub(crate) fn uncountable(what: &str) -> Error {
+    Error::not_supported(format!(
+        "{what}, so the rows that this changes cannot be counted. It was rolled back, and nothing was changed."
+    ))
+}
+
+/// The error for a tool's statement that would commit before its changes are counted.
+pub(crate) fn controls_transaction() -> Error {
+    rejected(
+        "a tool's statements already run in one transaction; leave out BEGIN, COMMIT and ROLLBACK",
+    )
+}
+
+/// The error for a commit that may or may not have happened.
+pub(crate) fn outcome_unknown(cause: &str) -> Error {
+    Error::unavailable(format!(
+        "{cause} during the commit. The change may have been made: check before repeating it."
+    ))
+    .code("OUTCOME_UNKNOWN")
+}
+
+/// Has the error of a write that was rolled back say so, to the model and to the library.
+pub(crate) fn unchanged(error: Error) -> Error {
+    let message = error.message();
+    if error.error_type() == ErrorType::Internal || message.contains("othing was changed") {
+        return error.unchanged();
+    }
+    let message = format!("{}. Nothing was changed.", message.trim_end_matches('.'));
+    Error::new(error.error_type(), message)
+        .code(error.error_code())
+        .unchanged()
 }

@@ -15,18 +15,19 @@ use std::sync::Arc;
 
 pub(crate) use catalog::{Catalog, ColumnDetails, Queries, TableDetails, TableName};
 pub(crate) use engine::{
-    Arguments, Column, Engine, Purpose, Rejection, Statement, Watch, has_placeholder, not_a_query,
-    rejected, stopped, violation,
+    Arguments, Column, Engine, Purpose, Rejection, Statement, Watch, controls_transaction,
+    has_placeholder, not_a_query, outcome_unknown, rejected, stopped, unchanged, uncountable,
+    violation,
 };
 use plaintool::Tool;
 pub(crate) use plaintool_secrets::is_secret_column as is_secret_in;
-pub(crate) use pool::{Lease, Pool};
+pub(crate) use pool::{Lease, NO_ROOM, Pool};
 pub(crate) use results::base64_schema;
-pub(crate) use rows::{Cell, Rows, WITHHELD};
+pub(crate) use rows::{Cell, Rows};
 pub(crate) use template::{Dialect, Filling, Template, quote_identifier, through, word};
 
 use crate::config::{Mode, Table, ToolTable};
-use crate::source::{Source, ToolBuilder};
+use crate::source::{ReadyCheck, Source, ToolBuilder};
 
 pub(crate) struct SqlSource {
     name: String,
@@ -62,5 +63,10 @@ impl Source for SqlSource {
 
     fn explore(&self, suffix: &str) -> Vec<Tool> {
         explore::tools(self, suffix)
+    }
+
+    fn ready_check(&self) -> Option<ReadyCheck> {
+        let engine = Arc::clone(&self.engine);
+        Some(Box::new(move || engine.ready()))
     }
 }

@@ -1,11 +1,16 @@
 //! What is particular to PostgreSQL.
 
+mod certificates;
 mod connecting;
+mod counting;
+mod pooler;
 
-use plaintool::ErrorType::{Forbidden, InvalidInput, NotSupported, TooLarge};
+use plaintool::ErrorType::{Forbidden, InvalidInput, NotSupported, Timeout, TooLarge};
 use serde_json::json;
 
-use crate::support::{Database, Engine, Project, eventually, fails, listed, param, psql, tool};
+use crate::support::{
+    Database, Engine, Project, eventually, fails, listed, param, postgres_url, psql, tool,
+};
 
 fn database(schema: &str) -> Database {
     Database::new(Engine::Postgres, schema)
@@ -149,15 +154,13 @@ fn free_form_sql_is_refused_for_a_role_that_reaches_the_server() {
     superuser.call("all", json!({})).unwrap();
     superuser.call("list_tables", json!({})).unwrap();
 
-    // The statement in the message makes a role that works.
+    assert!(error.message().contains("plaintool init --grants agent"));
+
     let (role, server) = (format!("{}_agent", database.name), Database::server());
-    let advice = &error.message()[error.message().find("CREATE ROLE").unwrap()..];
-    psql(
-        &database.superuser_url(),
-        &[&advice
-            .replace("agent", &role)
-            .replace("...", "agent-passphrase")],
+    let safe_role = format!(
+        "CREATE ROLE {role} LOGIN PASSWORD 'agent-passphrase'; GRANT SELECT (v) ON t TO {role}"
     );
+    psql(&database.superuser_url(), &[&safe_role]);
     let url = format!(
         "postgres://{role}:agent-passphrase@{server}/{}",
         database.name
@@ -282,4 +285,120 @@ fn statements_are_freed_and_prepared_again_when_they_are_gone() {
     assert_eq!(count(), first);
     query("SELECT lose()");
     assert_eq!(count(), first);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_array_compared_as_one_value_is_a_fault_that_shows_the_working_form() {
+    let database =
+        database("CREATE TABLE t (id int, colour text); INSERT INTO t VALUES (1, 'red')");
+    let with = |effect, sql| {
+        tool(
+            "find",
+            effect,
+            &format!(
+                "sql = '{sql}'\n{}",
+                param("list", "array", "items = { type = 'string' }")
+            ),
+        )
+    };
+    for (effect, sql) in [
+        ("reads", "SELECT id FROM t WHERE colour = :list ORDER BY id"),
+        ("reads", "SELECT id FROM t WHERE :list <> id ORDER BY id"),
+        (
+            "reads",
+            "SELECT id FROM t WHERE colour LIKE :list ORDER BY id",
+        ),
+        ("discards", "DELETE FROM t WHERE colour <> :list"),
+    ] {
+        let faults = database
+            .project
+            .faults(&database.config(&with(effect, sql)));
+        assert!(
+            faults.to_string().contains("= ANY(:list)"),
+            "{sql}: {faults}"
+        );
+    }
+    let call = |effect, sql| {
+        database
+            .client(&with(effect, sql))
+            .call("find", json!({"list": ["red"]}))
+            .unwrap()
+    };
+    assert_eq!(
+        call(
+            "reads",
+            "SELECT id FROM t WHERE colour = ANY(:list) ORDER BY id"
+        )["items"],
+        json!([{"id": 1}])
+    );
+    call("sets", "UPDATE t SET colour = :list");
+    assert_eq!(
+        psql(&database.url(), &["SELECT colour FROM t"]),
+        r#"["red"]"#
+    );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_database_in_another_encoding_is_read() {
+    for (encoding, expected) in [
+        ("LATIN1", json!("é")),
+        ("SQL_ASCII", json!({"base64": "6Q=="})),
+    ] {
+        let database = database("");
+        let name = &database.name;
+        let create = format!(
+            "CREATE DATABASE {name} OWNER {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0"
+        );
+        psql(
+            &postgres_url(),
+            &[&format!("DROP DATABASE {name}"), &create],
+        );
+        database.execute(r"CREATE TABLE t AS SELECT E'\xe9'::text AS v");
+        let client = database.client(&tool("get", "reads", "one = true\nsql = 'SELECT v FROM t'"));
+        assert_eq!(
+            client.call("get", json!({})).unwrap()["item"]["v"],
+            expected
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_roles_own_path_and_limits_hold_and_are_named() {
+    let database = database(
+        "CREATE SCHEMA app; CREATE TABLE app.t AS SELECT 7 AS v;
+         ALTER ROLE CURRENT_USER SET search_path = app; ALTER ROLE CURRENT_USER SET statement_timeout = '2s';
+         ALTER ROLE CURRENT_USER SET default_transaction_read_only = on",
+    );
+    let tools = [
+        tool("get", "reads", "one = true\nsql = 'SELECT v FROM t'"),
+        tool("slow", "reads", "one = true\nsql = 'SELECT pg_sleep(600)'"),
+        tool("add", "adds", "sql = 'INSERT INTO t VALUES (1)'"),
+    ];
+    let client = database.client(&tools.concat());
+    assert_eq!(client.call("get", json!({})).unwrap()["item"]["v"], 7);
+    fails(client.call("slow", json!({})), Timeout, "statement timeout");
+    fails(
+        client.call("add", json!({})),
+        Forbidden,
+        "the role is read-only",
+    );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_error_too_large_to_hold_is_passed_over() {
+    let database = database("");
+    let client = database.client(&tool(
+        "get",
+        "reads",
+        "one = true\nsql = \"SELECT repeat('x', 17000000)::int\"",
+    ));
+    fails(
+        client.call("get", json!({})),
+        InvalidInput,
+        "its error alone",
+    );
 }

@@ -1,5 +1,9 @@
 //! What is particular to SQLite.
 
+mod files;
+mod limits;
+mod other_programs;
+
 use plaintool::ErrorType::{Forbidden, Unavailable};
 use plaintool_sources::{Config, Mode};
 use serde_json::json;

@@ -6,15 +6,21 @@
 
 mod address;
 mod arrays;
+mod conninfo;
+mod defaults;
 mod dialect;
 mod errors;
 mod login;
+mod opening;
 mod prepare;
+mod privileges;
+mod reading;
 mod session;
 mod tls;
-mod transactions;
+mod trust;
 mod values;
 mod wire;
+mod writing;
 
 use std::sync::Arc;
 
@@ -23,6 +29,7 @@ pub(crate) use dialect::DIALECT;
 use errors::Failure;
 use plaintool::Result;
 use session::Session;
+use writing::Write;
 
 use crate::config::{Fault, Mode, Table};
 use crate::source::{Kind, Source};
@@ -45,15 +52,16 @@ const OUTDATED: [&str; 2] = ["0A000", "26000"];
 fn open(table: &Table<'_>) -> Box<dyn Source> {
     let url = table.require("url", "\"${DATABASE_URL}\"").text("url");
     let address = url.filter(|url| url.complete).and_then(|url| {
-        let parsed = Address::parse(&url.value).inspect_err(|cause| {
-            let fault = Fault::new(
-                "source",
-                &url.span,
-                format!("the URL cannot be used: {cause}"),
-            );
-            let help = "it looks like postgres://user:password@host:5432/database";
-            table.reader.report(fault.help(help));
-        });
+        let parsed =
+            Address::parse(&url.value, &|name| table.reader.variable(name)).inspect_err(|cause| {
+                let fault = Fault::new(
+                    "source",
+                    &url.span,
+                    format!("the URL cannot be used: {cause}"),
+                );
+                let help = "it looks like postgres://user:password@host:5432/database";
+                table.reader.report(fault.help(help));
+            });
         parsed.ok()
     });
     let has_address = address.is_some();
@@ -61,6 +69,7 @@ fn open(table: &Table<'_>) -> Box<dyn Source> {
     address.password = table.string("password").or(address.password);
     address.guard_password();
     for file in [
+        &mut address.password_file,
         &mut address.root_certificate,
         &mut address.client_certificate,
         &mut address.client_key,
@@ -94,8 +103,8 @@ pub(crate) struct Postgres {
 impl Postgres {
     /// Reads a URL, without connecting.
     pub fn at(url: &str) -> Result<Self, String> {
-        let address =
-            Address::parse(url).map_err(|cause| format!("the URL cannot be used: {cause}"))?;
+        let address = Address::parse(url, &|name| std::env::var(name).ok())
+            .map_err(|cause| format!("the URL cannot be used: {cause}"))?;
         address.guard_password();
         Ok(Self {
             address,
@@ -125,7 +134,7 @@ impl Postgres {
         let mut may_prepare_again = true;
         let mut may_reconnect = true;
         loop {
-            let connect = || Session::open(&self.address, watch).map_err(Failure::into_error);
+            let connect = || opening::open(&self.address, watch).map_err(Failure::into_error);
             let mut session = self.pool.lease(watch, connect)?;
             let failure = match work(&mut session) {
                 Ok(value) => return Ok(value),
@@ -143,11 +152,12 @@ impl Postgres {
                     self.pool.close_idle();
                     continue;
                 }
-                Failure::Connection(_) | Failure::Login(_) | Failure::CommitUnknown => {
-                    session.discard()
-                }
+                Failure::Connection(_)
+                | Failure::Login(_)
+                | Failure::NoRoom(_)
+                | Failure::CommitUnknown => session.discard(),
                 Failure::Server(_) | Failure::Refused(_) => {
-                    if transactions::end(&mut session, watch).is_err() {
+                    if session.roll_back(watch).is_err() {
                         session.discard();
                     } else if OUTDATED.iter().any(|code| failure.has_code(code))
                         && std::mem::take(&mut may_prepare_again)
@@ -168,7 +178,7 @@ impl Engine for Postgres {
     }
 
     fn version(&self, watch: &Watch) -> Result<String> {
-        self.with_session(watch, |session| transactions::snapshot(session, watch))
+        self.with_session(watch, |session| reading::snapshot(session, watch))
             .map_err(Failure::into_error)
     }
 
@@ -177,7 +187,7 @@ impl Engine for Postgres {
             let prepared = session.prepare(statement, watch)?;
             let column = |(name, oid): &(String, _)| Column {
                 name: name.clone(),
-                schema: values::schema(session.cache.column_type(*oid)),
+                schema: values::schema(session.cache.column_type(*oid), session.has_raw_text),
             };
             let columns = prepared.columns.iter().flatten().map(column).collect();
             Ok((columns, prepared.cursor.is_some()))
@@ -213,7 +223,7 @@ impl Engine for Postgres {
         watch: &Watch,
     ) -> Result<()> {
         let read =
-            |session: &mut Session| transactions::read(session, statement, arguments, rows, watch);
+            |session: &mut Session| reading::read(session, statement, arguments, rows, watch);
         self.with_session(watch, read).map_err(Failure::into_error)
     }
 
@@ -225,9 +235,23 @@ impl Engine for Postgres {
         approve: &dyn Fn(u64, &Rows) -> Result<()>,
         watch: &Watch,
     ) -> Result<u64> {
-        let write = |session: &mut Session| {
-            transactions::write(session, statements, arguments, rows, approve, watch)
+        let write = Write {
+            statements,
+            arguments,
+            watch,
         };
-        self.with_session(watch, write).map_err(Failure::into_error)
+        let mut is_declined = false;
+        let outcome = self.with_session(watch, |session| {
+            let changed = write.run(session, rows)?;
+            approve(changed, rows).inspect_err(|_| is_declined = true)?;
+            if watch.is_over() {
+                return Err(sql::stopped().into());
+            }
+            writing::commit(session).map(|()| changed)
+        });
+        outcome.map_err(|failure| match is_declined {
+            true => failure.into_error().unchanged(),
+            false => failure.into_write_error(),
+        })
     }
 }

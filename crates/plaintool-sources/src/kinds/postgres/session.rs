@@ -1,34 +1,23 @@
 //! One logged-in connection: batches of work, each sent in one round trip.
+//!
+//! A pooler may give each batch outside a transaction to another server process, which other
+//! programs use too. There, statements have no names and settings last for one transaction.
 
 use bytes::BufMut;
 use fallible_iterator::FallibleIterator;
-use postgres_protocol::message::backend::{DataRowBody, Message, RowDescriptionBody};
+use postgres_protocol::message::backend::{self, DataRowBody, Message, RowDescriptionBody};
 use postgres_protocol::message::frontend::{self, BindError};
 use postgres_protocol::{IsNull, Oid};
 
-use super::address::Address;
-use super::errors::Failure;
-use super::login::{self, Backend};
+use super::errors::{Failure, ServerError};
+use super::login::Backend;
 use super::prepare::{Cache, Prepared};
 use super::values::{self, ColumnType};
 use super::wire::{Incoming, Wire};
 use crate::sql::{Arguments, Purpose, Rows, Statement, Watch};
 
-/// What a role's or a database's own defaults must not change.
-const SETTINGS: &[&str] = &[
-    // Values are read from their text.
-    "SET DateStyle = 'ISO'",
-    "SET bytea_output = 'hex'",
-    "SET extra_float_digits = 3",
-    // The search for `:name` reads backslashes this way.
-    "SET standard_conforming_strings = on",
-    // Otherwise a scan of a large table starts where the last one stopped, and pages overlap.
-    "SET synchronize_seqscans = off",
-    // Compiling pays off over a whole table, never over one page of it.
-    "SET jit = off",
-];
-/// Stops a statement whose client was killed. Not every server has it.
-const OPTIONAL_SETTING: &str = "SET client_connection_check_interval = 1000";
+/// Frees the locks that outlast a transaction.
+const UNLOCK: &str = "SELECT pg_catalog.pg_advisory_unlock_all()";
 
 /// The portal that a page is fetched from.
 pub(super) const PAGE: &str = "page";
@@ -38,7 +27,10 @@ pub(super) const PAGE: &str = "page";
 pub(super) struct Report {
     /// The last statement's tag, such as "UPDATE 3".
     pub tag: String,
-    pub parameter_types: Vec<Oid>,
+    /// The last row that was not collected, as text.
+    pub aside: Vec<String>,
+    /// Set once a statement has been described.
+    pub parameter_types: Option<Vec<Oid>>,
     pub columns: Option<Vec<(String, Oid)>>,
 }
 
@@ -46,26 +38,68 @@ pub(super) struct Session {
     wire: Wire,
     pub backend: Backend,
     pub cache: Cache,
-    pub in_transaction: bool,
+    pub is_pooled: bool,
+    /// Whether the database has no encoding, so that its text may be any bytes.
+    pub has_raw_text: bool,
+    /// The statement that makes our settings.
+    pub settings: String,
+    /// Whether the transaction may have taken a lock that belongs to the session.
+    pub may_hold_locks: bool,
+    in_transaction: bool,
 }
 
 impl Session {
-    pub fn open(address: &Address, watch: &Watch) -> Result<Self, Failure> {
-        let (wire, backend) = login::login(address, watch)?;
-        let mut session = Self {
+    pub fn new(wire: Wire, backend: Backend) -> Self {
+        Self {
             wire,
             backend,
             cache: Cache::default(),
+            is_pooled: false,
+            has_raw_text: false,
+            settings: String::new(),
+            may_hold_locks: false,
             in_transaction: false,
-        };
-        for setting in SETTINGS {
-            session.command(setting)?;
         }
-        session.end_batch();
-        session.command(OPTIONAL_SETTING)?;
-        session.run(None, watch)?;
-        Failure::allow_refusal(session.receive(None, watch))?;
-        Ok(session)
+    }
+
+    pub fn apply_settings(&mut self) -> Result<(), Failure> {
+        self.command(&self.settings.clone())
+    }
+
+    /// Adds the command that begins a transaction.
+    pub fn begin(&mut self, command: &str) -> Result<(), Failure> {
+        self.command(command)?;
+        if self.is_pooled {
+            self.apply_settings()?;
+        }
+        Ok(())
+    }
+
+    /// Adds the command that ends a transaction.
+    pub fn end(&mut self, command: &str) -> Result<(), Failure> {
+        self.command(command)?;
+        if self.may_hold_locks {
+            self.command(UNLOCK)?;
+        }
+        Ok(())
+    }
+
+    /// Rolls back whatever transaction is open.
+    pub fn roll_back(&mut self, watch: &Watch) -> Result<(), Failure> {
+        if self.in_transaction {
+            self.end("ROLLBACK")?;
+            self.run(None, watch)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a prepared statement without parameters. Its rows are not collected.
+    pub fn execute(&mut self, prepared: &Prepared, statement: &Statement) -> Result<(), Failure> {
+        if self.is_pooled {
+            return self.command(&statement.sql);
+        }
+        self.bind("", &prepared.name, [])?;
+        Ok(frontend::execute("", 0, &mut self.wire.output)?)
     }
 
     /// Adds a statement of our own to the batch. Its rows, if it has any, are not collected.
@@ -97,11 +131,16 @@ impl Session {
     ) -> Result<(), Failure> {
         let pairs = statement.values(arguments).zip(&prepared.parameter_types);
         let values = pairs.map(|(value, &target)| values::to_text(value, target));
-        match prepared
+        let cursor = prepared
             .cursor
             .as_ref()
-            .filter(|_| statement.purpose != Purpose::Fetch)
-        {
+            .filter(|_| statement.purpose != Purpose::Fetch);
+        if self.is_pooled {
+            let declaration = cursor.map(|_| declaration(statement));
+            let sql = declaration.as_ref().unwrap_or(&statement.sql);
+            self.parse("", sql, prepared.parameter_types.iter().copied())?;
+        }
+        match cursor {
             Some(cursor) => {
                 self.bind("", cursor, values)?;
                 Ok(frontend::execute("", 0, &mut self.wire.output)?)
@@ -110,8 +149,8 @@ impl Session {
         }
     }
 
-    pub fn close_page(&mut self) -> Result<(), Failure> {
-        Ok(frontend::close(b'P', PAGE, &mut self.wire.output)?)
+    pub fn close_portal(&mut self, portal: &str) -> Result<(), Failure> {
+        Ok(frontend::close(b'P', portal, &mut self.wire.output)?)
     }
 
     fn bind(
@@ -142,24 +181,22 @@ impl Session {
         })
     }
 
-    /// Starts another batch, which runs even if this one fails and needs its own [`Self::receive`].
-    pub fn end_batch(&mut self) {
-        frontend::sync(&mut self.wire.output);
-    }
-
-    /// Sends what was added, and reads the replies to the first batch.
+    /// Sends the batch, and reads every reply to it.
     pub fn run(&mut self, rows: Option<&mut Rows>, watch: &Watch) -> Result<Report, Failure> {
-        self.end_batch();
-        self.wire.send()?;
-        self.receive(rows, watch)
+        match self.exchange(rows, watch)? {
+            (report, None) => Ok(report),
+            (_, Some(refusal)) => Err(Failure::Server(refusal)),
+        }
     }
 
-    /// Reads every reply to one batch.
-    pub fn receive(
+    /// As [`Self::run`], but also reports what came before a statement that the server refused.
+    pub fn exchange(
         &mut self,
         mut rows: Option<&mut Rows>,
         watch: &Watch,
-    ) -> Result<Report, Failure> {
+    ) -> Result<(Report, Option<ServerError>), Failure> {
+        frontend::sync(&mut self.wire.output);
+        self.wire.send()?;
         let mut report = Report::default();
         let mut refusal = None;
         // The types of the rows now arriving, if they are to be collected.
@@ -168,19 +205,22 @@ impl Session {
             let collector = rows.as_deref_mut();
             let message = match self.wire.receive(watch)? {
                 Incoming::Message(message) => message,
-                Incoming::HugeRow(bytes) => {
-                    collector
-                        .into_iter()
-                        .for_each(|rows| rows.push_unread(bytes));
+                Incoming::Huge { tag, bytes } => {
+                    match (tag, collector) {
+                        (backend::DATA_ROW_TAG, Some(rows)) => rows.push_unread(bytes),
+                        (backend::ERROR_RESPONSE_TAG, _) => {
+                            refusal = Some(ServerError::unread(bytes))
+                        }
+                        _ => {}
+                    }
                     continue;
                 }
             };
             match message {
-                Message::DataRow(row) => {
-                    if let Some((rows, types)) = collector.zip(types.as_deref()) {
-                        push(rows, &row, types)?;
-                    }
-                }
+                Message::DataRow(row) => match collector.zip(types.as_deref()) {
+                    Some((rows, types)) => push(rows, &row, types)?,
+                    None => report.aside = texts(&row)?,
+                },
                 Message::RowDescription(description) => {
                     let columns = columns(&description)?;
                     if let Some(rows) = collector {
@@ -191,7 +231,7 @@ impl Session {
                     report.columns = Some(columns);
                 }
                 Message::ParameterDescription(description) => {
-                    report.parameter_types = description.parameters().collect()?;
+                    report.parameter_types = Some(description.parameters().collect()?);
                 }
                 Message::CommandComplete(complete) => {
                     (report.tag, types) = (complete.tag()?.into(), None)
@@ -201,12 +241,12 @@ impl Session {
                     return Err(Failure::connection("COPY FROM STDIN cannot be a tool"));
                 }
                 Message::ErrorResponse(body) => match Failure::from_server(&body) {
-                    failure @ Failure::Server(_) => refusal = Some(failure),
+                    Failure::Server(error) => refusal = Some(error),
                     fatal => return Err(fatal),
                 },
                 Message::ReadyForQuery(ready) => {
                     self.in_transaction = ready.status() != b'I';
-                    return refusal.map_or(Ok(report), Err);
+                    return Ok((report, refusal));
                 }
                 _ => {}
             }
@@ -220,7 +260,9 @@ impl Session {
         sql: &str,
         types: impl Iterator<Item = Oid>,
     ) -> Result<(), Failure> {
-        self.close_statement(name)?;
+        if !name.is_empty() {
+            self.close_statement(name)?;
+        }
         Ok(frontend::parse(name, sql, types, &mut self.wire.output)?)
     }
 
@@ -240,6 +282,17 @@ impl Drop for Session {
         frontend::terminate(&mut self.wire.output);
         let _ = self.wire.send();
     }
+}
+
+/// A query as the cursor [`PAGE`].
+pub(super) fn declaration(statement: &Statement) -> String {
+    format!("DECLARE {PAGE} NO SCROLL CURSOR FOR {}", statement.sql)
+}
+
+fn texts(row: &DataRowBody) -> Result<Vec<String>, Failure> {
+    let text =
+        |range: Option<_>| Ok(String::from_utf8_lossy(&row.buffer()[range.unwrap_or(0..0)]).into());
+    Ok(row.ranges().map(text).collect()?)
 }
 
 fn columns(description: &RowDescriptionBody) -> Result<Vec<(String, Oid)>, Failure> {

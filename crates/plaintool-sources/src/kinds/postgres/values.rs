@@ -21,6 +21,7 @@ const OID: Oid = 26;
 const JSON: Oid = 114;
 const FLOAT4: Oid = 700;
 const FLOAT8: Oid = 701;
+pub(super) const TEXT_ARRAY: Oid = 1009;
 const VARCHAR: Oid = 1043;
 const NUMERIC: Oid = 1700;
 const JSONB: Oid = 3802;
@@ -51,6 +52,10 @@ pub(super) const TYPINGS: [fn(Type) -> Oid; 3] = [
         }
     },
 ];
+
+pub(super) fn is_json(oid: Oid) -> bool {
+    matches!(oid, JSON | JSONB)
+}
 
 /// An argument as input for a parameter of this type.
 pub(super) fn to_text(value: &Value, target: Oid) -> Option<String> {
@@ -117,7 +122,7 @@ fn decode_hex(text: &str) -> Option<Vec<u8>> {
 }
 
 /// The schema of what [`to_cell`] makes of a type. Any column can be NULL after an outer join.
-pub(super) fn schema(source: ColumnType) -> Value {
+pub(super) fn schema(source: ColumnType, has_raw_text: bool) -> Value {
     let ColumnType::Scalar(source) = source else {
         // A column of arrays may have any number of dimensions, whatever it declares.
         let items = json!({"description": "An element, or a list of them."});
@@ -137,6 +142,9 @@ pub(super) fn schema(source: ColumnType) -> Value {
             json!({"type": ["object", "null"], "properties": {"base64": sql::base64_schema()}})
         }
         JSON | JSONB => json!({"description": "Any JSON value."}),
+        _ if has_raw_text => {
+            json!({"type": ["string", "object", "null"], "properties": {"base64": sql::base64_schema()}})
+        }
         _ => json!({"type": ["string", "null"]}),
     }
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
-use postgres_protocol::message::backend::{self, Header, Message};
+use postgres_protocol::message::backend::{Header, Message};
 use postgres_protocol::message::frontend;
 use rustls::{ClientConnection, StreamOwned};
+use socket2::{SockRef, TcpKeepalive};
 
-use super::address::{Address, Host, SslMode};
+use super::address::{Address, Host, Keepalive, SslMode};
 use super::errors::Failure;
 use super::tls;
 use crate::sql::Watch;
@@ -18,7 +19,8 @@ use crate::sql::Watch;
 /// How often a wait for the server looks at the watch.
 const POLL: Duration = Duration::from_millis(20);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
-/// A longer row is passed over without being held in memory.
+pub(super) const TLS_FAILED: &str = "TLS failed";
+/// A longer row, error or notice is passed over without being held in memory.
 const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
 trait Stream: Read + Write + Send {}
@@ -26,8 +28,11 @@ impl<T: Read + Write + Send> Stream for T {}
 
 pub(super) enum Incoming {
     Message(Message),
-    /// A row of this many bytes, which was not kept.
-    HugeRow(usize),
+    /// A message that was too long to keep.
+    Huge {
+        tag: u8,
+        bytes: usize,
+    },
 }
 
 pub(super) struct Wire {
@@ -44,14 +49,14 @@ impl Wire {
     pub fn open(
         address: &Address,
         host: &Host,
-        timeout: Duration,
+        mode: SslMode,
         watch: &Watch,
     ) -> Result<Self, Failure> {
         if host.is_socket() {
             return Ok(Self::over(open_socket(host)?, None));
         }
-        let mut tcp = open_tcp(host, timeout)?;
-        let mode = address.ssl_mode(host);
+        let mut tcp = open_tcp(host, watch.remaining())?;
+        keep_alive(&tcp, &address.keepalive)?;
         if mode == SslMode::Disable || !offers_tls(&mut tcp, watch)? {
             if mode > SslMode::Prefer {
                 return Err(Failure::connection(
@@ -68,7 +73,7 @@ impl Wire {
         while session.is_handshaking() {
             patiently(watch, || session.complete_io(&mut tcp)).map_err(|failure| match failure {
                 Failure::Connection(cause) => Failure::Connection(format!(
-                    "TLS failed: {cause}; for a private authority add sslrootcert=FILE to the URL, \
+                    "{TLS_FAILED}: {cause}; for a private authority add sslrootcert=FILE to the URL, \
                      or sslmode=require to encrypt without verifying"
                 )),
                 other => other,
@@ -100,13 +105,16 @@ impl Wire {
             if let Some(header) = Header::parse(&self.input)? {
                 let length = usize::try_from(header.len()).map_err(Failure::connection)? + 1;
                 if length > MAX_MESSAGE_BYTES {
-                    if header.tag() != backend::DATA_ROW_TAG {
+                    if !b"DEN".contains(&header.tag()) {
                         return Err(Failure::connection(
                             "the reply is not one that PostgreSQL would send",
                         ));
                     }
                     self.pass_over(length, watch)?;
-                    return Ok(Incoming::HugeRow(length));
+                    return Ok(Incoming::Huge {
+                        tag: header.tag(),
+                        bytes: length,
+                    });
                 }
                 if let Some(message) = Message::parse(&mut self.input)? {
                     return Ok(Incoming::Message(message));
@@ -153,7 +161,10 @@ fn patiently<T>(watch: &Watch, mut read: impl FnMut() -> io::Result<T>) -> Resul
 
 fn open_tcp(host: &Host, timeout: Duration) -> io::Result<TcpStream> {
     let mut opened = Err(io::Error::other("the host's name has no address"));
-    for socket in (host.name.as_str(), host.port).to_socket_addrs()? {
+    let name = host
+        .address
+        .map_or(host.name.clone(), |address| address.to_string());
+    for socket in (name, host.port).to_socket_addrs()? {
         opened = opened.or_else(|_| TcpStream::connect_timeout(&socket, timeout));
     }
     let tcp = opened?;
@@ -163,10 +174,29 @@ fn open_tcp(host: &Host, timeout: Duration) -> io::Result<TcpStream> {
     Ok(tcp)
 }
 
+fn keep_alive(tcp: &TcpStream, settings: &Keepalive) -> io::Result<()> {
+    if settings.is_off {
+        return Ok(());
+    }
+    let mut keepalive = TcpKeepalive::new();
+    if let Some(idle) = settings.idle {
+        keepalive = keepalive.with_time(idle);
+    }
+    if let Some(interval) = settings.interval {
+        keepalive = keepalive.with_interval(interval);
+    }
+    if let Some(count) = settings.count {
+        keepalive = keepalive.with_retries(count);
+    }
+    let socket = SockRef::from(tcp);
+    #[cfg(target_os = "linux")]
+    socket.set_tcp_user_timeout(settings.user_timeout)?;
+    socket.set_tcp_keepalive(&keepalive)
+}
+
 #[cfg(unix)]
 fn open_socket(host: &Host) -> io::Result<Box<dyn Stream>> {
-    let path = format!("{}/.s.PGSQL.{}", host.name, host.port);
-    let socket = std::os::unix::net::UnixStream::connect(path)?;
+    let socket = std::os::unix::net::UnixStream::connect(host.socket())?;
     socket.set_read_timeout(Some(POLL))?;
     socket.set_write_timeout(Some(WRITE_TIMEOUT))?;
     Ok(Box::new(socket))

@@ -1,25 +1,30 @@
 //! The `sqlite` source: an embedded engine over a file, or over a script run in memory.
 
+mod changes;
 mod connection;
 mod dialect;
 mod errors;
+mod functions;
+mod location;
+mod math;
+mod memory;
+mod statements;
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use connection::{Access, Location, Session};
+use connection::{Access, Session};
 pub(crate) use dialect::DIALECT;
-use plaintool::Result;
-use rusqlite::types::{Null, ValueRef};
-use rusqlite::{Connection, TransactionBehavior};
-use serde_json::{Value, json};
+use location::Location;
+use plaintool::{Error, Result};
+use serde_json::json;
 
 use crate::config::{Fault, Table};
 use crate::source::{Kind, Source};
 use crate::sql::{
-    self, Arguments, Cell, Column, Dialect, Engine, Lease, Pool, Purpose, Rejection, Rows,
-    SqlSource, Statement, Watch,
+    self, Arguments, Column, Dialect, Engine, Lease, Pool, Purpose, Rejection, Rows, SqlSource,
+    Statement, Watch,
 };
 
 pub(crate) const KIND: Kind = Kind {
@@ -31,30 +36,29 @@ pub(crate) const KIND: Kind = Kind {
 
 /// How many queries run at once. SQLite allows one writer.
 const READERS: usize = 8;
+const PROBE_TIME: Duration = Duration::from_secs(60);
 
 fn open(table: &Table<'_>) -> Box<dyn Source> {
-    let location = match table.text("script") {
-        Some(script) => from_script(table, script),
+    let engine = match table.text("script") {
+        Some(script) => from_script(table, script).map(Sqlite::at),
         None => from_file(table),
     };
-    let is_ready = location.is_some();
-    let engine = Sqlite::at(location.unwrap_or(Location::File(PathBuf::new())));
+    let is_ready = engine.is_some();
+    let engine = engine.unwrap_or_else(|| Sqlite::at(Location::File(PathBuf::new())));
     Box::new(SqlSource::new(table, Arc::new(engine), is_ready))
 }
 
-fn from_file(table: &Table<'_>) -> Option<Location> {
+fn from_file(table: &Table<'_>) -> Option<Sqlite> {
     let path = table.require("path", "\"shop.db\"").text("path")?;
-    let location = Location::File(table.reader.path(&path.value));
     if !path.complete {
         return None;
     }
-    if let Err(cause) = location.probe() {
+    let opened = Sqlite::open(table.reader.path(&path.value)).inspect_err(|cause| {
         let fault = Fault::new("source", &path.span, cause);
         let help = "`path` is a plain path to an existing database, relative to this file";
         table.reader.report_missing(fault.help(help));
-        return None;
-    }
-    Some(location)
+    });
+    opened.ok()
 }
 
 fn from_script(table: &Table<'_>, script: &crate::config::Text) -> Option<Location> {
@@ -86,9 +90,21 @@ pub(crate) struct Sqlite {
 impl Sqlite {
     /// Opens an existing database file, or says why not.
     pub fn open(path: PathBuf) -> Result<Self, String> {
-        let location = Location::File(path);
-        location.probe()?;
-        Ok(Self::at(location))
+        let shown = path.display().to_string();
+        let cannot = |cause: &str| format!("cannot open {shown}: {cause}");
+        let metadata = std::fs::metadata(&path).map_err(|error| cannot(&error.to_string()))?;
+        if !metadata.is_file() {
+            return Err(cannot("it is not a file"));
+        }
+        let engine = Self::at(Location::File(path));
+        let read = engine.reading(&Watch::lasting(PROBE_TIME), |session| {
+            let schema = session.connection.table_exists(None, "sqlite_schema");
+            schema.map_err(errors::convert)
+        });
+        match read {
+            Err(error) if error.error_code() != errors::LOCKED => Err(cannot(error.message())),
+            _ => Ok(engine),
+        }
     }
 
     fn at(location: Location) -> Self {
@@ -115,6 +131,32 @@ impl Sqlite {
             return Ok(session);
         }
     }
+
+    /// Runs `work` on a read-only connection, and again if a program died while it wrote.
+    fn reading<T>(&self, watch: &Watch, mut work: impl FnMut(&Session) -> Result<T>) -> Result<T> {
+        let mut attempt = || {
+            let session = self.session(Access::Read, watch)?;
+            let outcome = work(&session);
+            if session.missed_a_write(&self.location) {
+                return Err(Error::unavailable(
+                    "Another program changed the database while it was being read. Try again.",
+                ));
+            }
+            outcome
+        };
+        match attempt() {
+            Err(error) if error.error_code() == errors::NEEDS_RECOVERY => {
+                connection::recover(&self.location).map_err(|cause| {
+                    match errors::is_busy(&cause) {
+                        true => errors::convert(cause),
+                        false => error,
+                    }
+                })?;
+                attempt()
+            }
+            outcome => outcome,
+        }
+    }
 }
 
 impl Engine for Sqlite {
@@ -123,13 +165,12 @@ impl Engine for Sqlite {
     }
 
     fn version(&self, watch: &Watch) -> Result<String> {
-        let session = self.session(Access::Read, watch)?;
-        let pragma = session.connection.prepare_cached("PRAGMA schema_version");
-        let schema: i64 = pragma
-            .and_then(|mut pragma| pragma.query_row([], |row| row.get(0)))
-            .map_err(errors::convert)?;
-        let (identity, modified) = (session.identity, self.location.modified());
-        Ok(format!("{identity:?} {modified:?} {schema}"))
+        self.reading(watch, |session| {
+            let schema =
+                connection::schema_version(&session.connection).map_err(errors::convert)?;
+            let modified = self.location.modified();
+            Ok(format!("{:?} {modified:?} {schema}", session.identity))
+        })
     }
 
     fn describe(&self, statement: &Statement, watch: &Watch) -> Result<Vec<Column>, Rejection> {
@@ -138,9 +179,6 @@ impl Engine for Sqlite {
             _ => Access::Read,
         };
         let session = self.session(access, watch)?;
-        let prepared = session.connection.prepare_cached(&statement.sql);
-        let prepared = prepared.map_err(errors::rejection)?;
-        admit(&prepared, statement)?;
         // Any column can hold a value of any type, so a narrower schema could be wrong.
         // Without `properties`, it could hold any field, and no name after "Returns:" is checked.
         let column = |column: rusqlite::Column<'_>| Column {
@@ -154,7 +192,9 @@ impl Engine for Sqlite {
                 },
             }),
         };
-        Ok(prepared.columns().map(column).collect())
+        statements::with_prepared(&session, statement, |prepared| {
+            Ok(prepared.columns().map(column).collect())
+        })
     }
 
     fn read(
@@ -164,8 +204,9 @@ impl Engine for Sqlite {
         rows: &mut Rows,
         watch: &Watch,
     ) -> Result<()> {
-        let session = self.session(Access::Read, watch)?;
-        run(&session.connection, statement, arguments, rows)
+        self.reading(watch, |session| {
+            statements::run(session, statement, arguments, rows)
+        })
     }
 
     fn write(
@@ -176,132 +217,46 @@ impl Engine for Sqlite {
         approve: &dyn Fn(u64, &Rows) -> Result<()>,
         watch: &Watch,
     ) -> Result<u64> {
-        let mut session = self.session(Access::Write, watch)?;
-        let changed = transact(&mut session.connection, |connection| {
-            // The total also counts what triggers and cascading keys change.
-            let before = connection.total_changes();
-            for statement in statements {
-                run(connection, statement, arguments, rows)?;
-            }
-            let changed = connection.total_changes() - before;
-            approve(changed, rows)?;
+        let mut session = self.session(Access::Write, watch).map_err(sql::unchanged)?;
+        let mut transact = |session: &mut Session| {
+            let changed = change(session, statements, arguments, rows).map_err(sql::unchanged)?;
+            approve(changed, rows).map_err(Error::unchanged)?;
             if watch.is_over() {
-                return Err(sql::stopped());
+                return Err(sql::stopped().unchanged());
             }
-            Ok(changed)
-        });
+            session.never_stop().map_err(errors::convert)?;
+            let committed = session.connection.execute_batch("COMMIT");
+            committed.map(|()| changed).map_err(errors::of_commit)
+        };
+        let changed = transact(&mut session);
         // A rollback can itself be interrupted. Closing the connection always ends the transaction.
-        if !session.connection.is_autocommit() {
+        if !session.connection.is_autocommit()
+            && session.connection.execute_batch("ROLLBACK").is_err()
+        {
             session.discard();
         }
         changed
     }
 }
 
-fn transact<T>(
-    connection: &mut Connection,
-    body: impl FnOnce(&Connection) -> Result<T>,
-) -> Result<T> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate);
-    let transaction = transaction.map_err(errors::convert)?;
-    let value = body(&transaction)?;
-    transaction.commit().map_err(errors::convert)?;
-    Ok(value)
-}
-
-/// Asks SQLite whether the compiled program fits the statement's purpose.
-fn admit(prepared: &rusqlite::Statement<'_>, statement: &Statement) -> Result<()> {
-    let is_query = prepared.readonly() && prepared.column_count() > 0;
-    if statement.purpose != Purpose::Write && !is_query {
-        return Err(sql::not_a_query());
-    }
-    if prepared.parameter_count() != statement.parameters.len() {
-        return Err(sql::has_placeholder());
-    }
-    Ok(())
-}
-
-fn run(
-    connection: &Connection,
-    statement: &Statement,
+/// Begins a transaction, runs the statements in it, and counts the rows that they changed.
+fn change(
+    session: &Session,
+    statements: &[Statement],
     arguments: &Arguments,
     rows: &mut Rows,
-) -> Result<()> {
-    let (mut once, mut cached);
-    let prepared = if statement.purpose == Purpose::FreeForm {
-        once = connection
-            .prepare(&statement.sql)
-            .map_err(errors::convert)?;
-        &mut once
-    } else {
-        cached = connection
-            .prepare_cached(&statement.sql)
-            .map_err(errors::convert)?;
-        &mut *cached
-    };
-    admit(prepared, statement)?;
-    step(prepared, statement, arguments, rows).map_err(errors::convert)
-}
-
-fn step(
-    prepared: &mut rusqlite::Statement<'_>,
-    statement: &Statement,
-    arguments: &Arguments,
-    rows: &mut Rows,
-) -> rusqlite::Result<()> {
-    for (index, value) in statement.values(arguments).enumerate() {
-        bind(prepared, index + 1, value)?;
+) -> Result<u64> {
+    let connection = &session.connection;
+    connection
+        .execute_batch("BEGIN IMMEDIATE")
+        .map_err(errors::convert)?;
+    let mut changed = 0;
+    for statement in statements {
+        let counted = statements::with_prepared(session, statement, |prepared| {
+            let step = || statements::step(prepared, statement, arguments, rows);
+            session.changes.count(connection, &statement.sql, step)
+        });
+        changed += counted.map_err(|rejection| rejection.error)?;
     }
-    let mut results = prepared.raw_query();
-    let mut position = 0;
-    while let Some(row) = results.next()? {
-        // The first step recompiles the statement if the table has changed, so the names are
-        // only certain after it.
-        if position == rows.skip {
-            rows.begin(row.as_ref().column_names());
-        }
-        if position >= rows.skip {
-            let columns = 0..row.as_ref().column_count();
-            rows.push(columns.map(|index| cell(row.get_ref_unwrap(index))));
-        }
-        if rows.more && statement.purpose != Purpose::Write {
-            break;
-        }
-        position += 1;
-    }
-    drop(results);
-    if position == 0 && !rows.more {
-        rows.begin(prepared.column_names());
-    }
-    Ok(())
-}
-
-fn bind(
-    prepared: &mut rusqlite::Statement<'_>,
-    index: usize,
-    value: &Value,
-) -> rusqlite::Result<()> {
-    match value {
-        Value::Null => prepared.raw_bind_parameter(index, Null),
-        Value::Bool(value) => prepared.raw_bind_parameter(index, value),
-        Value::String(text) => prepared.raw_bind_parameter(index, text),
-        Value::Number(number) => match number.as_i64() {
-            Some(integer) => prepared.raw_bind_parameter(index, integer),
-            None => prepared.raw_bind_parameter(index, number.as_f64()),
-        },
-        Value::Array(_) | Value::Object(_) => prepared.raw_bind_parameter(index, value.to_string()),
-    }
-}
-
-fn cell(value: ValueRef<'_>) -> Cell<'_> {
-    match value {
-        ValueRef::Null => Cell::Null,
-        ValueRef::Integer(integer) => Cell::Integer(integer),
-        ValueRef::Real(real) => Cell::Real(real),
-        // SQLite does not check that text is UTF-8.
-        ValueRef::Text(bytes) => {
-            str::from_utf8(bytes).map_or(Cell::Bytes(bytes.into()), Cell::Text)
-        }
-        ValueRef::Blob(bytes) => Cell::Bytes(Cow::Borrowed(bytes)),
-    }
+    Ok(changed)
 }

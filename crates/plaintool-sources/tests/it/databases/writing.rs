@@ -11,6 +11,7 @@ on_both_engines!(
     cascades_count_as_changes,
     several_statements_share_one_transaction,
     a_write_that_runs_out_of_time_is_rolled_back,
+    a_tool_cannot_commit_before_it_is_counted,
 );
 
 fn delete_tool(keys: &str) -> String {
@@ -112,6 +113,7 @@ fn several_statements_share_one_transaction(engine: Engine) {
         "name",
     );
     assert_eq!(error.error_code(), "CONSTRAINT_VIOLATED");
+    assert!(error.message().ends_with("Nothing was changed."));
     assert_eq!(database.number("SELECT count(*) FROM parts"), 3);
     assert_eq!(
         client.call("add", json!({"name": "sofa"})).unwrap(),
@@ -129,4 +131,17 @@ fn a_write_that_runs_out_of_time_is_rolled_back(engine: Engine) {
         client.call("delete", json!({"id": 2})).unwrap()["rows_changed"],
         4
     );
+}
+
+fn a_tool_cannot_commit_before_it_is_counted(engine: Engine) {
+    let database = Database::new(engine, SHOP);
+    for command in ["COMMIT", "/* done */ end", "ROLLBACK"] {
+        let wipe = tool(
+            "wipe",
+            "discards",
+            &format!("sql = ['DELETE FROM parts', '{command}']"),
+        );
+        let faults = database.project.faults(&database.config(&wipe));
+        assert!(faults.to_string().contains("one transaction"), "{faults}");
+    }
 }

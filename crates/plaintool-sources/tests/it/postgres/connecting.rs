@@ -16,13 +16,17 @@ use crate::support::{Database, Project, column, fails, postgres_url, psql, tool}
 const CONFIG: &str = "name = 'x'\n[sources.s]\nkind = 'postgres'\nurl = '${URL}'\nexplore = true\n";
 
 /// Connects, and says whether the connection is encrypted.
-fn is_encrypted(url: &str) -> Result<Value> {
-    let sql = json!({"sql": "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"});
-    let found = Project::new()
-        .with("URL", url)
-        .client(CONFIG)
-        .call("run_query", sql)?;
-    Ok(found["items"][0]["ssl"].clone())
+pub(super) fn is_encrypted(url: &str) -> Result<Value> {
+    ask(
+        &Project::new().with("URL", url),
+        "SELECT ssl AS v FROM pg_stat_ssl WHERE pid = pg_backend_pid()",
+    )
+}
+
+/// The value `v` that a query gives through the project's `URL`.
+pub(super) fn ask(project: &Project, sql: &str) -> Result<Value> {
+    let config = CONFIG.to_owned() + &tool("ask", "reads", &format!("one = true\nsql = \"{sql}\""));
+    Ok(project.client(&config).call("ask", json!({}))?["item"]["v"].take())
 }
 
 fn tls_folder() -> String {
@@ -189,10 +193,11 @@ fn a_malformed_url_is_never_quoted() {
         "ann:ca@na#ry@localhost/shop",
         "postgres://ann:ca/na#ry@localhost/shop",
         "postgres://ann:ca@na#ry@localhost:x/shop",
-        "host=localhost password=ca@na#ry",
+        "host=localhost password='ca@na#ry",
+        "postgres://ann:ca?na#ry@localhost/shop",
     ] {
         let from_variable = Project::new().with("URL", url).faults(CONFIG);
-        let written_out = Project::new().faults(&CONFIG.replace("${URL}", url));
+        let written_out = Project::new().faults(&CONFIG.replace("'${URL}'", &format!("{url:?}")));
         for found in [from_variable, written_out] {
             assert!(
                 found
@@ -203,4 +208,117 @@ fn a_malformed_url_is_never_quoted() {
             assert!(!format!("{found:?}").contains("na#ry"), "{found:?}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn what_a_url_leaves_out_comes_from_where_libpq_looks() {
+    let database = database("");
+    let name = database.name.as_str();
+    let server = Database::server();
+    let (host, port) = server.split_once(':').unwrap();
+    let works = |project: Project| {
+        assert_eq!(
+            ask(&project, "SELECT current_database() AS v").unwrap(),
+            name
+        )
+    };
+    let at = |url: &str| Project::new().with("URL", url);
+    let without_password = format!("postgres://{name}@{server}");
+
+    works(at(&without_password).with("PGPASSWORD", "owner-passphrase"));
+    works(
+        at(&database.url())
+            .with("PGPASSWORD", "not-this-one")
+            .with("PGPORT", "1"),
+    );
+    works(
+        at("postgres://")
+            .with("PGHOST", &tls_folder())
+            .with("PGPORT", port)
+            .with("PGUSER", name)
+            .with("PGPASSWORD", "owner-passphrase"),
+    );
+    works(at(&format!(
+        "postgres://{name}:owner-passphrase@:{port}/{name}"
+    )));
+    works(at(&format!(
+        "host=db.invalid hostaddr={host} port = {port} user={name} password='owner-passphrase'"
+    )));
+    works(at(&format!(
+        "{}?ssl=true&target_session_attrs=read-write&keepalives=1&keepalives_idle=30&keepalives_interval=5\
+         &keepalives_count=3&tcp_user_timeout=9000&gssencmode=disable&pgbouncer=true&require_auth=scram-sha-256",
+        database.url()
+    )));
+
+    let project = at("service=shop");
+    project.write(
+        ".pg_service.conf",
+        format!("[other]\nport=1\n[shop]\n# ours\nhost={host}\nport={port}\nuser={name}\n"),
+    );
+    project.write(
+        ".pgpass",
+        format!("{host}:1:*:*:not-this-one\n{host}:*:{name}:{name}:owner\\-passphrase\n"),
+    );
+    let home = project.path("");
+    let project = project.with("HOME", home.to_str().unwrap());
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let chmod = |mode| {
+            std::fs::set_permissions(home.join(".pgpass"), PermissionsExt::from_mode(mode)).unwrap()
+        };
+        chmod(0o644);
+        fails(ask(&project, "SELECT 1 AS v"), Unavailable, "chmod 600");
+        chmod(0o600);
+    }
+    works(project);
+
+    fails(is_encrypted(&without_password), Unavailable, "PGPASSWORD");
+    let refused = |setting| is_encrypted(&format!("{}?{setting}", database.url()));
+    fails(
+        refused("target_session_attrs=standby"),
+        Unavailable,
+        "not a standby",
+    );
+    fails(
+        refused("require_auth=!scram-sha-256"),
+        Unavailable,
+        "require_auth",
+    );
+    assert_eq!(
+        refused("target_session_attrs=prefer-standby").unwrap(),
+        true
+    );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn calls_wait_for_the_connections_that_a_role_may_have() {
+    let database = database("");
+    let limit = |count| {
+        psql(
+            &postgres_url(),
+            &[&format!(
+                "ALTER ROLE {} CONNECTION LIMIT {count}",
+                database.name
+            )],
+        )
+    };
+    limit(3);
+    let client = database.client(&tool(
+        "nap",
+        "reads",
+        "one = true\nsql = 'SELECT 1 AS v, pg_sleep(0.01)'",
+    ));
+    let pending: Vec<_> = (0..200).map(|_| client.start("nap", json!({}))).collect();
+    for call in pending {
+        assert_eq!(call.wait().unwrap()["item"]["v"], 1);
+    }
+    limit(0);
+    fails(
+        database.client("").call("list_tables", json!({})),
+        Unavailable,
+        "too many connections",
+    );
 }

@@ -1,0 +1,100 @@
+//! SQLite's mathematical functions.
+//!
+//! The bundled SQLite has them only if a variable is set while it compiles, which a crate cannot
+//! ask of those who install it or depend on it.
+
+use rusqlite::functions::Context;
+use rusqlite::types::{Value, ValueRef};
+use rusqlite::{Connection, Result};
+
+use super::functions::FLAGS;
+
+type Unary = fn(f64) -> f64;
+type Binary = fn(f64, f64) -> f64;
+
+/// These leave an integer as it is.
+const ROUNDING: [(&str, Unary); 4] = [
+    ("ceil", f64::ceil),
+    ("ceiling", f64::ceil),
+    ("floor", f64::floor),
+    ("trunc", f64::trunc),
+];
+const UNARY: [(&str, Unary); 20] = [
+    ("acos", f64::acos),
+    ("acosh", f64::acosh),
+    ("asin", f64::asin),
+    ("asinh", f64::asinh),
+    ("atan", f64::atan),
+    ("atanh", f64::atanh),
+    ("cos", f64::cos),
+    ("cosh", f64::cosh),
+    ("degrees", f64::to_degrees),
+    ("exp", f64::exp),
+    ("ln", |x| positive(x).ln()),
+    ("log", |x| positive(x).log10()),
+    ("log10", |x| positive(x).log10()),
+    ("log2", |x| positive(x).log2()),
+    ("radians", f64::to_radians),
+    ("sin", f64::sin),
+    ("sinh", f64::sinh),
+    ("sqrt", f64::sqrt),
+    ("tan", f64::tan),
+    ("tanh", f64::tanh),
+];
+const BINARY: [(&str, Binary); 5] = [
+    ("atan2", f64::atan2),
+    ("log", |base, x| positive(x).ln() / positive(base.ln())),
+    ("mod", |x, y| x % y),
+    ("pow", f64::powf),
+    ("power", f64::powf),
+];
+
+pub(super) fn add(connection: &Connection) -> Result<()> {
+    for (name, round) in ROUNDING {
+        connection.create_scalar_function(name, 1, FLAGS, move |call| {
+            Ok(match number(call, 0) {
+                Value::Real(real) => Value::Real(round(real)),
+                other => other,
+            })
+        })?;
+    }
+    for (name, apply) in UNARY {
+        connection
+            .create_scalar_function(name, 1, FLAGS, move |call| Ok(real(call, 0).map(apply)))?;
+    }
+    for (name, apply) in BINARY {
+        connection.create_scalar_function(name, 2, FLAGS, move |call| {
+            Ok(real(call, 0).zip(real(call, 1)).map(|(x, y)| apply(x, y)))
+        })?;
+    }
+    connection.create_scalar_function("pi", 0, FLAGS, |_| Ok(std::f64::consts::PI))
+}
+
+/// SQLite turns NaN into NULL.
+fn positive(x: f64) -> f64 {
+    if x > 0.0 { x } else { f64::NAN }
+}
+
+/// An argument as a number, which text may spell, or else NULL.
+fn number(call: &Context<'_>, index: usize) -> Value {
+    match call.get_raw(index) {
+        ValueRef::Integer(integer) => Value::Integer(integer),
+        ValueRef::Real(real) => Value::Real(real),
+        ValueRef::Text(text) if text.iter().any(u8::is_ascii_digit) => {
+            let text = str::from_utf8(text).unwrap_or_default().trim_ascii();
+            let integer = text.parse().map(Value::Integer);
+            integer
+                .or_else(|_| text.parse().map(Value::Real))
+                .unwrap_or(Value::Null)
+        }
+        _ => Value::Null,
+    }
+}
+
+fn real(call: &Context<'_>, index: usize) -> Option<f64> {
+    match number(call, index) {
+        Value::Integer(integer) => Some(integer as f64),
+        Value::Real(real) => Some(real),
+        _ => None,
+    }
+}
