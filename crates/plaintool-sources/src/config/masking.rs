@@ -3,8 +3,10 @@
 //! It works on text, because a line with a syntax error is quoted too.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use plaintool_secrets::mentions_secret;
+use regex::Regex;
 
 /// Stars out the credentials in one line, keeping its length in bytes.
 pub(super) fn mask_line(line: &str) -> String {
@@ -68,13 +70,27 @@ fn passwords(url: &str) -> Vec<Range<usize>> {
         .map(|colon| authority + colon + 1);
     let in_authority = user_ends.zip(url.rfind('@')).map(|(start, end)| start..end);
     let settings = assignments(url).filter(|(key, _)| mentions_secret(key));
-    let in_settings = settings
-        .map(|(_, start)| start..url[start..].find('&').map_or(url.len(), |end| start + end));
+    let is_url = url
+        .split('=')
+        .next()
+        .is_some_and(|start| start.contains([':', '/', '?']));
+    let in_settings = settings.map(|(_, start)| match is_url {
+        true => start..url[start..].find('&').map_or(url.len(), |end| start + end),
+        false => start..start + libpq_value(&url[start..]).len(),
+    });
     in_authority
         .into_iter()
         .filter(|range| !range.is_empty())
         .chain(in_settings)
         .collect()
+}
+
+/// The value that opens this part of a string such as `password='two words' host=db`.
+fn libpq_value(text: &str) -> &str {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?s:'(?:\\.|[^'])*'?|(?:\\.|\S)*)").expect("the pattern is valid")
+    });
+    VALUE.find(text).map_or(text, |value| value.as_str())
 }
 
 /// Whether text may hold a credential itself, and does not just name the variable that does.
@@ -88,6 +104,14 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    #[test]
+    fn a_password_among_libpqs_settings_is_hidden_whole() {
+        for password in ["a&b", r"'a \' b&c'", r"a\ b"] {
+            let masked = mask_connection(&format!("user=ann password={password} host=${{HOST}}"));
+            assert_eq!(masked, "user=ann password=*** host=${HOST}");
+        }
+    }
 
     #[test]
     fn written_credentials_are_hidden_and_variables_are_not() {

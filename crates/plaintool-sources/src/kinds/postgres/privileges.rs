@@ -20,6 +20,8 @@ pub(super) static QUERY: LazyLock<Statement> = LazyLock::new(|| {
         WHERE p.proname IN ('pg_read_file', 'pg_read_binary_file', 'pg_ls_dir', 'pg_stat_file', 'lo_import',
                             'lo_export', 'pg_file_write', 'pg_file_rename', 'pg_file_unlink', 'dblink', 'dblink_exec',
                             'dblink_connect', 'dblink_connect_u')
+          -- Before version 11, anyone could call the others, and they refused all but superusers.
+          AND (p.proname LIKE 'dblink%' OR pg_catalog.current_setting('server_version_num')::int >= 110000)
           AND pg_catalog.has_function_privilege(r.oid, p.oid, 'EXECUTE')
     ) power (name)
     WHERE pg_catalog.pg_has_role(session_user, r.oid, 'MEMBER')
