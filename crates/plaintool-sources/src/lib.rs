@@ -23,4 +23,4 @@ mod sql;
 mod text;
 
 pub use config::{Config, EnvFile, Fault, Faults, Loaded, Mode};
-pub use init::{Database, Draft, draft};
+pub use init::{Database, Draft, Visibility, draft, grants};

@@ -18,6 +18,8 @@ struct Declared<'a> {
     opened: Option<(&'static Kind, Box<dyn Source>)>,
     /// What its built-in tools explore, if it has them turned on.
     explores: Option<&'static str>,
+    /// What a caller needs for any of its tools.
+    scopes: Vec<String>,
 }
 
 pub(super) fn load(config: &Config, mode: Mode) -> Result<Loaded, Faults> {
@@ -95,6 +97,8 @@ fn open_source(table: Table<'_>) -> Declared<'_> {
     let explores = kind
         .and_then(|kind| kind.explores)
         .filter(|_| table.flag("explore"));
+    let scopes = table.texts("scopes").unwrap_or_default();
+    let scopes = scopes.iter().map(|scope| scope.value.clone()).collect();
     match kind {
         Some(_) => table.finish(),
         None => table.report_missing_keys(),
@@ -103,6 +107,7 @@ fn open_source(table: Table<'_>) -> Declared<'_> {
         table,
         opened,
         explores,
+        scopes,
     }
 }
 
@@ -135,7 +140,7 @@ fn build_tool(spec: &ToolTable<'_>, sources: &[Declared<'_>]) -> Tool {
         None => builder.unimplemented(),
     };
     spec.finish(source.is_some());
-    tool
+    tool.needing(declared.iter().flat_map(|source| &source.scopes))
 }
 
 /// The built-in tools. Where their names would clash, each ends in its source's name.
@@ -153,7 +158,8 @@ fn explore_tools(sources: &[Declared<'_>]) -> Vec<Tool> {
             declared
                 .opened
                 .iter()
-                .flat_map(|(_, source)| source.explore(&suffix)),
+                .flat_map(|(_, source)| source.explore(&suffix))
+                .map(|tool| tool.needing(&declared.scopes)),
         );
     }
     tools

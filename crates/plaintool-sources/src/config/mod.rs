@@ -30,7 +30,7 @@ type Environment = dyn Fn(&str) -> Option<String>;
 
 /// The text of a config file, with the folder that its paths are relative to.
 pub struct Config {
-    text: String,
+    pub(crate) text: String,
     folder: PathBuf,
     /// Files compiled into the program, by the name that the text gives them.
     embedded: &'static [(&'static str, &'static str)],

@@ -2,7 +2,7 @@
 
 use super::names;
 use crate::config::quote;
-use crate::sql::{ColumnDetails, is_secret_in};
+use crate::sql::TableColumn;
 
 /// What a column holds, going by its declared type as SQLite's affinity rules do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,28 +15,23 @@ pub(super) enum Holds {
     Other,
 }
 
-pub(super) fn holds(column: &ColumnDetails) -> Holds {
-    let declared = column.sql_type.to_lowercase();
+pub(super) fn holds(column: &TableColumn) -> Holds {
+    let declared = column.base_type.to_lowercase();
     let has = |parts: &[&str]| parts.iter().any(|part| declared.contains(part));
     match () {
         () if !column.values.is_empty() => Holds::Choice,
+        () if has(&["char", "text"]) || declared == "name" => Holds::Text,
         () if has(&["[]", "interval", "point", "range"]) => Holds::Other,
         () if has(&["int"]) => Holds::Integer,
-        () if declared.is_empty() || has(&["char", "clob", "text", "string"]) => Holds::Text,
+        () if declared.is_empty() || has(&["clob", "string"]) => Holds::Text,
         () if has(&["blob", "bytea", "vector"]) => Holds::Binary,
         () => Holds::Other,
     }
 }
 
-/// Whether a drafted tool returns the column.
-pub(super) fn is_shown(table: &str, column: &ColumnDetails) -> bool {
-    let is_flag = column.sql_type.to_lowercase().starts_with("bool");
-    holds(column) != Holds::Binary && (is_flag || !is_secret_in(table, &column.name))
-}
-
 /// A parameter that a column must equal.
 pub(super) struct Filter<'a> {
-    pub column: &'a ColumnDetails,
+    pub column: &'a TableColumn,
     pub name: String,
 }
 

@@ -1,13 +1,14 @@
 //! Writes the get tool and the search tool of one table.
 
-use super::columns::{Filter, Holds, holds, is_shown};
+use super::columns::{Filter, Holds, holds};
 use super::layout::{block, paragraph};
 use super::names::aside;
 use super::{Draft, names};
 use crate::config::quote;
-use crate::sql::{ColumnDetails, Dialect, TableDetails, quote_identifier};
+use crate::sql::{Dialect, Hidden, Listed, Sight, TableColumn, quote_identifier};
 
-const MAX_SEARCHED_COLUMNS: usize = 8;
+/// SQLite refuses an expression that nests 1,000 deep, as a long run of OR does.
+const MAX_RUN: usize = 100;
 const MAX_FILTERS: usize = 6;
 const MAX_NAMED_KEYS: usize = 4;
 const MAX_NAMED_FIELDS: usize = 6;
@@ -15,26 +16,27 @@ const MAX_NAMED_FIELDS: usize = 6;
 const TAKEN_PARAMETERS: [&str; 4] = ["query", "limit", "cursor", "confirmation"];
 
 pub(super) struct Subject<'a> {
-    details: &'a TableDetails,
+    table: &'a Listed,
+    sight: &'a Sight,
     dialect: &'a Dialect,
-    shown: Vec<&'a ColumnDetails>,
+    shown: Vec<&'a TableColumn>,
     plural: String,
     singular: String,
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(details: &'a TableDetails, dialect: &'a Dialect) -> Self {
-        let table = &details.table;
+    pub fn new(table: &'a Listed, sight: &'a Sight, dialect: &'a Dialect) -> Self {
         let plural = match table.schema.as_str() {
             "main" | "public" => names::words(&table.name),
             schema => names::words(&format!("{schema} {}", table.name)),
         };
-        let columns = details.columns.iter();
         Self {
-            details,
+            table,
+            sight,
             dialect,
-            shown: columns
-                .filter(|column| is_shown(&table.name, column))
+            shown: sight
+                .visible()
+                .filter(|column| holds(column) != Holds::Binary)
                 .collect(),
             singular: names::singular(&plural),
             plural,
@@ -42,17 +44,28 @@ impl<'a> Subject<'a> {
     }
 
     pub fn add_to(&self, draft: &mut Draft) {
-        let all = self.details.columns.iter();
-        let omitted: Vec<_> = all
-            .filter(|column| self.column(&column.name).is_none())
-            .map(|c| c.name.as_str())
-            .collect();
-        if !omitted.is_empty() {
-            let table = &self.details.table.name;
-            draft.notes.push(format!(
-                "{table}: left out as secret or binary: {}",
-                omitted.join(", ")
-            ));
+        let place = self.table.full_name();
+        let hidden = |wanted: Hidden| {
+            self.sight
+                .withheld()
+                .filter(move |(_, why)| *why == wanted)
+                .map(|(column, _)| column)
+        };
+        let binary = self
+            .sight
+            .visible()
+            .filter(|column| holds(column) == Holds::Binary);
+        let groups: [(_, Vec<_>); 4] = [
+            ("serves", self.shown.clone()),
+            ("leaves out as secret", hidden(Hidden::Credential).collect()),
+            ("leaves out as excluded", hidden(Hidden::Excluded).collect()),
+            ("leaves out as binary", binary.collect()),
+        ];
+        for (verb, columns) in groups.iter().filter(|(_, columns)| !columns.is_empty()) {
+            let names: Vec<_> = columns.iter().map(|column| &*column.name).collect();
+            draft
+                .notes
+                .push(format!("{place} {verb}: {}", names.join(", ")));
         }
         if self.shown.is_empty() {
             return;
@@ -63,8 +76,8 @@ impl<'a> Subject<'a> {
                 draft.tools.iter().any(|taken| taken == name)
             })
         };
-        let key = self.filters(self.details.primary_key.iter());
-        let has_key = !key.is_empty() && key.len() == self.details.primary_key.len();
+        let key = self.filters(self.sight.shape.primary_key.iter());
+        let has_key = !key.is_empty() && key.len() == self.sight.shape.primary_key.len();
         let get = has_key.then(|| name("get", &self.singular));
         let search = name(
             if self.searched().is_empty() {
@@ -83,20 +96,20 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn column(&self, name: &str) -> Option<&'a ColumnDetails> {
+    fn column(&self, name: &str) -> Option<&'a TableColumn> {
         self.shown
             .iter()
             .copied()
             .find(|column| column.name == name)
     }
 
-    fn searched(&self) -> Vec<&'a ColumnDetails> {
+    fn searched(&self) -> Vec<&'a TableColumn> {
         let texts = self
             .shown
             .iter()
             .copied()
             .filter(|column| holds(column) == Holds::Text);
-        texts.take(MAX_SEARCHED_COLUMNS).collect()
+        texts.collect()
     }
 
     fn filters<'b>(&self, columns: impl Iterator<Item = &'b String>) -> Vec<Filter<'a>> {
@@ -156,14 +169,15 @@ impl<'a> Subject<'a> {
         let singular = &self.singular;
         let searched = self.searched();
         let references = self
-            .details
+            .sight
+            .shape
             .foreign_keys
             .iter()
             .flat_map(|key| &key.columns);
         let choices = self.shown.iter().filter(|c| holds(c) == Holds::Choice);
         let mut filters = self.filters(references.chain(choices.map(|column| &column.name)));
         filters.truncate(MAX_FILTERS);
-        let words = |columns: &mut dyn Iterator<Item = &ColumnDetails>, most| {
+        let words = |columns: &mut dyn Iterator<Item = &TableColumn>, most| {
             names::list(
                 &columns
                     .map(|column| names::words(&column.name))
@@ -202,9 +216,15 @@ impl<'a> Subject<'a> {
             let matches = searched
                 .iter()
                 .map(|column| (self.dialect.contains_query)(&quote_identifier(&column.name)));
+            let matches: Vec<_> = matches.collect();
+            let run = |some: &[String]| match matches.len() > MAX_RUN {
+                true => format!("({})", some.join("\n    OR ")),
+                false => some.join("\n    OR "),
+            };
+            let runs: Vec<_> = matches.chunks(MAX_RUN).map(run).collect();
             conditions.push(format!(
                 "({}\n    OR :query IS NULL)",
-                matches.collect::<Vec<_>>().join("\n    OR ")
+                runs.join("\n    OR ")
             ));
             let description = quote(&format!(
                 "Part of the {searched_words}, in any letter case. Leave it out to list all."
@@ -231,7 +251,8 @@ impl<'a> Subject<'a> {
             sql += &format!("\nWHERE {}", conditions.join("\n  AND "));
         }
         let key: Vec<_> = self
-            .details
+            .sight
+            .shape
             .primary_key
             .iter()
             .filter_map(|name| self.column(name))
@@ -251,7 +272,7 @@ impl<'a> Subject<'a> {
     }
 
     fn select(&self) -> String {
-        let table = &self.details.table;
+        let table = self.table;
         let schema = if table.schema == "main" {
             String::new()
         } else {
@@ -275,7 +296,7 @@ impl<'a> Subject<'a> {
 
     /// The table in words, with what its comment says.
     fn place(&self) -> String {
-        let table = &self.details.table;
+        let table = self.table;
         format!(
             "the {} {}{}",
             self.plural,
@@ -290,7 +311,7 @@ impl<'a> Subject<'a> {
             |name: &str| name.len() <= 30 && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         let plain = self.shown.iter().filter(|column| is_plain(&column.name));
         let mut room: usize = 180;
-        let field = |column: &&ColumnDetails| {
+        let field = |column: &&TableColumn| {
             let aside = aside(column.comment.as_deref());
             room = room.saturating_sub(aside.len());
             format!("`{}`{}", column.name, if room > 0 { &aside } else { "" })
@@ -302,7 +323,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn column_list(columns: &[&ColumnDetails]) -> String {
+fn column_list(columns: &[&TableColumn]) -> String {
     columns
         .iter()
         .map(|column| quote_identifier(&column.name))

@@ -1,162 +1,230 @@
-//! A database's tables, columns and keys, in one shape for every engine.
+//! A database's tables, columns, keys and functions, in one shape for every engine.
 
 use std::sync::Arc;
 
-use plaintool::prelude::*;
+use plaintool::Result;
 use plaintool::standard::nearest;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
 
-use super::{Arguments, Engine, Filling, Purpose, Rows, Statement, Template, Watch};
+use super::{Arguments, Dialect, Engine, Filling, Purpose, Rows, Statement, Template, Watch};
 use crate::config::Type;
 
-/// An engine's queries of its own catalog. All but the first take `:schema` and `:name`.
+/// An engine's queries of its own catalog. A flag in a result is 0 or 1.
 pub(crate) struct Queries {
-    /// Gives `schema`, `name`, `kind` and `comment`.
+    /// Gives each [`Listed`].
     pub tables: &'static str,
-    /// Gives `name`, `type`, `nullable` (0 or 1), `default`, `comment`, `key_position` (or 0) and,
-    /// for an enum, the list `values`.
+    /// Gives the [`Relation`] that `:name` means, in `:schema` unless that is NULL.
+    pub relation: &'static str,
+    /// Gives each [`TableColumn`] of the relation with this `:id`.
     pub columns: &'static str,
-    /// Gives `key`, `column`, `table` and `target`: a row per column of each key.
+    /// Gives `key`, `column`, `table` and `target`: a row per column of each key of `:id`.
     pub foreign_keys: &'static str,
-    /// Gives `name`, `unique` (0 or 1) and `column`: a row per column of each index.
+    /// Gives `name`, `column` and the flags of [`Index`]: a row per column of each index of `:id`.
     pub indexes: &'static str,
+    /// Gives each [`Routine`] that has one of the `:names`.
+    pub routines: &'static str,
+    /// Gives `table` and `column` for each column whose default is a string with something in it.
+    pub text_defaults: &'static str,
 }
 
-#[data]
-#[derive(Clone, Debug)]
-pub(crate) struct TableName {
-    /// The schema that holds it.
+fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(Option::<u8>::deserialize(deserializer)? == Some(1))
+}
+
+/// A table or view that the login may read.
+#[derive(Clone, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Listed {
+    /// Whether a query has to name its schema. Such tables come last.
+    #[serde(deserialize_with = "flag")]
+    pub is_remote: bool,
     pub schema: String,
-    /// Its name, unquoted.
     pub name: String,
-    /// Whether it is a table or a view.
+    /// `table` or `view`.
     pub kind: String,
-    /// What the database's author wrote about it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
+    /// Whether other tables may decide what can be seen of it.
+    #[serde(deserialize_with = "flag")]
+    pub is_derived: bool,
 }
 
-#[data]
-#[derive(Debug)]
-pub(crate) struct TableDetails {
-    /// Which table this is.
-    pub table: TableName,
-    /// Its columns, in order.
-    pub columns: Vec<ColumnDetails>,
-    /// The columns that identify a row.
-    pub primary_key: Vec<String>,
-    /// How it refers to other tables.
-    pub foreign_keys: Vec<ForeignKey>,
-    /// What it can be searched by quickly.
-    pub indexes: Vec<Index>,
+impl Listed {
+    /// Its name, with its schema if a query would need that.
+    pub fn full_name(&self) -> String {
+        match self.is_remote {
+            true => format!("{}.{}", self.schema, self.name),
+            false => self.name.clone(),
+        }
+    }
 }
 
-#[data]
-#[derive(Debug)]
-pub(crate) struct ColumnDetails {
-    /// The column's name, unquoted.
+/// Whatever a query can read from.
+#[derive(Clone, Deserialize, PartialEq)]
+pub(crate) struct Relation {
+    pub id: String,
+    pub schema: String,
     pub name: String,
-    /// Its declared SQL type.
+    pub kind: RelationKind,
+    /// A view's query, or in SQLite the statement that made it.
+    pub definition: Option<String>,
+    /// Differs once its columns, keys or privileges have changed.
+    stamp: String,
+    /// The schema and name of each table that it is a part of, as a partition or by inheritance.
+    #[serde(default)]
+    pub parents: Vec<(String, String)>,
+    /// Those of each table whose rows it includes.
+    #[serde(default)]
+    pub children: Vec<(String, String)>,
+    /// Whether its rows have a number under the name `rowid`.
+    #[serde(default, deserialize_with = "flag")]
+    pub has_rowid: bool,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum RelationKind {
+    Table,
+    /// A table whose keys do not hold for all its rows, or whose rows are on another server.
+    Loose,
+    View,
+    /// One of SQLite's that a module provides.
+    Virtual,
+    /// The engine's own, or the storage behind a virtual table.
+    Internal,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct TableColumn {
+    pub name: String,
     #[serde(rename = "type")]
     pub sql_type: String,
+    /// The type under any domains.
+    pub base_type: String,
     /// The values of an enum.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub values: Vec<String>,
-    /// Whether it may hold NULL.
+    /// The fields of a composite type.
+    #[serde(default)]
+    pub members: Vec<String>,
+    #[serde(deserialize_with = "flag")]
     pub nullable: bool,
-    /// The expression that fills it when no value is given.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
-    /// What the database's author wrote about it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
+    /// Its place in the primary key from 1, or 0.
+    pub key_position: u32,
+    #[serde(deserialize_with = "flag")]
+    pub is_readable: bool,
+    /// Whether it is computed in a way that only the table's definition tells.
+    #[serde(default, deserialize_with = "flag")]
+    pub is_generated: bool,
 }
 
-#[data]
-#[derive(Debug)]
 pub(crate) struct ForeignKey {
-    /// The columns of this table that refer.
     pub columns: Vec<String>,
-    /// The table that they refer to.
     pub table: String,
-    /// The matching columns of that table.
     pub references: Vec<String>,
 }
 
-#[data]
-#[derive(Debug)]
 pub(crate) struct Index {
-    /// What the database calls the index.
     pub name: String,
-    /// The columns or expressions that it covers, in order.
+    /// Names or expressions.
     pub columns: Vec<String>,
-    /// Whether it forbids duplicates.
-    pub unique: bool,
+    /// Columns that it only carries.
+    pub carried: Vec<String>,
+    pub is_unique: bool,
+    pub is_partial: bool,
 }
 
+/// The columns and keys of a relation.
+pub(crate) struct Shape {
+    pub columns: Vec<TableColumn>,
+    pub primary_key: Vec<String>,
+    pub foreign_keys: Vec<ForeignKey>,
+    pub indexes: Vec<Index>,
+}
+
+/// A function, or the function behind an operator.
 #[derive(Deserialize)]
-struct ColumnRow {
-    name: String,
-    r#type: String,
+pub(crate) struct Routine {
+    pub name: String,
+    pub schema: String,
+    /// Whether it is found without its schema.
+    #[serde(deserialize_with = "flag")]
+    pub is_on_path: bool,
+    /// Whether it came with the engine or with an extension.
+    #[serde(deserialize_with = "flag")]
+    pub is_supplied: bool,
+    /// Whether the catalog says that it only computes from its arguments.
+    #[serde(deserialize_with = "flag")]
+    pub is_pure: bool,
+    /// Whether it is an aggregate.
+    #[serde(deserialize_with = "flag")]
+    pub takes_many: bool,
+    /// Whether it gives a set of rows.
+    #[serde(default, deserialize_with = "flag")]
+    pub gives_many: bool,
+    /// Whether it can be called with one argument.
+    #[serde(default, deserialize_with = "flag")]
+    pub takes_one: bool,
+    /// Whether its first argument can be a row.
+    #[serde(default, deserialize_with = "flag")]
+    pub takes_row: bool,
+    /// Its body, if that is SQL.
     #[serde(default)]
-    values: Vec<String>,
-    nullable: u8,
-    default: Option<String>,
-    comment: Option<String>,
-    key_position: u32,
-}
-
-#[derive(Deserialize)]
-struct ForeignKeyRow {
-    key: i64,
-    column: String,
-    table: String,
-    target: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct IndexRow {
-    name: String,
-    unique: u8,
-    column: String,
+    pub body: Option<String>,
 }
 
 pub(crate) struct Catalog {
-    engine: Arc<dyn Engine>,
+    pub engine: Arc<dyn Engine>,
     tables: Statement,
+    relation: Statement,
     columns: Statement,
     foreign_keys: Statement,
     indexes: Statement,
+    routines: Statement,
+    text_defaults: Statement,
 }
 
 impl Catalog {
     pub fn new(engine: Arc<dyn Engine>) -> Self {
         let dialect = engine.dialect();
+        let filling = |name: &str| match name {
+            "names" => Filling::Value(Type::Array),
+            _ => Filling::Value(Type::String),
+        };
         let statement = |sql| {
             Template::parse(sql, dialect)
                 .expect("catalog queries use named parameters")
-                .fill(dialect, Purpose::Fetch, |_| Filling::Value(Type::String))
+                .fill(dialect, Purpose::Fetch, filling)
         };
+        let queries = &dialect.catalog;
         Self {
-            tables: statement(dialect.catalog.tables),
-            columns: statement(dialect.catalog.columns),
-            foreign_keys: statement(dialect.catalog.foreign_keys),
-            indexes: statement(dialect.catalog.indexes),
+            tables: statement(queries.tables),
+            relation: statement(queries.relation),
+            columns: statement(queries.columns),
+            foreign_keys: statement(queries.foreign_keys),
+            indexes: statement(queries.indexes),
+            routines: statement(queries.routines),
+            text_defaults: statement(queries.text_defaults),
             engine,
         }
     }
 
-    pub fn tables(&self, watch: &Watch) -> Result<Vec<TableName>> {
-        self.fetch(&self.tables, &Arguments::new(), watch)
+    pub fn dialect(&self) -> &'static Dialect {
+        self.engine.dialect()
+    }
+
+    /// In a steady order.
+    pub fn tables(&self, watch: &Watch) -> Result<Vec<Listed>> {
+        let mut tables: Vec<Listed> = self.fetch(&self.tables, json!({}), watch)?;
+        tables.sort();
+        Ok(tables)
     }
 
     /// Finds a table by `name` or `schema.name`, preferring the exact letter case. The error is
     /// the nearest name, if there is one.
-    pub fn find<'a>(
-        tables: &'a [TableName],
-        wanted: &str,
-    ) -> Result<&'a TableName, Option<&'a str>> {
+    pub fn find<'a>(tables: &'a [Listed], wanted: &str) -> Result<&'a Listed, Option<&'a str>> {
         let matching = |same: fn(&str, &str) -> bool| {
             tables.iter().find(|table| {
                 same(&table.name, wanted)
@@ -168,39 +236,66 @@ impl Catalog {
             .ok_or_else(|| nearest(wanted, tables.iter().map(|table| table.name.as_str())))
     }
 
-    pub fn details(&self, table: &TableName, watch: &Watch) -> Result<TableDetails> {
-        let arguments = Arguments::from_iter([
-            ("schema".into(), json!(table.schema)),
-            ("name".into(), json!(table.name)),
-        ]);
-        let columns: Vec<ColumnRow> = self.fetch(&self.columns, &arguments, watch)?;
-        let keys: Vec<ForeignKeyRow> = self.fetch(&self.foreign_keys, &arguments, watch)?;
-        let indexes: Vec<IndexRow> = self.fetch(&self.indexes, &arguments, watch)?;
+    /// What a query would read under this name.
+    pub fn relation(
+        &self,
+        schema: Option<&str>,
+        name: &str,
+        watch: &Watch,
+    ) -> Result<Option<Relation>> {
+        let arguments = json!({"schema": schema, "name": name});
+        Ok(self.fetch(&self.relation, arguments, watch)?.pop())
+    }
+
+    pub fn shape(&self, relation: &Relation, watch: &Watch) -> Result<Shape> {
+        #[derive(Deserialize)]
+        struct KeyPart {
+            key: i64,
+            column: String,
+            table: String,
+            target: Option<String>,
+        }
+        #[derive(Deserialize)]
+        struct IndexPart {
+            name: String,
+            column: String,
+            #[serde(deserialize_with = "flag")]
+            is_unique: bool,
+            #[serde(deserialize_with = "flag")]
+            is_partial: bool,
+            #[serde(default, deserialize_with = "flag")]
+            is_carried: bool,
+        }
+        let id = || json!({"id": relation.id});
+        let columns: Vec<TableColumn> = self.fetch(&self.columns, id(), watch)?;
+        let keys: Vec<KeyPart> = self.fetch(&self.foreign_keys, id(), watch)?;
+        let indexes: Vec<IndexPart> = self.fetch(&self.indexes, id(), watch)?;
 
         let mut primary_key: Vec<_> = columns.iter().filter(|c| c.key_position > 0).collect();
         primary_key.sort_by_key(|column| column.key_position);
-        let foreign_key = |rows: &[ForeignKeyRow]| ForeignKey {
-            columns: rows.iter().map(|row| row.column.clone()).collect(),
-            table: rows[0].table.clone(),
-            references: rows.iter().filter_map(|row| row.target.clone()).collect(),
+        let foreign_key = |parts: &[KeyPart]| ForeignKey {
+            columns: parts.iter().map(|part| part.column.clone()).collect(),
+            table: parts[0].table.clone(),
+            references: parts
+                .iter()
+                .filter_map(|part| part.target.clone())
+                .collect(),
         };
-        let index = |rows: &[IndexRow]| Index {
-            name: rows[0].name.clone(),
-            columns: rows.iter().map(|row| row.column.clone()).collect(),
-            unique: rows[0].unique == 1,
+        let index = |parts: &[IndexPart]| {
+            let columns = |is_carried: bool| {
+                let parts = parts.iter().filter(|part| part.is_carried == is_carried);
+                parts.map(|part| part.column.clone()).collect()
+            };
+            Index {
+                name: parts[0].name.clone(),
+                columns: columns(false),
+                carried: columns(true),
+                is_unique: parts[0].is_unique,
+                is_partial: parts[0].is_partial,
+            }
         };
-        let column = |row: ColumnRow| ColumnDetails {
-            name: row.name,
-            sql_type: row.r#type,
-            values: row.values,
-            nullable: row.nullable == 1,
-            default: row.default,
-            comment: row.comment,
-        };
-        Ok(TableDetails {
-            table: table.clone(),
+        Ok(Shape {
             primary_key: primary_key.iter().map(|c| c.name.clone()).collect(),
-            columns: columns.into_iter().map(column).collect(),
             foreign_keys: keys
                 .chunk_by(|a, b| a.key == b.key)
                 .map(foreign_key)
@@ -209,17 +304,34 @@ impl Catalog {
                 .chunk_by(|a, b| a.name == b.name)
                 .map(index)
                 .collect(),
+            columns,
         })
+    }
+
+    pub fn routines(&self, names: &[&str], watch: &Watch) -> Result<Vec<Routine>> {
+        self.fetch(&self.routines, json!({ "names": names }), watch)
+    }
+
+    /// The table and name of each column that the schema itself holds a value of.
+    pub fn text_defaults(&self, watch: &Watch) -> Result<Vec<(String, String)>> {
+        #[derive(Deserialize)]
+        struct Named {
+            table: String,
+            column: String,
+        }
+        let named: Vec<Named> = self.fetch(&self.text_defaults, json!({}), watch)?;
+        Ok(named.into_iter().map(|c| (c.table, c.column)).collect())
     }
 
     fn fetch<T: DeserializeOwned>(
         &self,
         statement: &Statement,
-        arguments: &Arguments,
+        arguments: Value,
         watch: &Watch,
     ) -> Result<Vec<T>> {
+        let arguments: Arguments = serde_json::from_value(arguments)?;
         let mut rows = Rows::all();
-        self.engine.read(statement, arguments, &mut rows, watch)?;
+        self.engine.read(statement, &arguments, &mut rows, watch)?;
         rows.parse()
     }
 }

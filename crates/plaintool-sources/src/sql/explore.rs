@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use plaintool::standard::{Effect, Level};
-use plaintool::{Call, Error, Page, Param, Result, Tool};
+use plaintool::{Call, Param, Result, Tool};
 use serde_json::json;
 
-use super::catalog::TableName;
-use super::rows::WITHHELD;
-use super::{Catalog, Purpose, SqlSource, Statement, TableDetails, Watch, rejected, results};
+use super::describe::{TableDetails, Tables, describe_table, list_tables};
+use super::paging::{Listing, Plan, page};
+use super::{Guard, SqlSource, Watch, rejected, results};
 
 const TABLES_PER_PAGE: u32 = 100;
+const COLUMNS_PER_PAGE: u32 = 1000;
 const ROWS_PER_PAGE: u32 = 20;
 const MAX_QUERY_LENGTH: usize = 100_000;
 
@@ -25,7 +26,6 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
     let builder = |name: &str, description: String| {
         Tool::builder(name, description, Effect::Reads, Level::Stable).family(&source.name)
     };
-    let catalog = Arc::new(Catalog::new(Arc::clone(&source.engine)));
 
     let listing = builder(
         &list,
@@ -36,10 +36,10 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
         ),
     )
     .paged(TABLES_PER_PAGE)
-    .output::<Page<TableName>>()
+    .output::<Tables>()
     .run_blocking({
-        let catalog = Arc::clone(&catalog);
-        move |call: Call| call.paging()?.page(catalog.tables(&Watch::Call(call.context().clone()))?)
+        let guard = Arc::clone(&source.guard);
+        move |call: Call| list_tables(&guard, &call)
     });
 
     let describing = builder(
@@ -55,24 +55,22 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
         "The table's name without quotes, such as orders, or with its schema, such as sales.orders.",
         json!({"type": "string"}),
     ))
+    .paged(COLUMNS_PER_PAGE)
     .output::<TableDetails>()
     .run_blocking({
         let list = list.clone();
-        move |call: Call| describe_table(&catalog, &call, &list)
+        let guard = Arc::clone(&source.guard);
+        move |call: Call| describe_table(&guard, &call, &list)
     });
 
-    let engine = Arc::clone(&source.engine);
-    let withholds = !source.shows_secrets;
-    let secrets = match withholds {
-        true => format!(" Passwords, tokens and the like read as \"{WITHHELD}\"."),
-        false => String::new(),
-    };
+    let guard = Arc::clone(&source.guard);
     let querying = builder(
         &query,
         format!(
             "Run one SQL query on {database} and page through its rows. Use it to look up, filter, join or total \
              data when no other tool answers the question. For column names, use [`{describe}`] first. Read-only. \
-             Returns: `items`, one object per row, and `next_cursor` while more remain.{secrets}"
+             Returns: `items`, one object per row, and `next_cursor` while more remain. \
+             Passwords and other hidden columns are left out, and named in `withheld`."
         ),
     )
     .param(Param::new(
@@ -81,38 +79,21 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
         json!({"type": "string", "maxLength": MAX_QUERY_LENGTH}),
     ))
     .paged(ROWS_PER_PAGE)
-    .output_schema(results::page_schema(None))
-    .run_blocking(move |call: Call| {
-        let statement = free_form(call.arg("sql")?)?;
-        let advice = "Leave that column out, or select a part of it with substr(). ";
-        results::page(&*engine, &statement, &call, advice, withholds)
-    });
+    .output_schema(results::query_schema())
+    .run_blocking(move |call: Call| run_query(&guard, &call));
 
     vec![listing, describing, querying]
 }
 
-fn free_form(sql: String) -> Result<Statement> {
-    if sql.trim().is_empty() {
-        return Err(rejected("it is empty"));
-    }
+fn run_query(guard: &Guard, call: &Call) -> Result<Listing> {
+    let sql: String = call.arg("sql")?;
     // An engine would take it for the end of the text.
     if sql.contains('\0') {
         return Err(rejected("it holds a NUL character"));
     }
-    Ok(Statement::new(sql, Vec::new(), Purpose::FreeForm))
-}
-
-fn describe_table(catalog: &Catalog, call: &Call, list_tool: &str) -> Result<TableDetails> {
-    let wanted: String = call.arg("table")?;
     let watch = Watch::Call(call.context().clone());
-    let tables = catalog.tables(&watch)?;
-    let table = Catalog::find(&tables, &wanted).map_err(|nearest| {
-        let advice = match nearest {
-            Some(name) => format!("Did you mean \"{name}\"?"),
-            None => format!("Use `{list_tool}` to see the names."),
-        };
-        Error::not_found(format!("There is no table \"{wanted}\". {advice}"))
-            .code("TABLE_NOT_FOUND")
-    })?;
-    catalog.details(table, &watch)
+    let look = guard.look(&watch)?;
+    let guarded = look.guard(&sql)?;
+    let plan = Plan::of_guarded(&look, &guarded)?;
+    page(&*guard.catalog.engine, &plan, call).map_err(|error| guarded.explain(error))
 }

@@ -1,13 +1,13 @@
 //! The three shapes of a SQL tool's result, and their schemas.
 
-use plaintool::{Call, Page, Result};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
+use super::Column;
+use super::long_row::Part;
 use super::rows::distinct_names;
-use super::{Column, Engine, Rows, Statement, Watch};
-use crate::source::{self, budget};
+use crate::source;
 
 pub(super) type Row = Box<RawValue>;
 
@@ -15,6 +15,13 @@ pub(super) type Row = Box<RawValue>;
 #[derive(Serialize)]
 pub(super) struct One {
     pub item: Row,
+    /// These three are for a row that is too large for one result.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
 }
 
 /// The result of a write.
@@ -23,37 +30,6 @@ pub(super) struct Written {
     pub rows_changed: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub items: Option<Vec<Row>>,
-}
-
-/// Runs a query for the page that the call asks for.
-pub(super) fn page(
-    engine: &dyn Engine,
-    statement: &Statement,
-    call: &Call,
-    advice: &str,
-    withholds: bool,
-) -> Result<Page<Row>> {
-    let paging = call.paging()?;
-    let skip = paging.offset()?;
-    let mut rows = Rows::new(skip, paging.limit(), budget(call));
-    rows.withholds = withholds;
-    let watch = Watch::Call(call.context().clone());
-    engine.read(statement, call.arguments(), &mut rows, &watch)?;
-
-    let advice = || match paging
-        .page_with([((), skip + 1)], true)
-        .ok()
-        .and_then(|page| page.next_cursor())
-    {
-        Some(cursor) => {
-            format!("{advice}To go on after it, repeat the call with cursor \"{cursor}\".")
-        }
-        None => advice.into(),
-    };
-    if let Some(error) = rows.too_large(advice) {
-        return Err(error);
-    }
-    paging.page_with(rows.items.into_iter().zip(skip + 1..), rows.more)
 }
 
 /// The schema of the one field of a binary value.
@@ -76,6 +52,16 @@ fn row_schema(columns: Option<&[Column]>) -> Value {
 
 pub(super) fn page_schema(columns: Option<&[Column]>) -> Value {
     source::page_schema(row_schema(columns))
+}
+
+pub(super) fn query_schema() -> Value {
+    let mut schema = page_schema(None);
+    schema["properties"]["withheld"] = json!({
+        "type": "array",
+        "description": "Hidden columns that the query ran without, each as table.column.",
+        "items": {"type": "string"},
+    });
+    schema
 }
 
 pub(super) fn one_schema(columns: Option<&[Column]>) -> Value {

@@ -2,75 +2,45 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hasher};
 
-use plaintool::{Error, Result};
+use plaintool::Result;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::json;
+use super::Cell;
+use super::long_row::{LongRow, Progress};
 
-/// What stands in for a credential.
-pub(crate) const WITHHELD: &str = "[withheld]";
-
-/// One value of a row.
-pub(crate) enum Cell<'a> {
-    Null,
-    Boolean(bool),
-    Integer(i64),
-    Real(f64),
-    Text(&'a str),
-    Bytes(Cow<'a, [u8]>),
-    /// Valid JSON.
-    Document(&'a str),
-    /// JSON that was put together from other cells.
-    Written(Vec<u8>),
-}
-
-impl Cell<'_> {
-    /// The least that it adds to a row, known before it is written.
-    fn size(&self) -> usize {
-        match self {
-            Self::Text(text) => text.len(),
-            Self::Bytes(bytes) => bytes.len(),
-            _ => 0,
-        }
-    }
-
-    pub fn write(&self, out: &mut Vec<u8>) {
-        match self {
-            Self::Null => out.extend_from_slice(b"null"),
-            Self::Boolean(value) => json::write(out, value),
-            Self::Integer(value) => json::write_integer(out, *value),
-            Self::Real(value) => json::write_real(out, *value),
-            Self::Text(text) => json::write(out, text),
-            Self::Bytes(bytes) => json::write_bytes(out, bytes),
-            Self::Document(text) => json::write_document(out, text),
-            Self::Written(json) => out.extend_from_slice(json),
-        }
-    }
-}
-
+#[derive(Default)]
 pub(crate) struct Rows {
     /// How many rows the engine passes over first.
     pub skip: u64,
-    /// The most rows to keep.
+    /// The most rows to take after those.
     pub limit: usize,
-    /// Whether to withhold the text of columns that are named like credentials.
-    pub withholds: bool,
-    /// The places of columns that the engine has traced to such a one, whatever their own names.
-    pub traced: Vec<usize>,
-    /// The places of both kinds.
-    withheld: Vec<usize>,
+    /// How many of them an earlier page gave. They are only added to [`Self::repeated`].
+    pub(super) repeats: usize,
+    pub(super) repeated: DefaultHasher,
+    /// How many columns at the end say where a row stands, and are no part of it.
+    pub(super) key_columns: usize,
+    /// Those of the last row that was kept, unless JSON cannot hold one of them.
+    pub(super) last_key: Option<Vec<Value>>,
+    /// Where to go on inside a first row that is too large. Without it, such a row is not kept.
+    pub(super) progress: Option<Progress>,
+    pub(super) long: Option<LongRow>,
+    /// Text of ours that SQLite may have put into a column's name, and what the query had there.
+    pub(super) originals: Vec<(String, String)>,
     budget: usize,
     /// Each column's name as a JSON string.
-    keys: Vec<Vec<u8>>,
+    names: Vec<Vec<u8>>,
     scratch: Vec<u8>,
     used: usize,
+    taken: usize,
     pub items: Vec<Box<RawValue>>,
     /// Whether a row came that was not kept.
     pub more: bool,
-    /// What makes the first row too large to send, if it is.
-    oversized: Option<String>,
+    /// The size of a first row that the engine did not read.
+    pub(super) unread: Option<usize>,
 }
 
 impl Rows {
@@ -78,16 +48,9 @@ impl Rows {
         Self {
             skip,
             limit,
-            withholds: false,
-            traced: Vec::new(),
-            withheld: Vec::new(),
             budget,
-            keys: Vec::new(),
             scratch: Vec::with_capacity(256),
-            used: 0,
-            items: Vec::new(),
-            more: false,
-            oversized: None,
+            ..Self::default()
         }
     }
 
@@ -105,83 +68,112 @@ impl Rows {
 
     /// Starts on a statement's result, forgetting any earlier one.
     pub fn begin<'a>(&mut self, columns: impl IntoIterator<Item = &'a str>) {
-        let names = distinct_names(columns.into_iter().collect());
-        let key = |name| serde_json::to_vec(name).expect("a string always serialises");
-        self.keys = names.iter().map(key).collect();
-        let secret =
-            (0..names.len()).filter(|&at| self.withholds && super::is_secret_in("", &names[at]));
-        self.withheld = secret.chain(self.traced.iter().copied()).collect();
+        let as_typed = |name: &'a str| {
+            let ours = self
+                .originals
+                .iter()
+                .filter(|(ours, _)| name.contains(ours));
+            ours.fold(Cow::from(name), |name, (ours, typed)| {
+                name.replace(ours, typed).into()
+            })
+        };
+        let mut columns: Vec<_> = columns.into_iter().map(as_typed).collect();
+        columns.truncate(columns.len().saturating_sub(self.key_columns));
+        let names = distinct_names(columns.iter().map(|name| &**name).collect());
+        let quoted = |name| serde_json::to_vec(name).expect("a string always serialises");
+        self.names = names.iter().map(quoted).collect();
         self.items.clear();
-        (self.used, self.more, self.oversized) = (0, false, None);
+        self.repeated = DefaultHasher::new();
+        self.used = 0;
+        self.taken = 0;
+        self.more = false;
+        self.long = None;
+        self.unread = None;
     }
 
     /// Whether the statement is of a kind that returns rows.
     pub fn has_columns(&self) -> bool {
-        !self.keys.is_empty()
+        !self.names.is_empty()
     }
 
     /// Offers the next row. Once `more` is set, no further row is kept.
     pub fn push<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) {
-        self.more |= self.items.len() == self.limit;
+        self.more |= self.taken == self.limit || self.long.is_some();
         if self.more {
             return;
         }
+        self.taken += 1;
+        let cells: Vec<_> = cells.collect();
+        let (cells, key) = cells.split_at(self.names.len().min(cells.len()));
+        let fits = self.write(cells);
+        if self.taken <= self.repeats {
+            return self.repeated.write(&self.scratch);
+        }
+        match self.progress {
+            Some(progress) if self.items.is_empty() && (!fits || progress.has_begun()) => {
+                self.long = Some(LongRow::new(&self.names, cells, progress, self.budget));
+            }
+            _ if fits => {
+                self.used += self.scratch.len() + 1;
+                let item = serde_json::from_slice(&self.scratch);
+                self.items
+                    .push(item.expect("cells are written as valid JSON"));
+            }
+            _ => return self.more = true,
+        }
+        if self.key_columns > 0 {
+            self.last_key = key.iter().map(exact_value).collect();
+        }
+    }
+
+    /// Writes a row to the scratch space, unless it passes the budget.
+    fn write(&mut self, cells: &[Cell<'_>]) -> bool {
         let row = &mut self.scratch;
         row.clear();
         row.push(b'{');
-        let mut largest = (0, 0);
-        for (index, (key, cell)) in self.keys.iter().zip(cells).enumerate() {
-            let cell = match cell {
-                // A number under such a name is mostly a count or a length.
-                Cell::Null | Cell::Boolean(_) | Cell::Integer(_) | Cell::Real(_) => cell,
-                _ if self.withheld.contains(&index) => Cell::Text(WITHHELD),
-                _ => cell,
-            };
-            if cell.size() > self.budget {
-                return self.end_at_column(index, cell.size());
-            }
-            if index > 0 {
+        for (name, cell) in self.names.iter().zip(cells) {
+            if row.len() > 1 {
                 row.push(b',');
             }
-            row.extend_from_slice(key);
+            if cell.size() > self.budget {
+                return false;
+            }
+            row.extend_from_slice(name);
             row.push(b':');
-            let start = row.len();
             cell.write(row);
-            largest = largest.max((row.len() - start, index));
             if self.used + row.len() > self.budget {
-                return self.end_at_column(largest.1, largest.0);
+                return false;
             }
         }
         row.push(b'}');
-        self.used += row.len() + 1;
-        let item = serde_json::from_slice(row).expect("cells are written as valid JSON");
-        self.items.push(item);
+        true
     }
 
     /// Offers a row that the engine did not read, because of its size.
     pub fn push_unread(&mut self, bytes: usize) {
-        self.end(format!("it has {bytes} bytes"));
-    }
-
-    fn end_at_column(&mut self, index: usize, bytes: usize) {
-        let name = String::from_utf8_lossy(&self.keys[index]);
-        self.end(format!("its largest column, {name}, has {bytes} bytes"));
-    }
-
-    fn end(&mut self, cause: String) {
-        if self.items.is_empty() && !self.more {
-            self.oversized = Some(cause);
+        if self.items.is_empty() && self.long.is_none() && !self.more {
+            self.unread = Some(bytes);
         }
         self.more = true;
     }
 
-    /// The error for a first row that cannot be sent, ending in `advice`.
-    pub fn too_large(&self, advice: impl FnOnce() -> String) -> Option<Error> {
-        let cause = self.oversized.as_ref()?;
-        let (row, budget, advice) = (self.skip + 1, self.budget, advice());
-        Some(Error::too_large(format!(
-            "Row {row} does not fit in a result of {budget} bytes: {cause}. {advice}"
-        )))
+    /// What [`Self::repeated`] will come to when these rows are read again.
+    pub(super) fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for item in &self.items {
+            hasher.write(item.get().as_bytes());
+        }
+        hasher.finish()
+    }
+}
+
+fn exact_value(cell: &Cell<'_>) -> Option<Value> {
+    match cell {
+        Cell::Null => Some(Value::Null),
+        Cell::Integer(integer) => Some((*integer).into()),
+        Cell::Real(real) => real.is_finite().then(|| (*real).into()),
+        Cell::Text(text) => Some((*text).into()),
+        _ => None,
     }
 }
 

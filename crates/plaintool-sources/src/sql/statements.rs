@@ -85,13 +85,21 @@ impl Statements {
 
     /// The statements that these validated arguments select.
     pub fn select(&self, arguments: &Arguments) -> &[Statement] {
-        let number = self.identifiers.iter().rev().fold(0, |number, identifier| {
+        &self.variants[self.number(arguments)]
+    }
+
+    pub fn count(&self) -> usize {
+        self.variants.len()
+    }
+
+    /// Which of the combinations they select.
+    pub fn number(&self, arguments: &Arguments) -> usize {
+        self.identifiers.iter().rev().fold(0, |number, identifier| {
             let given = arguments.get(&identifier.parameter).and_then(Value::as_str);
             let mut choices = identifier.choices.iter();
             let position = choices.position(|choice| Some(choice.as_str()) == given);
             number * identifier.choices.len() + position.expect("validated against the enum")
-        });
-        &self.variants[number]
+        })
     }
 }
 
@@ -148,6 +156,15 @@ fn parse(source: &SqlSource, spec: &ToolTable<'_>, texts: &[&Text]) -> Option<Ve
         {
             spec.report_undeclared(name, &reader.locate(&text.span, &format!(":{name}"), 0));
             all_declared = false;
+        }
+        let is_array = |name: &&str| spec.parameter(name).is_some_and(|p| p.kind == Type::Array);
+        for name in template.compared().filter(is_array) {
+            let span = reader.locate(&text.span, &format!(":{name}"), 0);
+            let message = format!("`{name}` is an array, so no single value equals it");
+            let help = format!(
+                "write `IN (:{name})` with nothing else in the brackets; to compare it as JSON, write `json(:{name})`"
+            );
+            reader.report(Fault::new("sql", &span, message).help(help));
         }
         templates.push(template);
     }

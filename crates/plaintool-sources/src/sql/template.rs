@@ -1,28 +1,34 @@
 //! Finds the `:name` parameters in SQL, passing over strings, quoted names and comments.
 
-use super::{Purpose, Statement};
+use super::syntax::{Kind, Tokens};
+use super::{Dialect, Grammar, Purpose, Statement, quote_identifier, word};
 use crate::config::Type;
-
-/// How one engine's SQL differs from another's.
-pub(crate) struct Dialect {
-    pub name: &'static str,
-    /// The character before a placeholder's number.
-    pub placeholder: char,
-    /// The length of the engine's own kinds of quotation, if one starts here.
-    pub quotation: fn(&str) -> Option<usize>,
-    /// Whether a word that starts this way is a placeholder other than `:name`.
-    pub is_placeholder: fn(&str) -> bool,
-    /// The condition that a column holds `:query`, in any letter case.
-    pub contains_query: fn(&str) -> String,
-    pub catalog: super::catalog::Queries,
-}
 
 /// SQL with named parameters.
 #[derive(Debug)]
 pub(crate) struct Template {
-    /// Text, then the name that follows it.
-    pieces: Vec<(String, String)>,
+    slots: Vec<Slot>,
     tail: String,
+}
+
+/// One use of a parameter.
+#[derive(Debug)]
+struct Slot {
+    /// The text since the last one.
+    before: String,
+    name: String,
+    place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    /// It is the whole list of `IN (:name)`, and the slot takes in the IN and any NOT.
+    WholeList {
+        negated: bool,
+    },
+    /// It is compared with one value, which an array never equals.
+    Compared,
+    Other,
 }
 
 /// What stands in for a name.
@@ -34,37 +40,61 @@ pub(crate) enum Filling<'a> {
 
 impl Template {
     /// Fails with the first placeholder that is not of the form `:name`.
-    pub fn parse<'a>(sql: &'a str, dialect: &Dialect) -> Result<Self, &'a str> {
-        let mut pieces = Vec::new();
-        let (mut piece_start, mut at) = (0, 0);
-        while let Some(first) = sql[at..].chars().next() {
-            let rest = &sql[at..];
-            let after_first = &rest[first.len_utf8()..];
-            at += if let Some(length) = (dialect.quotation)(rest).or_else(|| quotation(rest)) {
-                length
-            } else if rest.starts_with("::") {
-                2
-            } else if first == ':' && after_first.starts_with(starts_name) && !is_slice(&sql[..at])
-            {
-                let name = word(after_first);
-                pieces.push((sql[piece_start..at].into(), name.into()));
-                piece_start = at + 1 + name.len();
-                1 + name.len()
-            } else if (dialect.is_placeholder)(rest) {
-                return Err(&rest[..1 + word(after_first).len()]);
-            } else if starts_name(first) {
-                word(rest).len()
+    pub fn parse<'a>(sql: &'a str, dialect: &'static Dialect) -> Result<Self, &'a str> {
+        let tokens = Tokens::new(sql, dialect);
+        let mut slots = Vec::new();
+        let mut taken = 0;
+        // For each open bracket, whether it starts the list of an IN.
+        let mut lists = Vec::new();
+        let mut is_assigning = false;
+        for at in 0..tokens.len() {
+            if tokens.is(at, "(") {
+                lists.push(tokens.follows(at, "in"));
+            } else if tokens.is(at, ")") {
+                lists.pop();
+            } else if lists.is_empty() && tokens.is_any(at, &["set", "where"]) {
+                is_assigning = tokens.is(at, "set");
+            }
+            let Some(name) = parameter(&tokens, at)? else {
+                continue;
+            };
+            let end = at + 1 + usize::from(tokens.is(at, ":"));
+            let in_list = lists.last() == Some(&true)
+                && tokens.is_any(at - 1, &["(", ","])
+                && tokens.is_any(end, &[")", ","]);
+            let (place, span) = if in_list && tokens.follows(at, "(") && tokens.is(end, ")") {
+                let negated = tokens.follows(at - 2, "not");
+                let span = at - 2 - usize::from(negated)..end + 1;
+                (Place::WholeList { negated }, span)
+            } else if in_list || (is_compared(&tokens, at) && !(is_assigning && lists.is_empty())) {
+                (Place::Compared, at..end)
             } else {
-                first.len_utf8()
+                (Place::Other, at..end)
+            };
+            slots.push(Slot {
+                before: sql[taken..tokens.bytes(span.start).start].into(),
+                name: name.into(),
+                place,
+            });
+            taken = match place {
+                Place::WholeList { .. } => tokens.bytes(span.end - 1).end,
+                _ => tokens.bytes(at).start + 1 + name.len(),
             };
         }
-        let tail = sql[piece_start..].into();
-        Ok(Self { pieces, tail })
+        let tail = sql[taken..].into();
+        Ok(Self { slots, tail })
     }
 
     /// The names in order of use, with repeats.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().map(|(_, name)| name.as_str())
+        self.slots.iter().map(|slot| slot.name.as_str())
+    }
+
+    /// The names that stand where only a single value can match.
+    pub fn compared(&self) -> impl Iterator<Item = &str> {
+        let slots = self.slots.iter();
+        let compared = slots.filter(|slot| slot.place == Place::Compared);
+        compared.map(|slot| slot.name.as_str())
     }
 
     pub fn fill<'a>(
@@ -75,56 +105,63 @@ impl Template {
     ) -> Statement {
         let mut sql = String::new();
         let mut parameters: Vec<(String, Type)> = Vec::new();
-        for (text, name) in &self.pieces {
-            sql += text;
-            match filling(name) {
-                Filling::Identifier(identifier) => sql += &quote_identifier(identifier),
+        for Slot {
+            before,
+            name,
+            place,
+        } in &self.slots
+        {
+            let (text, is_array) = match filling(name) {
+                Filling::Identifier(identifier) => (quote_identifier(identifier), false),
                 Filling::Value(kind) => {
                     let known = parameters.iter().position(|(known, _)| known == name);
                     let index = known.unwrap_or_else(|| {
                         parameters.push((name.clone(), kind));
                         parameters.len() - 1
                     });
-                    sql += &format!("{}{}", dialect.placeholder, index + 1);
+                    let placeholder = format!("{}{}", dialect.placeholder, index + 1);
+                    (placeholder, kind == Type::Array)
                 }
-            }
+            };
+            sql += before;
+            sql += &match *place {
+                Place::WholeList { negated } if is_array => (dialect.in_array)(&text, negated),
+                Place::WholeList { negated: true } => format!("NOT IN ({text})"),
+                Place::WholeList { negated: false } => format!("IN ({text})"),
+                Place::Compared | Place::Other => text,
+            };
         }
         Statement::new(sql + &self.tail, parameters, purpose)
     }
 }
 
-pub(crate) fn quote_identifier(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-/// The length of `text` through the first `close` after its opening, or all of it.
-pub(crate) fn through(text: &str, opening: usize, close: &str) -> usize {
-    let end = text[opening..].find(close);
-    end.map_or(text.len(), |end| opening + end + close.len())
-}
-
-/// The quotations and comments that all engines share. A doubled quote reads as two quotations.
-fn quotation(text: &str) -> Option<usize> {
-    [("'", "'"), ("\"", "\""), ("--", "\n"), ("/*", "*/")]
-        .iter()
-        .find(|(open, _)| text.starts_with(open))
-        .map(|(open, close)| through(text, open.len(), close))
-}
-
-fn starts_name(c: char) -> bool {
-    c.is_alphabetic() || c == '_'
-}
-
-/// The name or number at the start of `text`.
-pub(crate) fn word(text: &str) -> &str {
-    let end = text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-    &text[..end.unwrap_or(text.len())]
+/// The name of the parameter that starts at this token. The error is a placeholder of another form.
+fn parameter<'a>(tokens: &Tokens<'a>, at: usize) -> Result<Option<&'a str>, &'a str> {
+    let bytes = tokens.bytes(at);
+    let text = tokens.text(at);
+    let name = text
+        .strip_prefix(':')
+        .map(|_| word(&tokens.sql[bytes.start + 1..]));
+    let name = name.filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_'));
+    let before = &tokens.sql[..bytes.start];
+    match tokens.kind(at) {
+        Kind::Placeholder => name.map(Some).ok_or(text),
+        Kind::Symbol if !before.ends_with(':') && !is_slice(before) => Ok(name),
+        _ => Ok(None),
+    }
 }
 
 /// Whether a colon after this text is the one in `array[low:high]`.
 fn is_slice(before: &str) -> bool {
     let outside_bound = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
     outside_bound.len() < before.len() && outside_bound.ends_with(['[', ':'])
+}
+
+/// PostgreSQL knows the type on the other side, which may be an array too.
+fn is_compared(tokens: &Tokens<'_>, at: usize) -> bool {
+    let comparisons = ["=", "<", ">", "!", "like"];
+    tokens.dialect.grammar == Grammar::Sqlite
+        && (tokens.is_any(at.wrapping_sub(1), &comparisons) || tokens.is_any(at + 1, &comparisons))
 }
 
 #[cfg(test)]
@@ -135,7 +172,7 @@ mod tests {
     use super::*;
     use crate::kinds::{postgres, sqlite};
 
-    fn fill(sql: &str, dialect: &Dialect) -> String {
+    fn fill(sql: &str, dialect: &'static Dialect) -> String {
         let template = Template::parse(sql, dialect).unwrap();
         let text = |_: &str| Filling::Value(Type::String);
         template.fill(dialect, Purpose::Page, text).sql
@@ -197,8 +234,8 @@ mod tests {
         fn parsing_loses_no_text(sql in r#"[:'"`\[\]$Eaé1\\/*\n -]{0,24}"#) {
             for dialect in [&sqlite::DIALECT, &postgres::DIALECT] {
                 if let Ok(template) = Template::parse(&sql, dialect) {
-                    let pieces = template.pieces.iter();
-                    let text: String = pieces.map(|(text, name)| format!("{text}:{name}")).collect();
+                    let slots = template.slots.iter();
+                    let text: String = slots.map(|slot| format!("{}:{}", slot.before, slot.name)).collect();
                     prop_assert_eq!(text + &template.tail, sql.as_str());
                 }
             }

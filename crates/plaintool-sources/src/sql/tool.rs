@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use plaintool::{Call, Error, Result, Tool};
+use plaintool::{Call, Error, Param, Result, Tool};
+use serde_json::json;
 
+use super::long_row::{self, Progress};
+use super::paging::OwnQuery;
 use super::results::{self, One, Written};
 use super::statements::Statements;
 use super::{Arguments, Engine, Purpose, Rows, SqlSource, Watch};
@@ -66,56 +69,89 @@ fn build_query(source: &SqlSource, spec: &ToolTable<'_>, builder: ToolBuilder) -
     let Some((statements, columns)) = Statements::read(source, spec, Purpose::Page) else {
         return builder.unimplemented();
     };
-    let engine = Arc::clone(&source.engine);
+    let guard = Arc::clone(&source.guard);
+    let queries: Vec<_> = (0..statements.count())
+        .map(|_| OwnQuery::default())
+        .collect();
     builder
         .output_schema(results::page_schema(columns.as_deref()))
         .run_blocking(move |call: Call| {
-            results::page(
-                &*engine,
-                &statements.select(call.arguments())[0],
-                &call,
-                "",
-                false,
-            )
+            let query = &queries[statements.number(call.arguments())];
+            query.page(&guard, &statements.select(call.arguments())[0], &call)
         })
 }
 
-fn build_look_up(source: &SqlSource, spec: &ToolTable<'_>, builder: ToolBuilder) -> Tool {
+fn build_look_up(source: &SqlSource, spec: &ToolTable<'_>, mut builder: ToolBuilder) -> Tool {
     let not_found = NotFound::read(spec);
     let Some((statements, columns)) = Statements::read(source, spec, Purpose::Fetch) else {
         return builder.unimplemented();
     };
-    let engine = Arc::clone(&source.engine);
+    // A statement may have a parameter of that name.
+    let mut names = ["cursor", "row_cursor", "part_cursor"].into_iter();
+    let cursor = names.find(|name| spec.parameter(name).is_none());
+    if let Some(name) = cursor {
+        let description =
+            "Only for a row too large for one result: the `next_cursor` that came with it.";
+        builder =
+            builder.param(Param::new(name, description, json!({"type": "string"})).optional());
+    }
+    let look_up = LookUp {
+        engine: Arc::clone(&source.engine),
+        statements,
+        not_found,
+        cursor,
+    };
     builder
         .output_schema(results::one_schema(columns.as_deref()))
-        .run_blocking(move |call: Call| look_up(&*engine, &statements, not_found.as_ref(), &call))
+        .run_blocking(move |call: Call| look_up.run(&call))
 }
 
-fn look_up(
-    engine: &dyn Engine,
-    statements: &Statements,
-    not_found: Option<&NotFound>,
-    call: &Call,
-) -> Result<One> {
-    let arguments = call.arguments();
-    let mut rows = Rows::new(0, 1, budget(call));
-    let watch = Watch::Call(call.context().clone());
-    engine.read(
-        &statements.select(arguments)[0],
-        arguments,
-        &mut rows,
-        &watch,
-    )?;
-    if let Some(error) = rows.too_large(|| "Use a tool that returns fewer columns.".into()) {
-        return Err(error);
-    }
-    match (rows.items.pop(), not_found) {
-        (Some(_), _) if rows.more => Err(Error::precondition(
-            "More than one row matches these arguments, and this tool returns one.",
-        )),
-        (Some(item), _) => Ok(One { item }),
-        (None, Some(not_found)) => Err(not_found.error(arguments)),
-        (None, None) => Err(Error::not_found("Nothing matches these arguments.")),
+struct LookUp {
+    engine: Arc<dyn Engine>,
+    statements: Statements,
+    not_found: Option<NotFound>,
+    /// The name of the parameter that leads to the rest of a long row.
+    cursor: Option<&'static str>,
+}
+
+impl LookUp {
+    fn run(&self, call: &Call) -> Result<One> {
+        let arguments = call.arguments();
+        let cursor = self.cursor.and_then(|name| arguments.get(name)?.as_str());
+        let mut rows = Rows::new(0, 1, budget(call));
+        rows.progress = Some(Progress::from_cursor(cursor.unwrap_or_default())?);
+        let watch = Watch::Call(call.context().clone());
+        let statement = &self.statements.select(arguments)[0];
+        self.engine.read(statement, arguments, &mut rows, &watch)?;
+        if let Some(bytes) = rows.unread {
+            return Err(Error::too_large(format!(
+                "The row has {bytes} bytes, which is too large to read. Use a tool that returns fewer columns."
+            )));
+        }
+        if rows.more {
+            return Err(Error::precondition(
+                "More than one row matches these arguments, and this tool returns one.",
+            ));
+        }
+        if let Some(long) = rows.long {
+            let long = long.unchanged()?;
+            return Ok(One {
+                item: long.item,
+                parts: long.parts,
+                next_cursor: long.next.map(Progress::to_cursor),
+                note: Some(long_row::NOTE),
+            });
+        }
+        match (rows.items.pop(), &self.not_found) {
+            (Some(item), _) => Ok(One {
+                item,
+                parts: Vec::new(),
+                next_cursor: None,
+                note: None,
+            }),
+            (None, Some(not_found)) => Err(not_found.error(arguments)),
+            (None, None) => Err(Error::not_found("Nothing matches these arguments.")),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Drafts meet the standard and work unedited.
 
 use plaintool::ErrorType::NotFound;
-use plaintool_sources::{Draft, Mode, draft};
+use plaintool_sources::{Config, Draft, Mode, Visibility, draft};
 use serde_json::json;
 
 use crate::databases::on_both_engines;
@@ -10,10 +10,21 @@ use crate::support::{Database, Engine, Project, column, fails, listed};
 on_both_engines!(
     awkward_tables_give_working_tools,
     comments_reach_the_descriptions_as_text,
-    no_drafted_tool_gives_a_credential
+    no_drafted_tool_gives_a_credential,
+    a_draft_says_what_it_serves_and_serves_no_secret,
+    a_draft_keeps_hidden_what_was_hidden,
+    a_drafted_search_looks_in_every_text_column,
 );
 
 fn draft_of(database: &Database, only: &[String]) -> Result<Draft, String> {
+    draft_with(database, only, &Visibility::default())
+}
+
+fn draft_with(
+    database: &Database,
+    only: &[String],
+    visibility: &Visibility,
+) -> Result<Draft, String> {
     let source = match database.engine {
         Engine::Sqlite => plaintool_sources::Database::Sqlite {
             path: database.project.path("test.db"),
@@ -25,7 +36,7 @@ fn draft_of(database: &Database, only: &[String]) -> Result<Draft, String> {
             env_file: None,
         },
     };
-    draft(&source, only)
+    draft(&source, only, visibility)
 }
 
 fn awkward_tables_give_working_tools(engine: Engine) {
@@ -54,7 +65,7 @@ fn awkward_tables_give_working_tools(engine: Engine) {
         draft
             .notes
             .iter()
-            .any(|note| note.ends_with("password_hash, apiKey, photo")),
+            .any(|note| note == "users leaves out as secret: password_hash, apiKey"),
         "{:?}",
         draft.notes
     );
@@ -141,7 +152,7 @@ fn every_tool_drafted_for_the_shop_finds_its_rows() {
         path: project.path("shop.db"),
         written: "shop.db".into(),
     };
-    let draft = draft(&database, &[]).unwrap();
+    let draft = draft(&database, &[], &Visibility::default()).unwrap();
     let client = project
         .load(&draft.text, Mode::Check)
         .unwrap()
@@ -250,4 +261,94 @@ fn an_enum_becomes_a_filter_with_its_values() {
     assert_eq!(status["enum"], json!(["open", "on hold"]));
     let held = client.call("list_orders", json!({"status": "on hold"}));
     assert_eq!(column(&[held.unwrap()], "id"), [2]);
+}
+
+fn a_draft_says_what_it_serves_and_serves_no_secret(engine: Engine) {
+    let database = Database::new(
+        engine,
+        r#"CREATE TABLE accounts (id integer PRIMARY KEY, name text, cardnumber text, nationalidnumber text,
+               passwordsalt text, pass text, pin integer, scratch_hash text, connection_string text, cfg json);
+           INSERT INTO accounts VALUES (1, 'Ada', 'h', 'h', 'h', 'h', 1234, 'h', 'h', '{"ClientSecret": "Zq81vKd02LmXp4Rt"}');
+           CREATE VIEW everything AS SELECT * FROM accounts;
+           CREATE VIEW renamed AS SELECT id, pass AS hash FROM accounts;"#,
+    );
+    let draft = draft_of(&database, &[]).unwrap();
+    assert_eq!(draft.tools, ["search_accounts", "get_account"]);
+    assert_eq!(draft.notes[0], "accounts serves: id, name");
+    assert!(
+        draft.notes[3].starts_with("renamed is left out: it depends on"),
+        "{:?}",
+        draft.notes
+    );
+    let found = database
+        .project
+        .client(&draft.text)
+        .call("search_accounts", json!({}));
+    assert_eq!(found.unwrap(), json!({"items": [{"id": 1, "name": "Ada"}]}));
+}
+
+fn a_draft_keeps_hidden_what_was_hidden(engine: Engine) {
+    let database = Database::new(
+        engine,
+        "CREATE TABLE staff (name text, salary integer, email text, password text); CREATE TABLE audit (what text);
+         INSERT INTO staff VALUES ('Ada', 1, 'a@b', 'hush')",
+    );
+    let old = Config::new(
+        &database.config("exclude = 'audit'\nshow_secrets = true"),
+        "",
+    );
+    let visibility = Visibility::of(&old)
+        .unwrap()
+        .excluding(&["*.salary".into()]);
+    let draft = draft_with(&database, &[], &visibility).unwrap();
+    assert_eq!(draft.tools, ["search_staff"]);
+    let client = database
+        .project
+        .client(&draft.text.replace("# explore", "explore"));
+    let row = json!([{"name": "Ada", "email": "a@b"}]);
+    assert_eq!(
+        client.call("search_staff", json!({})).unwrap()["items"],
+        row
+    );
+    assert_eq!(
+        client
+            .call("run_query", json!({"sql": "SELECT * FROM staff"}))
+            .unwrap()["items"],
+        row
+    );
+    let misspelt = Visibility::default().excluding(&["staff.salery".into()]);
+    assert!(
+        draft_with(&database, &[], &misspelt)
+            .unwrap_err()
+            .contains("did you mean \"staff.salary\"")
+    );
+}
+
+fn a_drafted_search_looks_in_every_text_column(engine: Engine) {
+    let texts: String = (0..1100)
+        .map(|number| format!("text_{number} text, "))
+        .collect();
+    let (domain, own_type) = match engine {
+        Engine::Sqlite => ("", "NVARCHAR(20)"),
+        Engine::Postgres => (
+            "CREATE DOMAIN label AS varchar(20); CREATE DOMAIN point_name AS label;",
+            "point_name",
+        ),
+    };
+    let database = Database::new(
+        engine,
+        &format!(
+            "{domain} CREATE TABLE things (id integer PRIMARY KEY, {texts} label {own_type});
+             INSERT INTO things (id, text_8, text_1099, label) VALUES (1, 'ninth', 'last', 'domain')"
+        ),
+    );
+    let client = database
+        .project
+        .client(&draft_of(&database, &[]).unwrap().text);
+    for word in ["ninth", "last", "domain"] {
+        let found = client
+            .call("search_things", json!({ "query": word }))
+            .unwrap();
+        assert_eq!(column(&[found], "id"), [1], "{word}");
+    }
 }

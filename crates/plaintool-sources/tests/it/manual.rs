@@ -26,9 +26,19 @@ fn run(page: &str, project: &Project) {
     assert!(!examples.is_empty());
     for example in examples {
         let (command, shown) = example.split_once('\n').unwrap();
-        let pairs = command.split(' ').filter_map(|word| word.split_once('='));
+        let pairs = match command.split_once("='") {
+            Some((before, quoted)) => vec![(
+                before.rsplit(' ').next().unwrap(),
+                quoted.trim_end_matches('\''),
+            )],
+            None => command
+                .split(' ')
+                .filter_map(|word| word.split_once('='))
+                .collect(),
+        };
         let typed = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| json!(text));
         let arguments: Map<_, _> = pairs
+            .into_iter()
             .map(|(name, value)| (name.into(), typed(value)))
             .collect();
         let result = client
@@ -53,6 +63,14 @@ fn the_config_page() {
 fn the_sqlite_page() {
     let (page, project) = (page("sources/sqlite.md"), Project::new());
     project.sqlite("library.db", block(&page, "sql"));
+    run(&page, &project);
+}
+
+#[test]
+fn the_visibility_page() {
+    let page = page("sources/visibility.md");
+    let project = Project::new();
+    project.sqlite("people.db", block(&page, "sql"));
     run(&page, &project);
 }
 

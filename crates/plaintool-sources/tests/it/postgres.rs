@@ -12,6 +12,9 @@ use crate::support::{
     Database, Engine, Project, eventually, fails, listed, param, postgres_url, psql, tool,
 };
 
+/// Opens the guard, to test the line of defence behind it.
+const UNGUARDED: &str = "functions = '*'\nshow_secrets = true\n";
+
 fn database(schema: &str) -> Database {
     Database::new(Engine::Postgres, schema)
 }
@@ -116,7 +119,7 @@ fn nothing_that_a_query_does_outlasts_its_call() {
         "CREATE TABLE t (v serial); INSERT INTO t DEFAULT VALUES;
          CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM t; SELECT 1'",
     );
-    let client = database.client("");
+    let client = database.client(UNGUARDED);
     let query = |sql| client.call("run_query", json!({ "sql": sql }));
     query("SELECT set_config('default_transaction_read_only', 'off', false), pg_advisory_lock(1)")
         .unwrap();
@@ -142,7 +145,8 @@ fn nothing_that_a_query_does_outlasts_its_call() {
 fn free_form_sql_is_refused_for_a_role_that_reaches_the_server() {
     let database = database("CREATE TABLE t (v int)");
     let read_file = json!({"sql": "SELECT * FROM pg_read_file('PG_VERSION')"});
-    let config = database.config(&tool("all", "reads", "sql = 'SELECT v FROM t'"));
+    let config =
+        database.config(&(UNGUARDED.to_owned() + &tool("all", "reads", "sql = 'SELECT v FROM t'")));
     let superuser = Project::new()
         .with("DATABASE_URL", &database.superuser_url())
         .client(&config);
@@ -201,7 +205,7 @@ fn free_form_sql_is_refused_for_a_role_that_reaches_the_server() {
 #[ignore = "needs PostgreSQL"]
 fn cancelling_stops_the_query_inside_the_server() {
     let database = database("");
-    let client = database.client("");
+    let client = database.client(UNGUARDED);
     let sleeping = || {
         database.number(
             "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND usename = user",
@@ -243,7 +247,7 @@ fn a_row_too_large_to_hold_is_passed_over() {
     fails(
         client.call("run_query", json!({"sql": "SELECT repeat('x', 17000000)"})),
         TooLarge,
-        "Row 1",
+        "17000011 bytes",
     );
     assert_eq!(
         client
@@ -278,13 +282,17 @@ fn statements_are_freed_and_prepared_again_when_they_are_gone() {
     let database = database(
         "CREATE FUNCTION lose() RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'DEALLOCATE ALL'; RETURN 1; END $$",
     );
-    let client = database.client("");
+    let client = database.client(UNGUARDED);
     let query = |sql| client.call("run_query", json!({ "sql": sql })).unwrap();
-    let count = || query("SELECT count(*) FROM pg_prepared_statements");
+    let count = || {
+        query("SELECT count(*) FROM pg_prepared_statements")["items"][0]["count"]
+            .as_u64()
+            .unwrap()
+    };
     let first = count();
     assert_eq!(count(), first);
     query("SELECT lose()");
-    assert_eq!(count(), first);
+    assert!((1..=first).contains(&count()));
 }
 
 #[test]

@@ -160,6 +160,16 @@ impl Tool {
         self
     }
 
+    /// Makes a caller need these OAuth scopes too.
+    pub fn needing(mut self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        for scope in scopes.into_iter().map(Into::into) {
+            if !self.spec.scopes.contains(&scope) {
+                self.spec.scopes.push(scope);
+            }
+        }
+        self
+    }
+
     /// The faults that it has on its own. [`Server::faults`](crate::Server::faults) has all of them.
     pub fn faults(&self) -> Vec<Fault> {
         self.faults_of(&self.draft())

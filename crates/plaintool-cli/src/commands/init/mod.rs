@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use plaintool_report::{Diagnostic, count};
+use plaintool_sources::{Config, Visibility};
 
 use self::source::Source;
 use crate::target::DEFAULT_CONFIG;
@@ -26,7 +27,13 @@ pub struct Args {
     /// Draft tools for only these tables
     #[arg(long, value_delimiter = ',', value_name = "TABLE,…")]
     tables: Vec<String>,
-    /// Replace the file if it exists
+    /// Hide these tables and columns, such as 'audit_*' or users.email
+    #[arg(long, value_delimiter = ',', value_name = "PATTERN,…")]
+    exclude: Vec<String>,
+    /// Write no file, and print the SQL for a PostgreSQL role that can read only what is not hidden
+    #[arg(long, value_name = "ROLE")]
+    grants: Option<String>,
+    /// Replace the file if it exists, but keep hidden what it hides
     #[arg(long)]
     force: bool,
 }
@@ -34,6 +41,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let to_stdout = args.out == Path::new("-");
     let out = args.out.display().to_string();
+    if let Some(role) = &args.grants {
+        let source = Source::find(args.source.as_deref(), None)?;
+        let sql =
+            plaintool_sources::grants(&source.database, &args.tables, &visibility(&args)?, role);
+        output::print(&sql.map_err(|cause| anyhow!(cause))?)?;
+        return Ok(Status::Fine);
+    }
     if !to_stdout
         && args
             .out
@@ -52,8 +66,8 @@ pub fn run(args: Args) -> Result<Status> {
         );
     }
     let source = Source::find(args.source.as_deref(), (!to_stdout).then_some(&args.out))?;
-    let draft =
-        plaintool_sources::draft(&source.database, &args.tables).map_err(|cause| anyhow!(cause))?;
+    let draft = plaintool_sources::draft(&source.database, &args.tables, &visibility(&args)?)
+        .map_err(|cause| anyhow!(cause))?;
 
     let mut report = draft.notes;
     if draft.tools.len() > MANY_TOOLS {
@@ -85,4 +99,13 @@ pub fn run(args: Args) -> Result<Status> {
         output::remark(&line);
     }
     Ok(Status::Fine)
+}
+
+/// What the file in the place of the draft hides, and what the flags add to that.
+fn visibility(args: &Args) -> Result<Visibility> {
+    // A file that cannot be read hides nothing that could be kept.
+    let config = Config::open(&args.out).ok();
+    let visibility = config.as_ref().map(Visibility::of).transpose();
+    let visibility = visibility.map_err(|cause| anyhow!("{}: {cause}", args.out.display()))?;
+    Ok(visibility.unwrap_or_default().excluding(&args.exclude))
 }

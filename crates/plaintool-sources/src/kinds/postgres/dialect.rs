@@ -1,95 +1,112 @@
-//! PostgreSQL's quoting and catalog.
+//! PostgreSQL's quoting, and what of it is harmless.
 
-use crate::sql::{Dialect, Queries, through};
+use super::catalog::QUERIES;
+use crate::sql::{Dialect, Grammar, Kind, through, word};
 
 pub(crate) const DIALECT: Dialect = Dialect {
     name: "PostgreSQL",
     placeholder: '$',
-    quotation,
-    is_placeholder: |text| text.starts_with('$'),
+    token,
+    grammar: Grammar::Postgres,
     contains_query: |column| format!("strpos(lower({column}::text), lower(:query)) > 0"),
-    catalog: Queries {
-        tables: r#"
-            SELECT n.nspname AS "schema", c.relname AS name,
-                   CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind,
-                   d.description AS comment
-            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
-            WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND NOT c.relispartition
-              AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
-              AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
-            ORDER BY NOT pg_table_is_visible(c.oid), n.nspname, c.relname"#,
-        columns: r#"
-            SELECT a.attname AS name, format_type(a.atttypid, a.atttypmod) AS type,
-                   ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = a.atttypid ORDER BY enumsortorder) AS "values",
-                   (NOT a.attnotnull)::int AS nullable, pg_get_expr(d.adbin, d.adrelid) AS "default",
-                   c.description AS comment,
-                   coalesce(array_position(k.conkey, a.attnum), 0) AS key_position
-            FROM pg_attribute a
-            LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
-            LEFT JOIN pg_description c
-              ON c.objoid = a.attrelid AND c.classoid = 'pg_class'::regclass AND c.objsubid = a.attnum
-            LEFT JOIN pg_constraint k ON k.conrelid = a.attrelid AND k.contype = 'p'
-            WHERE a.attrelid = format('%I.%I', :schema::text, :name::text)::regclass
-              AND a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')
-            ORDER BY a.attnum"#,
-        foreign_keys: r#"
-            SELECT k.oid AS "key", own.attname AS "column", other.attname AS target,
-                   CASE WHEN pg_table_is_visible(t.oid) THEN '' ELSE n.nspname || '.' END || t.relname AS "table"
-            FROM pg_constraint k
-            CROSS JOIN unnest(k.conkey, k.confkey) WITH ORDINALITY pair (own, other, place)
-            JOIN pg_attribute own ON own.attrelid = k.conrelid AND own.attnum = pair.own
-            JOIN pg_attribute other ON other.attrelid = k.confrelid AND other.attnum = pair.other
-            JOIN pg_class t ON t.oid = k.confrelid JOIN pg_namespace n ON n.oid = t.relnamespace
-            WHERE k.conrelid = format('%I.%I', :schema::text, :name::text)::regclass
-              AND k.contype = 'f' AND k.conparentid = 0
-            ORDER BY k.oid, pair.place"#,
-        indexes: r#"
-            SELECT c.relname AS name, i.indisunique::int AS "unique",
-                   coalesce(a.attname::text, pg_get_indexdef(i.indexrelid, place, true)) AS "column"
-            FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
-            CROSS JOIN generate_series(1, i.indnkeyatts) place
-            LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[place - 1]
-            WHERE i.indrelid = format('%I.%I', :schema::text, :name::text)::regclass AND NOT i.indisprimary
-            ORDER BY c.relname, place"#,
+    in_array: |array, negated| match negated {
+        true => format!("<> ALL({array})"),
+        false => format!("= ANY({array})"),
     },
+    // They are not immutable only because they depend on the time, the locale or chance.
+    harmless_functions: "
+        age array_sample array_shuffle array_to_json array_to_string bernoulli clock_timestamp col_description
+        concat concat_ws convert convert_from convert_to current_database current_schema current_schemas date
+        date_add date_bin date_part date_subtract date_trunc enum_first enum_last enum_range extract format
+        format_type gen_random_uuid generate_series get_current_ts_config interval json_array_elements
+        json_build_array json_build_object json_populate_record json_populate_recordset json_strip_nulls
+        json_to_record json_to_recordset json_to_tsvector jsonb_build_array jsonb_build_object
+        jsonb_path_exists_tz jsonb_path_match_tz jsonb_path_query_array_tz jsonb_path_query_first_tz
+        jsonb_path_query_tz jsonb_populate_record jsonb_populate_recordset jsonb_to_record jsonb_to_recordset
+        jsonb_to_tsvector length make_timestamptz money now numeric obj_description overlaps pg_collation_for
+        pg_column_size pg_get_constraintdef pg_get_indexdef pg_input_is_valid pg_size_pretty pg_table_is_visible
+        pg_typeof phraseto_tsquery plainto_tsquery quote_literal quote_nullable random random_normal row_to_json
+        statement_timestamp system time timeofday timestamp timestamptz timetz timezone to_char to_date to_json
+        to_jsonb to_number to_timestamp to_tsquery to_tsvector transaction_timestamp ts_headline unaccent
+        uuid_generate_v4 uuidv4 uuidv7 version websearch_to_tsquery xml xml_is_well_formed int4 int8 text",
+    schema_tables: "
+        information_schema.check_constraints information_schema.columns information_schema.constraint_column_usage
+        information_schema.key_column_usage information_schema.referential_constraints information_schema.schemata
+        information_schema.table_constraints information_schema.tables pg_catalog.pg_attribute pg_catalog.pg_class
+        pg_catalog.pg_constraint pg_catalog.pg_description pg_catalog.pg_enum pg_catalog.pg_extension
+        pg_catalog.pg_index pg_catalog.pg_indexes pg_catalog.pg_inherits pg_catalog.pg_namespace
+        pg_catalog.pg_stat_user_tables pg_catalog.pg_tables pg_catalog.pg_timezone_names pg_catalog.pg_type",
+    catalog: QUERIES,
 };
 
-fn quotation(text: &str) -> Option<usize> {
-    match text.as_bytes() {
-        [b'E' | b'e', b'\'', ..] => Some(escape_string(text.as_bytes())),
-        [b'/', b'*', ..] => Some(nested_comment(text.as_bytes())),
-        [b'$', next, ..] if !next.is_ascii_digit() => {
-            let end = 1 + text[1..].find(|c: char| !c.is_alphanumeric() && c != '_')?;
-            let delimiter = text
-                .get(..=end)
-                .filter(|delimiter| delimiter.ends_with('$'))?;
-            Some(through(text, delimiter.len(), delimiter))
+fn token(text: &str) -> Option<(Kind, usize)> {
+    let closed =
+        |kind, end: Option<usize>| end.map_or((Kind::Broken, text.len()), |end| (kind, end));
+    Some(match text.as_bytes() {
+        [b'E' | b'e', b'\'', ..] => closed(Kind::Text, escape_string(text.as_bytes())),
+        // Its escapes could spell any name.
+        [b'U' | b'u', b'&', b'"', ..] => (Kind::Broken, 3),
+        [b'/', b'*', ..] => closed(Kind::Gap, nested_comment(text.as_bytes())),
+        [b'-', b'-', ..] => (Kind::Gap, text.find(['\n', '\r']).unwrap_or(text.len())),
+        [b'$', b'0'..=b'9', ..] => (Kind::Placeholder, 1 + word(&text[1..]).len()),
+        [b'$', ..] => {
+            let is_letter =
+                |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..);
+            let tag = text.bytes().skip(1).take_while(is_letter).count();
+            match text
+                .get(..tag + 2)
+                .filter(|delimiter| delimiter.ends_with('$'))
+            {
+                Some(delimiter) => closed(Kind::Text, through(text, delimiter.len(), delimiter)),
+                None => (Kind::Placeholder, 1 + tag),
+            }
         }
-        _ => None,
-    }
+        bytes => (Kind::Symbol, operator(bytes)?),
+    })
 }
 
-fn escape_string(text: &[u8]) -> usize {
+/// The length of the operator that starts here, by the rules of "Lexical Structure" in the manual.
+fn operator(text: &[u8]) -> Option<usize> {
+    const RARE: &[u8] = b"~!@#%^&|`?";
+    // PostgreSQL refuses a longer one.
+    const LONGEST: usize = 64;
+    let continues = |at: &usize| {
+        let opens_comment = matches!(text[*at..], [b'-', b'-', ..] | [b'/', b'*', ..]);
+        !opens_comment && (b"+-*/<>=".contains(&text[*at]) || RARE.contains(&text[*at]))
+    };
+    let mut length = (0..text.len().min(LONGEST)).take_while(continues).count();
+    if !text[..length].iter().any(|byte| RARE.contains(byte)) {
+        while length > 1 && matches!(text[length - 1], b'+' | b'-') {
+            length -= 1;
+        }
+    }
+    (length > 0).then_some(length)
+}
+
+fn escape_string(text: &[u8]) -> Option<usize> {
     let mut at = 2;
-    while at < text.len() {
-        match text[at..] {
+    loop {
+        match text.get(at..)? {
             [b'\\', ..] | [b'\'', b'\'', ..] => at += 2,
-            [b'\'', ..] => return at + 1,
+            [b'\'', ..] => return Some(at + 1),
             _ => at += 1,
         }
     }
-    text.len()
 }
 
-fn nested_comment(text: &[u8]) -> usize {
-    let (mut at, mut depth) = (2, 1);
-    while depth > 0 && at < text.len() {
-        match text[at..] {
-            [b'/', b'*', ..] => (at, depth) = (at + 2, depth + 1),
-            [b'*', b'/', ..] => (at, depth) = (at + 2, depth - 1),
-            _ => at += 1,
+fn nested_comment(text: &[u8]) -> Option<usize> {
+    let mut at = 2;
+    let mut depth = 1;
+    while depth > 0 {
+        match text.get(at..)? {
+            [b'/', b'*', ..] => depth += 1,
+            [b'*', b'/', ..] => depth -= 1,
+            _ => {
+                at += 1;
+                continue;
+            }
         }
+        at += 2;
     }
-    at
+    Some(at)
 }

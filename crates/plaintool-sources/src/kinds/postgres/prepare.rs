@@ -12,7 +12,7 @@ use super::session::{Report, Session, declaration};
 use super::values::{self, TYPINGS};
 use super::{DIALECT, privileges};
 use crate::config::Type;
-use crate::sql::{self, Purpose, Rows, Statement, Watch};
+use crate::sql::{self, Purpose, Rows, Statement, Tokens, Watch};
 
 /// Behind a pooler that we take for a server, other programs' statements share the connection.
 /// With names of our own, a statement can be missing but never be mistaken for another.
@@ -232,17 +232,8 @@ impl Session {
 }
 
 /// The word that a statement starts with, after any comments.
-fn first_word(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start_matches(|c: char| c.is_whitespace() || c == ';');
-        let comment = match text.get(..2) {
-            Some("--") => text.find(['\n', '\r']),
-            Some("/*") => (DIALECT.quotation)(text),
-            _ => None,
-        };
-        match comment {
-            Some(length) => text = &text[length..],
-            None => return sql::word(text),
-        }
-    }
+fn first_word(text: &str) -> &str {
+    let tokens = Tokens::new(text, &DIALECT);
+    let first = (0..tokens.len()).find(|&at| !tokens.is(at, ";"));
+    first.map_or("", |at| tokens.text(at))
 }

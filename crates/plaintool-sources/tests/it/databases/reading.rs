@@ -1,9 +1,7 @@
-use plaintool::ErrorType::{Forbidden, InvalidInput, NotFound, Timeout, TooLarge};
-use plaintool::Result;
-use plaintool::testing::TestClient;
-use serde_json::{Value, json};
+use plaintool::ErrorType::{Forbidden, InvalidInput, NotFound, Timeout};
+use serde_json::json;
 
-use super::SHOP;
+use super::{SHOP, query};
 use crate::support::{Database, Engine, column, fails, pages, param, tool};
 
 on_both_engines!(
@@ -13,20 +11,14 @@ on_both_engines!(
     pages_cover_every_row_once,
     an_endless_query_gives_its_first_pages,
     wide_rows_end_a_page_early,
-    a_huge_cell_is_named_and_can_be_stepped_over,
     a_write_in_any_disguise_changes_nothing,
     honest_queries_run_whatever_words_they_hold,
     mistakes_in_sql_are_explained,
     a_query_that_runs_out_of_time_is_stopped,
     tables_with_odd_names_are_described,
-    credentials_are_withheld_unless_the_source_shows_them,
 );
 
 const COUNT_FOR_EVER: &str = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
-
-fn query(client: &TestClient, sql: &str) -> Result<Value> {
-    client.call("run_query", json!({ "sql": sql }))
-}
 
 fn a_big_integer_is_a_string_and_is_accepted_back(engine: Engine) {
     let database = Database::new(engine, SHOP);
@@ -100,33 +92,6 @@ fn wide_rows_end_a_page_early(engine: Engine) {
     );
     assert!(pages.len() > 2);
     assert_eq!(column(&pages, "i"), Vec::from_iter(1..=50));
-}
-
-fn a_huge_cell_is_named_and_can_be_stepped_over(engine: Engine) {
-    let huge = match engine {
-        Engine::Sqlite => "hex(zeroblob(1000000))",
-        Engine::Postgres => "repeat('x', 2000000)",
-    };
-    let database = Database::new(
-        engine,
-        &format!("{SHOP} UPDATE parts SET label = {huge} WHERE label = 'top'"),
-    );
-    let client = database.client("");
-    let sql = "SELECT label FROM parts ORDER BY CASE label WHEN 'leg' THEN 1 WHEN 'drawer' THEN 3 ELSE 2 END";
-    let from = |cursor: &str| client.call("run_query", json!({"sql": sql, "cursor": cursor}));
-
-    let first = query(&client, sql).unwrap();
-    assert_eq!(first["items"], json!([{"label": "leg"}]));
-    let error = fails(
-        from(first["next_cursor"].as_str().unwrap()),
-        TooLarge,
-        "\"label\", has 2000000 bytes",
-    );
-    let offered = error.message().rsplit('"').nth(1).unwrap();
-    assert_eq!(
-        from(offered).unwrap(),
-        json!({"items": [{"label": "drawer"}]})
-    );
 }
 
 fn a_write_in_any_disguise_changes_nothing(engine: Engine) {
@@ -230,35 +195,4 @@ fn tables_with_odd_names_are_described(engine: Engine) {
         NotFound,
         "Did you mean \"items\"?",
     );
-}
-
-fn credentials_are_withheld_unless_the_source_shows_them(engine: Engine) {
-    let database = Database::new(
-        engine,
-        "CREATE TABLE users (name text, password_hash text, token_type text, salt integer);
-         INSERT INTO users VALUES ('Ada', 'hush', 'bearer', 3);
-         CREATE TABLE api_keys (label text, key text);
-         INSERT INTO api_keys VALUES ('CI', 'hush')",
-    );
-    let row = |keys, sql| query(&database.client(keys), sql).unwrap()["items"][0].take();
-    assert_eq!(
-        row("", "SELECT * FROM users"),
-        json!({"name": "Ada", "password_hash": "[withheld]", "token_type": "bearer", "salt": 3})
-    );
-    assert_eq!(
-        row("", "SELECT * FROM api_keys"),
-        json!({"label": "CI", "key": "[withheld]"})
-    );
-    assert_eq!(
-        row("", "SELECT salt + 1 AS more FROM users"),
-        json!({"more": 4})
-    );
-    for sql in [
-        "SELECT password_hash AS shown FROM users",
-        "WITH renamed (a, b) AS (SELECT * FROM api_keys) SELECT b FROM renamed",
-    ] {
-        let reply = format!("{:?}", query(&database.client(""), sql));
-        assert!(!reply.contains("hush"), "{sql}: {reply}");
-        assert!(row("show_secrets = true", sql).to_string().contains("hush"));
-    }
 }

@@ -174,7 +174,7 @@ fn a_connection_that_died_while_idle_is_replaced_unnoticed() {
 #[ignore = "needs PostgreSQL"]
 fn calls_share_a_bounded_pool() {
     let database = database("");
-    let client = database.client("max_connections = 2");
+    let client = database.client("max_connections = 2\nfunctions = 'pg_*'");
     let sql = json!({"sql": "SELECT pg_backend_pid() AS process, pg_sleep(0.05)"});
     let pending: Vec<_> = (0..8)
         .map(|_| client.start("run_query", sql.clone()))
