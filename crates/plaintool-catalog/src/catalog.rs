@@ -2,11 +2,12 @@
 
 use std::mem;
 
+use plaintool_schema::{ValueExt, surrogates};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::{Json, Tool, surrogates};
+use crate::Tool;
 
 /// What a server tells a client about itself and its tools.
 ///
@@ -27,6 +28,7 @@ pub struct Catalog {
 
 /// Why a text is not a saved tool list.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ParseError {
     /// The text is not JSON, or is nested more than 128 levels deep.
     #[error("not valid JSON: {0}")]
@@ -59,7 +61,7 @@ impl Catalog {
     /// Reads a saved tool list: `{"tools": […]}`, a bare array or a JSON-RPC reply.
     pub fn parse(text: &str) -> Result<Catalog, ParseError> {
         let text = surrogates::mend(text.trim_start_matches('\u{feff}'));
-        let mut document: Json = serde_json::from_str(&text)?;
+        let mut document: Value = serde_json::from_str(&text)?;
         if let Some(result) = document.get_mut("result") {
             document = mem::take(result);
         } else if let (Some(error), None) = (document.get("error"), document.get("tools")) {
@@ -73,7 +75,7 @@ impl Catalog {
             Some(tools) => mem::take(tools),
             None => mem::take(&mut document),
         };
-        let Json::Array(tools) = list else {
+        let Value::Array(tools) = list else {
             return Err(ParseError::NoTools);
         };
         if let Some(index) = tools.iter().position(|tool| !tool.is_object()) {
@@ -84,7 +86,7 @@ impl Catalog {
             name: text_at("/serverInfo/name"),
             version: text_at("/serverInfo/version"),
             instructions: text_at("/instructions"),
-            meta: document.get("_meta").map(Json::to_value),
+            meta: document.get("_meta").cloned(),
             tools: tools.into_iter().map(Tool::from).collect(),
         })
     }

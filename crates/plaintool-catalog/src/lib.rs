@@ -5,17 +5,8 @@
 
 mod catalog;
 pub mod clients;
-mod dialect;
-mod json;
-pub mod keywords;
-mod redactor;
-pub mod reference;
-pub mod surrogates;
 mod tool;
 
 pub use catalog::{Catalog, ParseError};
 pub use clients::{Change, Client, Verdict, View};
-pub use dialect::Dialect;
-pub use json::Json;
-pub use redactor::Redactor;
 pub use tool::{Hints, Tool};

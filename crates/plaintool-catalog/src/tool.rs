@@ -1,21 +1,19 @@
 //! One tool, as its server sent it.
 
-use std::sync::OnceLock;
-
-use serde::{Serialize, Serializer};
+use plaintool_schema::ValueExt;
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::Json;
-
 /// One entry of a `tools/list` result. Nothing about it is assumed to be valid.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(transparent)]
 pub struct Tool {
-    tree: Json,
-    value: OnceLock<Value>,
+    json: Value,
 }
 
 /// A tool's behaviour hints. `None` is a hint that the server did not send.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Hints {
     /// `readOnlyHint`; clients assume `false`.
     pub read_only: Option<bool>,
@@ -32,28 +30,23 @@ const LEVEL_TAG: &str = "level:";
 impl Tool {
     /// The whole tool, in the order it was sent.
     pub fn json(&self) -> &Value {
-        self.value.get_or_init(|| self.tree.to_value())
-    }
-
-    /// The whole tool, in the form that is quickest to walk.
-    pub fn tree(&self) -> &Json {
-        &self.tree
+        &self.json
     }
 
     /// The name; empty when there is none.
     pub fn name(&self) -> &str {
-        self.tree.text("name").unwrap_or_default()
+        self.json.text("name").unwrap_or_default()
     }
 
     /// The title, from either of the two places the protocol allows.
     pub fn title(&self) -> Option<&str> {
-        let annotated = || self.tree.get("annotations")?.text("title");
-        self.tree.text("title").or_else(annotated)
+        let annotated = || self.json.get("annotations")?.text("title");
+        self.json.text("title").or_else(annotated)
     }
 
     /// The description; empty when there is none.
     pub fn description(&self) -> &str {
-        self.tree.text("description").unwrap_or_default()
+        self.json.text("description").unwrap_or_default()
     }
 
     /// The input schema; `null` when there is none.
@@ -69,7 +62,7 @@ impl Tool {
 
     /// The behaviour hints.
     pub fn hints(&self) -> Hints {
-        let annotations = self.tree.get("annotations");
+        let annotations = self.json.get("annotations");
         let hint = |key| annotations?.get(key)?.as_bool();
         Hints {
             read_only: hint("readOnlyHint"),
@@ -87,8 +80,8 @@ impl Tool {
             "/_meta/fastmcp/tags",
             "/_meta/_fastmcp/tags",
         ];
-        let lists = places.into_iter().filter_map(|at| self.tree.pointer(at));
-        lists.flat_map(Json::items).filter_map(Json::as_str)
+        let lists = places.into_iter().filter_map(|at| self.json.pointer(at));
+        lists.flat_map(Value::items).filter_map(Value::as_str)
     }
 
     /// The support level that a `level:<level>` tag names, such as `stable` or `beta`.
@@ -102,29 +95,8 @@ impl Tool {
     }
 }
 
-impl From<Json> for Tool {
-    fn from(tree: Json) -> Self {
-        let value = OnceLock::new();
-        Tool { tree, value }
-    }
-}
-
 impl From<Value> for Tool {
-    fn from(value: Value) -> Self {
-        let tree = Json::from(&value);
-        let value = value.into();
-        Tool { tree, value }
-    }
-}
-
-impl PartialEq for Tool {
-    fn eq(&self, other: &Self) -> bool {
-        self.tree == other.tree
-    }
-}
-
-impl Serialize for Tool {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.tree.serialize(serializer)
+    fn from(json: Value) -> Self {
+        Tool { json }
     }
 }

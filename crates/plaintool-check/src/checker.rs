@@ -1,58 +1,24 @@
 //! Runs the rules over one or more servers.
 
 use foldhash::HashMap;
-use plaintool_catalog::Catalog;
 
 use crate::mask::Mask;
 use crate::model::Server;
 use crate::rules::{self, Check, exposed_secret};
-use crate::{Baseline, Evidence, Finding, Overrides, Report, Rule, ServerSummary, standard};
+use crate::{
+    Baseline, ConfigSecret, Evidence, Finding, Input, Overrides, Report, Rule, ServerSummary,
+    standard,
+};
 
 /// Which rules run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Profile {
     /// Only what would make an agent choose or call wrongly, or a client drop a tool.
     #[default]
     Default,
     /// That, and the whole description standard.
     Strict,
-}
-
-/// A server to check.
-#[derive(Debug, Clone)]
-pub struct Input {
-    /// Its key in a client's config file, if it came from one.
-    pub key: Option<String>,
-    /// Its tools.
-    pub catalog: Catalog,
-}
-
-impl Input {
-    /// The name that clients know it by.
-    pub fn name(&self) -> &str {
-        self.key
-            .as_deref()
-            .unwrap_or(self.catalog.name_in_clients())
-    }
-}
-
-impl From<Catalog> for Input {
-    fn from(catalog: Catalog) -> Self {
-        Input { key: None, catalog }
-    }
-}
-
-/// Where a credential is written in a client's config file.
-#[derive(Debug, Clone)]
-pub struct ConfigSecret {
-    /// The server whose entry holds it.
-    pub server: String,
-    /// Where in the entry, such as `env.API_KEY` or `args[2]`.
-    pub place: String,
-    /// Its line in the file.
-    pub line: Option<usize>,
-    /// A name for the variable that should hold it.
-    pub variable: String,
 }
 
 /// The settings of a check.

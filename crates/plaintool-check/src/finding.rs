@@ -9,6 +9,7 @@ use crate::model::{Passage, Subject};
 
 /// One occurrence of one rule's defect.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
     /// The rule's id.
     pub rule: &'static str,

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use plaintool_catalog::clients::{Evidence, Limit};
-use plaintool_catalog::{Client, Json, Verdict};
+use plaintool_catalog::{Client, Verdict};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::mask::Mask;
 use crate::model::Server;
@@ -12,6 +13,7 @@ use crate::{Finding, Input, Severity};
 
 /// Everything that a check found.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Report<'a> {
     /// Every occurrence, worst first.
     pub findings: Vec<Finding>,
@@ -29,6 +31,7 @@ pub struct Report<'a> {
 
 /// One server's size, and how it fares in each client.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct ServerSummary<'a> {
     /// The name that clients know it by.
     pub name: &'a str,
@@ -44,6 +47,7 @@ pub struct ServerSummary<'a> {
 
 /// What one tool costs on every turn.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct ToolCost<'a> {
     /// Its name.
     pub name: &'a str,
@@ -53,6 +57,7 @@ pub struct ToolCost<'a> {
 
 /// How a server fares in one client.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct ClientVerdict {
     /// The client.
     pub client: Client,
@@ -64,6 +69,7 @@ pub struct ClientVerdict {
 
 /// One limit that a server runs into.
 #[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Reason {
     /// What sets it off, and what the client does.
     pub message: String,
@@ -100,9 +106,9 @@ impl<'a> Report<'a> {
     }
 
     /// The value at a pointer within a finding's tool.
-    pub(crate) fn value_at(&self, finding: &Finding, pointer: &str) -> Option<&'a Json> {
+    pub(crate) fn value_at(&self, finding: &Finding, pointer: &str) -> Option<&'a Value> {
         self.inputs[finding.origin?].catalog.tools[finding.position?]
-            .tree()
+            .json()
             .pointer(pointer)
     }
 

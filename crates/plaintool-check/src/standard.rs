@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashSet};
 use plaintool_catalog::Tool;
-use plaintool_catalog::reference::inline;
+use plaintool_schema::inline;
 use plaintool_standard::rules::{
     duplicate_tool, missing_description, missing_effect, missing_level,
 };

@@ -6,7 +6,6 @@ mod failure;
 mod interrupt;
 mod output;
 mod parameters;
-mod schema;
 mod target;
 
 use std::process::ExitCode;

@@ -4,9 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::ptr;
 
 use plaintool_catalog::Tool;
+use plaintool_schema::{Resolver, Schema, ValueExt};
 use serde_json::Value;
-
-use crate::schema::Schema;
 
 /// A type's fields are listed again at each use until this many have been repeated.
 const MOST_REPEATS: usize = 100;
@@ -43,14 +42,15 @@ struct Object<'a> {
 
 /// A tool's parameters in their order, each followed by its fields.
 pub fn parameters(tool: &Tool) -> Vec<Parameter> {
-    let size = tool.tree().compact_len();
+    let size = tool.json().compact_len();
     let mut found: Vec<Parameter> = Vec::new();
     let mut spent = 0;
     let mut repeats = 0;
     let mut listed_under: HashMap<TypeId, String> = HashMap::new();
+    let resolver = Resolver::new(tool.input_schema());
     // Breadth first, so that a type is listed where it is nearest to the top.
     let mut pending = VecDeque::from([Object {
-        schema: Schema::new(tool.input_schema()),
+        schema: Schema::new(&resolver),
         prefix: String::new(),
         is_required: true,
         parameter: None,

@@ -1,6 +1,6 @@
 //! What passes between a server and the user during a tool call.
 
-use plaintool_catalog::surrogates;
+use plaintool_schema::surrogates;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::SyncSender;
 
-use plaintool_catalog::surrogates;
+use plaintool_schema::surrogates;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;

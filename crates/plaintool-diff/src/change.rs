@@ -40,6 +40,7 @@ impl fmt::Display for Class {
 
 /// One difference between two versions.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Change {
     /// The tool; `None` for the server as a whole.
     pub tool: Option<String>,

@@ -3,7 +3,11 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::{HashMap, HashSet};
-use plaintool_catalog::{Catalog, Json, Redactor, Tool, reference};
+use plaintool_catalog::{Catalog, Tool};
+use plaintool_schema::ValueExt;
+use plaintool_schema::pointer::escape;
+use plaintool_secrets::Redactor;
+use serde_json::{Value, json};
 
 use crate::change::{quote, transition};
 use crate::schema::{self, Role};
@@ -110,7 +114,7 @@ fn tool_changes(old: &Tool, new: &Tool, redactor: &mut Redactor) -> Vec<Change> 
         }
     }
 
-    let trees = tools.map(|tool| Some(tool.tree()));
+    let trees = tools.map(|tool| Some(tool.json()));
     for role in [Role::Input, Role::Output] {
         let schemas = member(trees, role.key());
         if schemas[0] != schemas[1] {
@@ -121,13 +125,17 @@ fn tool_changes(old: &Tool, new: &Tool, redactor: &mut Redactor) -> Vec<Change> 
     changes
 }
 
-fn schema_changes(role: Role, schemas: [Option<&Json>; 2], redactor: &mut Redactor) -> Vec<Change> {
+fn schema_changes(
+    role: Role,
+    schemas: [Option<&Value>; 2],
+    redactor: &mut Redactor,
+) -> Vec<Change> {
     let change = |class, message| vec![Change::new(class, "/outputSchema", message)];
     match (role, schemas) {
         (Role::Output, [Some(_), None]) => change(Class::Breaking, "the output schema is gone"),
         (Role::Output, [None, Some(_)]) => change(Class::Additive, "there is now an output schema"),
         (_, schemas) => {
-            let anything = Json::Object(Vec::new());
+            let anything = json!({});
             schema::changes(
                 role,
                 schemas.map(|schema| schema.unwrap_or(&anything)),
@@ -140,11 +148,11 @@ fn schema_changes(role: Role, schemas: [Option<&Json>; 2], redactor: &mut Redact
 /// The members that no other code compares, so that none changes in silence.
 fn other_members(
     pointer: &str,
-    objects: [Option<&Json>; 2],
+    objects: [Option<&Value>; 2],
     redactor: &mut Redactor,
     changes: &mut Vec<Change>,
 ) {
-    let members = objects.into_iter().flatten().flat_map(Json::members);
+    let members = objects.into_iter().flatten().flat_map(Value::members);
     for key in members
         .map(|(key, _)| key.as_str())
         .collect::<BTreeSet<_>>()
@@ -154,7 +162,7 @@ fn other_members(
             continue;
         }
         let is_object = values.iter().flatten().all(|value| value.is_object());
-        let at = format!("{pointer}/{}", reference::escape(key));
+        let at = format!("{pointer}/{}", escape(key));
         let class = match (pointer, key) {
             ("", "name" | "title" | "description" | "inputSchema" | "outputSchema") => continue,
             ("/annotations", _) if key == "title" || promises::is_hint(key) => continue,
@@ -171,7 +179,7 @@ fn other_members(
             ("/execution", "taskSupport") => task_support(values),
             _ => Class::Unclassified,
         };
-        let [old, new] = values.map(|value| Some(redactor.json(value?.clone()).to_value()));
+        let [old, new] = values.map(|value| Some(redactor.json(value?.clone())));
         if old != new {
             let how = transition(old.as_ref().map(quote), new.as_ref().map(quote));
             changes.push(Change::new(class, at, format!("`{key}` {how}")));
@@ -180,8 +188,8 @@ fn other_members(
 }
 
 /// A tool may be called directly, as a task, or either way. Losing a way breaks those who used it.
-fn task_support(values: [Option<&Json>; 2]) -> Class {
-    match values.map(|value| value.and_then(Json::as_str).unwrap_or("forbidden")) {
+fn task_support(values: [Option<&Value>; 2]) -> Class {
+    match values.map(|value| value.and_then(Value::as_str).unwrap_or("forbidden")) {
         [old, new] if old == new => Class::Cosmetic,
         [_, "optional"] => Class::Additive,
         _ => Class::Breaking,
@@ -189,6 +197,6 @@ fn task_support(values: [Option<&Json>; 2]) -> Class {
 }
 
 /// A member of both versions. Null is how some SDKs write that there is none.
-fn member<'a>(objects: [Option<&'a Json>; 2], key: &str) -> [Option<&'a Json>; 2] {
-    objects.map(|object| object?.get(key).filter(|value| **value != Json::Null))
+fn member<'a>(objects: [Option<&'a Value>; 2], key: &str) -> [Option<&'a Value>; 2] {
+    objects.map(|object| object?.get(key).filter(|value| **value != Value::Null))
 }

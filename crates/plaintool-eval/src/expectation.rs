@@ -1,6 +1,6 @@
 //! Whether a call's arguments have the values that a case expects.
 
-use plaintool_catalog::reference;
+use plaintool_schema::{Resolver, Schema};
 use serde_json::{Map, Value};
 
 use crate::Case;
@@ -21,13 +21,6 @@ enum Pattern<'a> {
     Words(&'a str),
     List(Vec<Pattern<'a>>),
     Object(Expectation<'a>),
-}
-
-/// A place in a schema, for finding defaults.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    root: &'a Value,
-    here: &'a Value,
 }
 
 impl<'a> Expectation<'a> {
@@ -90,18 +83,19 @@ impl<'a> Expectation<'a> {
 
     /// One sentence for each argument that has the wrong value.
     pub fn misses(&self, arguments: &Map<String, Value>, schema: &Value) -> Vec<String> {
-        let place = Place {
-            root: schema,
-            here: schema,
-        };
-        self.misses_at("", arguments, place)
+        self.misses_at("", arguments, Schema::new(&Resolver::new(schema)))
     }
 
-    fn misses_at(&self, prefix: &str, arguments: &Map<String, Value>, place: Place) -> Vec<String> {
+    fn misses_at(
+        &self,
+        prefix: &str,
+        arguments: &Map<String, Value>,
+        place: Schema,
+    ) -> Vec<String> {
         let mut misses = Vec::new();
         for (name, choices) in &self.0 {
             let given = arguments.get(*name);
-            let place = place.inside(&["properties", name]);
+            let place = place.property(name);
             if choices.allow(given, place) {
                 continue;
             }
@@ -125,8 +119,8 @@ impl<'a> Expectation<'a> {
 
 impl Choices<'_> {
     /// Leaving an argument out and passing its default are the same call.
-    fn allow(&self, given: Option<&Value>, place: Place) -> bool {
-        let default = place.find(&["default"]);
+    fn allow(&self, given: Option<&Value>, place: Schema) -> bool {
+        let default = (place.branches().into_iter()).find_map(|own| own.get("default"));
         let is_unset = given.is_none_or(|given| {
             given.is_null() || default.is_some_and(|default| equal(given, default))
         });
@@ -161,14 +155,14 @@ impl<'a> Pattern<'a> {
         }
     }
 
-    fn matches(&self, value: &Value, place: Place) -> bool {
+    fn matches(&self, value: &Value, place: Schema) -> bool {
         match (self, value) {
             (Self::Exact(expected), _) => equal(expected, value),
             (Self::Words(expected), Value::String(text)) => {
                 *expected == text || words(expected).is_some_and(|own| Some(own) == words(text))
             }
             (Self::List(patterns), Value::Array(items)) => {
-                let place = place.inside(&["items"]);
+                let place = place.items();
                 patterns.len() == items.len()
                     && (patterns.iter().zip(items)).all(|(own, item)| own.matches(item, place))
             }
@@ -205,29 +199,4 @@ fn words(text: &str) -> Option<Vec<String>> {
     let is_gap = |character: char| character.is_whitespace() || matches!(character, ',' | '_');
     let words = text.split(is_gap).filter(|word| !word.is_empty());
     Some(words.map(str::to_lowercase).collect::<Vec<_>>()).filter(|words| !words.is_empty())
-}
-
-impl<'a> Place<'a> {
-    fn inside(self, keys: &[&str]) -> Self {
-        let here = self.find(keys).unwrap_or(&Value::Null);
-        Self { here, ..self }
-    }
-
-    /// Looks in this schema, then in those that it refers to or combines.
-    fn find(self, keys: &[&str]) -> Option<&'a Value> {
-        const MOST_SCHEMAS: usize = 64;
-        let mut schemas = vec![self.here];
-        for at in 0..MOST_SCHEMAS {
-            let schema = *schemas.get(at)?;
-            if let Some(found) = keys.iter().try_fold(schema, |node, key| node.get(key)) {
-                return Some(found);
-            }
-            let target = schema["$ref"].as_str();
-            schemas.extend(target.and_then(|target| reference::resolve(self.root, target)));
-            for keyword in ["allOf", "anyOf", "oneOf"] {
-                schemas.extend(schema[keyword].as_array().into_iter().flatten());
-            }
-        }
-        None
-    }
 }

@@ -200,7 +200,7 @@ fn judge_arguments(case: &Case, entry: &Entry, call: &Call, cut_off: bool) -> Ve
 /// A validation error, led by the argument that it is about.
 pub(crate) fn describe(error: &ValidationError) -> String {
     let pointer = error.instance_path().as_str();
-    let path: Vec<_> = plaintool_catalog::reference::segments(pointer).collect();
+    let path: Vec<_> = plaintool_schema::pointer::segments(pointer).collect();
     if path.is_empty() {
         error.to_string()
     } else {

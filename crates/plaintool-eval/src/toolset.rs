@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use jsonschema::Validator;
-use plaintool_catalog::{Catalog, Client, Tool, Verdict, reference};
+use plaintool_catalog::{Catalog, Client, Tool, Verdict};
+use plaintool_schema::{InlineError, multiplies};
 
 use crate::Case;
 
@@ -143,8 +144,8 @@ impl Entry {
     pub fn validator(&self) -> Result<&Validator, &str> {
         let built = self.validator.get_or_init(|| {
             let schema = self.tool.input_schema();
-            if reference::multiplies(schema) {
-                return Err(reference::InlineError::TooLarge.to_string());
+            if multiplies(schema) {
+                return Err(InlineError::TooLarge.to_string());
             }
             jsonschema::validator_for(schema).map_err(|error| error.to_string())
         });

@@ -10,6 +10,8 @@ mod file_names;
 mod files;
 mod names;
 #[cfg(feature = "shapes")]
+mod redactor;
+#[cfg(feature = "shapes")]
 mod samples;
 mod scrubber;
 #[cfg(feature = "shapes")]
@@ -26,6 +28,8 @@ pub use file_names::is_secret_file_name;
 #[cfg(feature = "shapes")]
 pub use files::FileKind;
 pub use names::{is_secret_name, mentions_secret, names_secret};
+#[cfg(feature = "shapes")]
+pub use redactor::Redactor;
 #[cfg(feature = "shapes")]
 pub use samples::holds_secrets;
 pub use scrubber::Scrubber;

@@ -1,5 +1,7 @@
 //! Reads a [`Draft`] out of a tool's JSON schemas.
 
+use plaintool_schema::ValueExt;
+use plaintool_schema::keywords::constants;
 use serde_json::Value;
 
 use crate::{Draft, Effect, Field, Level, Vocabulary};
@@ -34,22 +36,11 @@ fn inner(schema: &Value) -> impl Iterator<Item = &Value> {
     lists.flatten().chain(schema.get("items"))
 }
 
-fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    schema["properties"].as_object().into_iter().flatten()
-}
-
-/// The values that the schema lists.
-fn constants(schema: &Value) -> impl Iterator<Item = &Value> {
-    schema["enum"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(schema.get("const"))
-}
-
 fn fields(schema: &Value) -> Vec<Field> {
-    let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
-    properties(schema)
+    let required = schema["required"].items();
+    schema["properties"]
+        .members()
+        .iter()
         // The tag of an enum's variant can hold one value, which needs no description.
         .filter(|(_, property)| {
             property.get("description").is_some() || constants(property).count() != 1
@@ -75,7 +66,7 @@ fn vocabulary(schema: &Value) -> Vocabulary {
     let mut pending = vec![schema];
     while let Some(schema) = pending.pop() {
         let before = pending.len();
-        for (name, property) in properties(schema) {
+        for (name, property) in schema["properties"].members() {
             found.names.insert(name.clone());
             pending.push(property);
         }

@@ -27,7 +27,6 @@ mod server;
 mod signals;
 mod stake;
 mod state;
-mod surrogates;
 pub mod testing;
 mod wire;
 

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use plaintool_schema::{Resolver, ValueExt};
+use serde_json::{Value, json};
+
 use super::shapes::is_plain_key;
-use crate::Json;
-use crate::reference::pointer_of;
 
 /// What stays at the root, beside the merged `properties` and `required`.
 const KEPT_KEYWORDS: [&str; 7] = [
@@ -18,7 +19,7 @@ const KEPT_KEYWORDS: [&str; 7] = [
 ];
 
 /// Merges a root union's branches into the schema. Returns the sentence that stands for the rule.
-pub(super) fn flatten(schema: &mut Json) -> String {
+pub(super) fn flatten(schema: &mut Value) -> String {
     let original = schema.clone();
     let [all, any, one] = ["allOf", "anyOf", "oneOf"].map(|keyword| branches(&original, keyword));
     let (keyword, how_many, choices) = if one.is_empty() {
@@ -26,13 +27,13 @@ pub(super) fn flatten(schema: &mut Json) -> String {
     } else {
         ("oneOf", "exactly one", one)
     };
-    let certain: Vec<&Json> = std::iter::once(&original).chain(all).collect();
+    let certain: Vec<&Value> = std::iter::once(&original).chain(all).collect();
 
     schema.retain(|keyword| KEPT_KEYWORDS.contains(&keyword));
     schema.set("properties", merged_properties(&certain, &choices));
     schema.set("required", merged_required(&certain, &choices));
     if schema.get("additionalProperties").is_none() {
-        schema.set("additionalProperties", Json::Bool(true));
+        schema.set("additionalProperties", Value::Bool(true));
     }
 
     let groups: Option<Vec<String>> = choices.iter().copied().map(group).collect();
@@ -51,28 +52,31 @@ pub(super) fn flatten(schema: &mut Json) -> String {
     format!("Input constraint: {rule}.")
 }
 
-fn branches<'a>(root: &'a Json, keyword: &str) -> Vec<&'a Json> {
-    let target = |branch: &Json| root.pointer(&pointer_of(branch.text("$ref")?)?);
-    let list = root.get(keyword).map(Json::items).unwrap_or_default();
+fn branches<'a>(root: &'a Value, keyword: &str) -> Vec<&'a Value> {
+    let target = |branch: &Value| Resolver::new(root).target(branch.text("$ref")?);
+    let list = root.get(keyword).map(Value::items).unwrap_or_default();
     list.iter()
         .map(|branch| target(branch).unwrap_or(branch))
         .collect()
 }
 
-fn properties(schema: &Json) -> impl Iterator<Item = (&str, &Json)> {
-    let members = schema.get("properties").into_iter().flat_map(Json::members);
+fn properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let members = schema
+        .get("properties")
+        .into_iter()
+        .flat_map(Value::members);
     members.map(|(name, property)| (name.as_str(), property))
 }
 
-fn required(schema: &Json) -> impl Iterator<Item = &str> {
-    let names = schema.get("required").into_iter().flat_map(Json::items);
-    names.filter_map(Json::as_str)
+fn required(schema: &Value) -> impl Iterator<Item = &str> {
+    let names = schema.get("required").into_iter().flat_map(Value::items);
+    names.filter_map(Value::as_str)
 }
 
 /// A property that always applies keeps its first schema. Otherwise it may have any branch's.
-fn merged_properties(certain: &[&Json], choices: &[&Json]) -> Json {
+fn merged_properties(certain: &[&Value], choices: &[&Value]) -> Value {
     let mut order = Vec::new();
-    let mut forms: HashMap<&str, Vec<Json>> = HashMap::new();
+    let mut forms: HashMap<&str, Vec<Value>> = HashMap::new();
     for (name, property) in certain.iter().copied().flat_map(properties) {
         forms.entry(name).or_insert_with(|| {
             order.push(name);
@@ -82,7 +86,7 @@ fn merged_properties(certain: &[&Json], choices: &[&Json]) -> Json {
     let settled: HashSet<&str> = order.iter().copied().collect();
     let mut seen = HashSet::new();
     for (name, property) in choices.iter().copied().flat_map(properties) {
-        if !settled.contains(name) && seen.insert((name, property.to_value())) {
+        if !settled.contains(name) && seen.insert((name, property)) {
             let own = forms.entry(name).or_insert_with(|| {
                 order.push(name);
                 Vec::new()
@@ -96,15 +100,15 @@ fn merged_properties(certain: &[&Json], choices: &[&Json]) -> Json {
         .map(|name| {
             let property = match &forms[name][..] {
                 [only] => only.clone(),
-                several => Json::Object(vec![("anyOf".into(), Json::Array(several.to_vec()))]),
+                several => json!({"anyOf": several}),
             };
             (name.into(), property)
         });
-    Json::Object(merged.collect())
+    Value::Object(merged.collect())
 }
 
 /// The names that are required whichever branch is chosen.
-fn merged_required(certain: &[&Json], choices: &[&Json]) -> Json {
+fn merged_required(certain: &[&Value], choices: &[&Value]) -> Value {
     let chosen = || choices.iter().copied().flat_map(required);
     let mut uses: HashMap<&str, usize> = HashMap::new();
     for name in chosen() {
@@ -117,16 +121,16 @@ fn merged_required(certain: &[&Json], choices: &[&Json]) -> Json {
         .flat_map(required)
         .chain(in_every_choice);
     let mut seen = HashSet::new();
-    Json::Array(
+    Value::Array(
         names
             .filter(|name| seen.insert(*name))
-            .map(Json::from)
+            .map(Value::from)
             .collect(),
     )
 }
 
 /// The names that stand for a branch, such as `(a, b)`.
-fn group(branch: &Json) -> Option<String> {
+fn group(branch: &Value) -> Option<String> {
     let mut names: Vec<&str> = required(branch).collect();
     if names.is_empty() {
         names.extend(properties(branch).map(|(name, _)| name));

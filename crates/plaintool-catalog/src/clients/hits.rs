@@ -1,10 +1,14 @@
 //! Finds the limits that a server runs into.
 
+use plaintool_schema::ValueExt;
+use serde_json::Value;
+
 use super::{LIMITS, Limit, Test, codex, names, shapes};
-use crate::{Catalog, Json, Tool};
+use crate::{Catalog, Tool};
 
 /// One place that runs into one limit.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Hit {
     /// The limit.
     pub limit: &'static Limit,
@@ -46,7 +50,7 @@ fn server_hits(catalog: &Catalog) -> Vec<Hit> {
 }
 
 fn tool_hits(server: &str, tool: &Tool, clashes: bool) -> Vec<Hit> {
-    let (name, description) = (tool.name(), tool.tree().text("description"));
+    let (name, description) = (tool.name(), tool.json().text("description"));
     let name_length = name.chars().count();
     let description_length = description.map(|text| text.chars().count());
     let shapes = shapes::find(tool);
@@ -76,7 +80,7 @@ fn tool_hits(server: &str, tool: &Tool, clashes: bool) -> Vec<Hit> {
                 (description_length == Some(0)).then_some(None),
             ),
             Test::SchemaBytes(most) => {
-                let schema = tool.tree().get("inputSchema").unwrap_or(&Json::Null);
+                let schema = tool.json().get("inputSchema").unwrap_or(&Value::Null);
                 ("/inputSchema", codex::size_above(schema, most).map(Some))
             }
             Test::Shape(wanted) => {

@@ -8,6 +8,7 @@ use super::{Client, Shape, Verdict};
 
 /// One thing that some clients do to a tool list.
 #[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Limit {
     /// What sets it off.
     pub test: Test,
@@ -130,5 +131,18 @@ impl fmt::Display for Test {
             Test::ToolCount(most) => write!(out, "more than {most} tools"),
             Test::Shape(shape) => out.write_str(shape.phrase()),
         }
+    }
+}
+
+impl Verdict {
+    /// The worst effect that these limits are confirmed to have on a client.
+    pub fn of<'a>(client: Client, limits: impl IntoIterator<Item = &'a Limit>) -> Verdict {
+        let limits = limits.into_iter();
+        let binding =
+            limits.filter(|limit| limit.is_confirmed() && limit.clients.contains(&client));
+        binding
+            .map(|limit| limit.verdict)
+            .max()
+            .unwrap_or(Verdict::Works)
     }
 }

@@ -2,10 +2,14 @@
 
 use std::collections::HashSet;
 
+use plaintool_schema::Dialect::{self, Draft7, Draft2020};
+use plaintool_schema::ValueExt;
+use plaintool_schema::keywords::{Path, has_type, undefined_required, walk};
+use serde_json::Value;
+
 use super::gemini_cli::WAIT_PARAMETER;
-use crate::Dialect::{self, Draft7, Draft2020};
-use crate::keywords::{Path, has_type, undefined_required, walk};
-use crate::{Json, Tool};
+use super::llama;
+use crate::Tool;
 
 /// The length at which VS Code cuts a description inside a schema.
 pub(super) const PARAMETER_TEXT_LENGTH: usize = 1024;
@@ -122,12 +126,12 @@ impl Shape {
 /// Each shape in a tool's schemas, with its pointer.
 pub(super) fn find(tool: &Tool) -> Vec<(Shape, String)> {
     let mut finder = Finder::default();
-    let input = tool.tree().get("inputSchema").unwrap_or(&Json::Null);
+    let input = tool.json().get("inputSchema").unwrap_or(&Value::Null);
     walk(input, &Path::root("inputSchema"), &mut |node, path| {
         finder.input(node, path)
     });
     finder.invalid_input(input);
-    if let Some(output) = tool.tree().get("outputSchema") {
+    if let Some(output) = tool.json().get("outputSchema") {
         walk(output, &Path::root("outputSchema"), &mut |node, path| {
             finder.output(node, path)
         });
@@ -158,7 +162,7 @@ impl Finder {
     }
 
     /// Clients differ in which invalid schemas they notice. Call it after the input's walk.
-    fn invalid_input(&mut self, input: &Json) {
+    fn invalid_input(&mut self, input: &Value) {
         let is_invalid = |shape| matches!(shape, Shape::Invalid | Shape::TupleItems);
         if !self.found.iter().any(|(shape, _)| is_invalid(*shape)) {
             return;
@@ -172,8 +176,8 @@ impl Finder {
         if !super::codex::can_read(input) {
             self.add(Shape::Unreadable, &root, "");
         }
-        let is_malformed = |keyword: &str, value: &Json| match (keyword, value) {
-            ("required", Json::Array(names)) => names.iter().any(|name| name.as_str().is_none()),
+        let is_malformed = |keyword: &str, value: &Value| match (keyword, value) {
+            ("required", Value::Array(names)) => names.iter().any(|name| name.as_str().is_none()),
             ("required" | "properties", _) => Draft2020.expectation(keyword, value).is_some(),
             _ => false,
         };
@@ -186,7 +190,7 @@ impl Finder {
         }
     }
 
-    fn boolean_property(&mut self, node: &Json, path: &Path<'_>) {
+    fn boolean_property(&mut self, node: &Value, path: &Path<'_>) {
         if node.as_bool().is_some() && path.property().is_some() {
             self.add(Shape::BooleanSchema, path, "");
             if is_top_level(path) {
@@ -195,7 +199,7 @@ impl Finder {
         }
     }
 
-    fn output(&mut self, node: &Json, path: &Path<'_>) {
+    fn output(&mut self, node: &Value, path: &Path<'_>) {
         self.boolean_property(node, path);
         if path.is_root() && node.is_object() && node.text("type") != Some("object") {
             self.add(Shape::OutputNotObject, path, "");
@@ -205,7 +209,7 @@ impl Finder {
         }
     }
 
-    fn input(&mut self, node: &Json, path: &Path<'_>) {
+    fn input(&mut self, node: &Value, path: &Path<'_>) {
         if path.is_root() && node.text("type") != Some("object") {
             self.add(Shape::RootNotObject, path, "");
         } else if path.is_root() && node.get("properties").is_none() {
@@ -251,12 +255,12 @@ impl Finder {
     fn keyword_shape(
         &mut self,
         keyword: &str,
-        value: &Json,
-        node: &Json,
+        value: &Value,
+        node: &Value,
         path: &Path<'_>,
     ) -> Option<Shape> {
         if Draft2020.expectation(keyword, value).is_some() {
-            let is_tuple = keyword == "items" && matches!(value, Json::Array(_));
+            let is_tuple = keyword == "items" && matches!(value, Value::Array(_));
             return Some(if is_tuple {
                 Shape::TupleItems
             } else {
@@ -281,14 +285,17 @@ impl Finder {
             "required" if has_type(node, "object") && !undefined_required(node).is_empty() => {
                 Some(Shape::UndefinedRequired)
             }
-            "pattern" => super::llama::pattern_shape(text, node, path),
+            "pattern" => llama::pattern_fault(text, node, path).map(|fault| match fault {
+                llama::Fault::Unanchored => Shape::UnanchoredPattern,
+                llama::Fault::Escape => Shape::PatternEscape,
+            }),
             "x-mcp-header" => (!self.is_valid_header(text, node, path)).then_some(Shape::BadHeader),
             _ => None,
         }
     }
 
     /// A header's name is a unique HTTP token, on a string, integer or boolean parameter.
-    fn is_valid_header(&mut self, name: &str, node: &Json, path: &Path<'_>) -> bool {
+    fn is_valid_header(&mut self, name: &str, node: &Value, path: &Path<'_>) -> bool {
         let is_token =
             |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
         !name.is_empty()
@@ -314,17 +321,17 @@ pub(super) fn is_plain_key(name: &str) -> bool {
 }
 
 /// Whether a default or bound tells the model something that the description does not.
-fn is_unstated(keyword: &str, value: &Json, node: &Json) -> bool {
+fn is_unstated(keyword: &str, value: &Value, node: &Value) -> bool {
     let is_lower_bound = match keyword {
         "minimum" | "exclusiveMinimum" | "minLength" => true,
         "default" | "maximum" | "exclusiveMaximum" | "maxLength" | "maxItems" => false,
         _ => return false,
     };
     let written = match value {
-        Json::String(text) => text.as_str().to_lowercase(),
-        Json::Bool(true) => "true".to_owned(),
+        Value::String(text) => text.as_str().to_lowercase(),
+        Value::Bool(true) => "true".to_owned(),
         // Generators write the limits of the integer type, and 0 or 1 for a count.
-        Json::Number(number) => match number.as_f64() {
+        Value::Number(number) => match number.as_f64() {
             Some(0.0 | 1.0) if is_lower_bound => return false,
             Some(number) if number.abs() < f64::from(i32::MAX) => number.to_string(),
             _ => return false,

@@ -2,15 +2,19 @@
 
 use std::collections::HashSet;
 
+use plaintool_schema::ValueExt;
+use plaintool_schema::keywords::{rewrite, undefined_required};
+use serde_json::{Value, json};
+
 use super::shapes::PARAMETER_TEXT_LENGTH;
 use super::{
     Client, LIMITS, Limit, Shape, Test, Verdict, claude_code, codex, gemini_cli, hits, names,
 };
-use crate::keywords::{rewrite, undefined_required};
-use crate::{Catalog, Json, Tool};
+use crate::{Catalog, Tool};
 
 /// What a client's model is given, and why that differs from what the server sent.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct View {
     /// The tools after renaming, cutting and stripping. Dropped tools are absent.
     pub catalog: Catalog,
@@ -22,6 +26,7 @@ pub struct View {
 
 /// One limit that a client applied or, if it is unconfirmed, may apply.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Change {
     /// The tool's name as the server sent it; `None` for the server as a whole.
     pub tool: Option<String>,
@@ -94,7 +99,7 @@ fn transform<'a>(
     name: &str,
     limits: impl Iterator<Item = &'a Limit>,
 ) -> Tool {
-    let mut tree = tool.tree().clone();
+    let mut tree = tool.json().clone();
     tree.set("name", name.into());
     for limit in limits.filter(|limit| limit.is_confirmed()) {
         match (client, limit.test, tree.get_mut("inputSchema")) {
@@ -129,7 +134,7 @@ fn transform<'a>(
     tree.into()
 }
 
-fn normalize_for_vscode(shape: Shape, node: &mut Json, depth: usize) {
+fn normalize_for_vscode(shape: Shape, node: &mut Value, depth: usize) {
     match shape {
         Shape::RootUnion | Shape::RootCondition if depth == 0 => node.retain(|keyword| {
             !["oneOf", "anyOf", "allOf", "not", "if", "then", "else"].contains(&keyword)
@@ -140,8 +145,8 @@ fn normalize_for_vscode(shape: Shape, node: &mut Json, depth: usize) {
             }
         }
         Shape::TupleItems => {
-            if let Some(items @ Json::Array(_)) = node.get_mut("items") {
-                *items = Json::Object(vec![("anyOf".into(), std::mem::take(items))]);
+            if let Some(items @ Value::Array(_)) = node.get_mut("items") {
+                *items = json!({"anyOf": items.take()});
             }
         }
         Shape::UndefinedRequired => {
@@ -149,7 +154,7 @@ fn normalize_for_vscode(shape: Shape, node: &mut Json, depth: usize) {
                 .into_iter()
                 .map(str::to_owned)
                 .collect();
-            if let Some(Json::Array(names)) = node.get_mut("required") {
+            if let Some(Value::Array(names)) = node.get_mut("required") {
                 names.retain(|name| name.as_str().is_some_and(|name| !undefined.contains(name)));
             }
         }

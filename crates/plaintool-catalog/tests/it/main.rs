@@ -2,5 +2,4 @@
 
 mod clients;
 mod reading;
-mod references;
 mod tried_clients;

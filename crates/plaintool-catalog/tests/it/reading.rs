@@ -58,12 +58,3 @@ fn level_and_family_come_from_our_tags_or_fastmcps() {
         assert_eq!(tool.family(), Some("sketching"));
     }
 }
-
-#[test]
-fn the_compact_length_is_that_of_the_written_json() {
-    let value = json!({"a\"": [null, true, false, -1.5, 10, "é\n\u{1}\\", [], {}], "b": ""});
-    assert_eq!(
-        Tool::from(value.clone()).tree().compact_len(),
-        value.to_string().len()
-    );
-}

@@ -2,13 +2,12 @@
 
 mod docstring;
 mod parameter;
-mod resolver;
 mod server;
 mod subject;
 
 pub use docstring::{Docstring, Section};
 pub use parameter::Parameter;
-pub use resolver::Resolver;
+pub use plaintool_schema::Resolver;
 pub use server::Server;
 pub use subject::{Mention, Subject};
 

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use plaintool_catalog::Json;
-use plaintool_catalog::keywords::has_type;
-use plaintool_catalog::reference::escape;
+use plaintool_schema::ValueExt;
+use plaintool_schema::keywords::has_type;
+use plaintool_schema::pointer::escape;
+use serde_json::Value;
 
 use super::{Passage, Resolver};
 
@@ -19,13 +20,13 @@ pub struct Parameter<'a> {
     /// Where it is written in the tool.
     pub pointer: String,
     /// Its schema as written.
-    pub schema: &'a Json,
+    pub schema: &'a Value,
     /// The schemas that `schema` merely wraps, outermost first, with their pointers.
-    wrapped: Vec<(&'a Json, String)>,
+    wrapped: Vec<(&'a Value, String)>,
     /// The keywords that most rules ask for, read once.
     types: Types,
-    default: Option<&'a Json>,
-    choices: Option<&'a [Json]>,
+    default: Option<&'a Value>,
+    choices: Option<&'a [Value]>,
     pub required: bool,
     /// Whether it belongs to one branch of a union, where `required` may be stated elsewhere.
     pub in_union: bool,
@@ -54,13 +55,13 @@ impl Types {
 }
 
 impl<'a> Parameter<'a> {
-    fn new(name: &'a str, schema: &'a Json, pointer: String, resolver: &Resolver<'a>) -> Self {
-        let mut wrapped: Vec<(&Json, String)> = Vec::new();
+    fn new(name: &'a str, schema: &'a Value, pointer: String, resolver: &Resolver<'a>) -> Self {
+        let mut wrapped: Vec<(&Value, String)> = Vec::new();
         while wrapped.len() < MAX_WRAPPERS {
             let (outer, at) = wrapped
                 .last()
                 .map_or((schema, &pointer), |(node, at)| (*node, at));
-            match resolver.follow(outer).or_else(|| only_branch(outer, at)) {
+            match resolver.locate(outer).or_else(|| only_branch(outer, at)) {
                 Some(inner) => wrapped.push(inner),
                 None => break,
             }
@@ -81,29 +82,29 @@ impl<'a> Parameter<'a> {
         };
         parameter.description = parameter
             .get("description")
-            .and_then(Json::as_str)
+            .and_then(Value::as_str)
             .unwrap_or_default();
         parameter.default = parameter
             .get("default")
-            .filter(|value| !matches!(value, Json::Null));
+            .filter(|value| !matches!(value, Value::Null));
         let only = || parameter.get("const").map(std::slice::from_ref);
-        parameter.choices = parameter.get("enum").map(Json::items).or_else(only);
+        parameter.choices = parameter.get("enum").map(Value::items).or_else(only);
         let declared = parameter.layers().filter_map(|(node, _)| node.get("type"));
         let names = declared
             .flat_map(|kind| kind.items().iter().chain([kind]))
-            .filter_map(Json::as_str);
+            .filter_map(Value::as_str);
         parameter.types = Types(names.fold(0, |bits, name| bits | Types::named(name).0));
         parameter
     }
 
-    fn layers(&self) -> impl Iterator<Item = (&'a Json, &str)> {
+    fn layers(&self) -> impl Iterator<Item = (&'a Value, &str)> {
         let wrapped = self.wrapped.iter().map(|(node, at)| (*node, at.as_str()));
         std::iter::once((self.schema, self.pointer.as_str())).chain(wrapped)
     }
 
     /// A keyword's value, from the outermost schema that has it.
     #[inline]
-    pub fn get(&self, keyword: &str) -> Option<&'a Json> {
+    pub fn get(&self, keyword: &str) -> Option<&'a Value> {
         self.layers().find_map(|(node, _)| node.get(keyword))
     }
 
@@ -121,7 +122,7 @@ impl<'a> Parameter<'a> {
     }
 
     /// The schema that is left when the wrappers are taken off.
-    pub fn innermost(&self) -> &'a Json {
+    pub fn innermost(&self) -> &'a Value {
         self.wrapped.last().map_or(self.schema, |(node, _)| node)
     }
 
@@ -137,21 +138,21 @@ impl<'a> Parameter<'a> {
 
     /// Whether its schema leaves no room for `null`.
     pub fn refuses_null(&self) -> bool {
-        let allows = |node: &Json| {
+        let allows = |node: &Value| {
             has_type(node, "null")
-                || node.get("nullable") == Some(&Json::Bool(true))
+                || node.get("nullable") == Some(&Value::Bool(true))
                 || node.get("anyOf").or(node.get("oneOf")).is_some()
         };
         self.get("type").is_some() && !self.layers().any(|(node, _)| allows(node))
     }
 
     /// Its default, unless that is `null`, which generators write for "none".
-    pub fn default(&self) -> Option<&'a Json> {
+    pub fn default(&self) -> Option<&'a Value> {
         self.default
     }
 
     /// The values that the schema limits it to.
-    pub fn choices(&self) -> Option<&'a [Json]> {
+    pub fn choices(&self) -> Option<&'a [Value]> {
         self.choices
     }
 
@@ -196,13 +197,13 @@ impl<'a> Parameter<'a> {
 }
 
 /// The one branch of a union that is not `null`.
-fn only_branch<'a>(schema: &'a Json, pointer: &str) -> Option<(&'a Json, String)> {
+fn only_branch<'a>(schema: &'a Value, pointer: &str) -> Option<(&'a Value, String)> {
     let mut members = schema.members().iter();
     let (keyword, union) =
         members.find(|(keyword, _)| matches!(keyword.as_str(), "anyOf" | "oneOf" | "allOf"))?;
     // Zod spells "absent" as `{"not": {}}`.
     let is_absent =
-        |branch: &Json| branch.text("type") == Some("null") || branch.get("not").is_some();
+        |branch: &Value| branch.text("type") == Some("null") || branch.get("not").is_some();
     let mut branches = union
         .items()
         .iter()
@@ -217,7 +218,7 @@ fn only_branch<'a>(schema: &'a Json, pointer: &str) -> Option<(&'a Json, String)
 
 /// A schema whose properties are still to be collected.
 struct Pending<'a> {
-    schema: &'a Json,
+    schema: &'a Value,
     pointer: String,
     parent: Option<usize>,
     in_union: bool,
@@ -226,7 +227,7 @@ struct Pending<'a> {
 /// The parameters, shallowest first. Each schema is read once, so references cannot multiply.
 pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
     let mut parameters = Vec::new();
-    let mut seen = HashSet::<*const Json>::default();
+    let mut seen = HashSet::<*const Value>::default();
     let mut shared_texts = HashSet::default();
     let mut queue = VecDeque::from([Pending {
         schema: resolver.root,
@@ -244,7 +245,7 @@ pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
         if !seen.insert(schema) {
             continue;
         }
-        let mut descend = |schema: &'a Json, pointer: &dyn Fn() -> String, parent, in_union| {
+        let mut descend = |schema: &'a Value, pointer: &dyn Fn() -> String, parent, in_union| {
             if holds_more(schema) {
                 queue.push_back(Pending {
                     schema,
@@ -257,8 +258,8 @@ pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
         for (keyword, value) in schema.members() {
             match (keyword.as_str(), value) {
                 ("properties", _) => {
-                    let listed = schema.get("required").map(Json::items).unwrap_or_default();
-                    let mut required: Vec<&str> = listed.iter().filter_map(Json::as_str).collect();
+                    let listed = schema.get("required").map(Value::items).unwrap_or_default();
+                    let mut required: Vec<&str> = listed.iter().filter_map(Value::as_str).collect();
                     required.sort_unstable();
                     for (name, property) in value.members() {
                         let at = [&pointer, "/properties/", &escape(name)].concat();
@@ -278,11 +279,11 @@ pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
                     }
                 }
                 ("$ref", _) => {
-                    if let Some((target, at)) = resolver.follow(schema) {
+                    if let Some((target, at)) = resolver.locate(schema) {
                         descend(target, &|| at.clone(), parent, in_union);
                     }
                 }
-                ("anyOf" | "oneOf" | "allOf" | "prefixItems" | "items", Json::Array(list)) => {
+                ("anyOf" | "oneOf" | "allOf" | "prefixItems" | "items", Value::Array(list)) => {
                     let is_choice = list.iter().filter(|branch| holds_more(branch)).count() > 1;
                     for (index, branch) in list.iter().enumerate() {
                         let at = || format!("{pointer}/{keyword}/{index}");
@@ -299,9 +300,9 @@ pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
     parameters
 }
 
-fn holds_more(schema: &Json) -> bool {
+fn holds_more(schema: &Value) -> bool {
     schema.members().iter().any(|(keyword, value)| match value {
-        Json::Object(_) | Json::Array(_) => keyword != "enum" && keyword != "type",
+        Value::Object(_) | Value::Array(_) => keyword != "enum" && keyword != "type",
         _ => keyword == "$ref",
     })
 }

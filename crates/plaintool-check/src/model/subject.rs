@@ -4,8 +4,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
-use plaintool_catalog::keywords::{Path, walk};
-use plaintool_catalog::{Json, Tool};
+use plaintool_catalog::Tool;
+use plaintool_schema::keywords::{Path, walk};
+use plaintool_schema::{ValueExt, has_references};
+use serde_json::Value;
 
 use super::{Docstring, Parameter, Passage, Resolver, Section, parameter};
 use crate::prose::names::{self, Word};
@@ -79,14 +81,14 @@ impl<'a> Mention<'a> {
 impl<'a> Subject<'a> {
     pub fn new(position: usize, tool: &'a Tool) -> Self {
         let description = tool.description();
-        let input = Resolver::new(
-            tool.tree().get("inputSchema").unwrap_or(&Json::Null),
+        let input = Resolver::at(
+            tool.json().get("inputSchema").unwrap_or(&Value::Null),
             "/inputSchema",
         );
         let output = tool
-            .tree()
+            .json()
             .get("outputSchema")
-            .filter(|schema| **schema != Json::Null);
+            .filter(|schema| **schema != Value::Null);
         let parameters = parameter::collect(&input);
         let mut mentions: Vec<_> = Mention::all(description, None).collect();
         for (index, parameter) in parameters.iter().enumerate() {
@@ -100,10 +102,10 @@ impl<'a> Subject<'a> {
             description,
             docstring: Docstring::parse(description),
             input,
-            output: output.map(|schema| Resolver::new(schema, "/outputSchema")),
+            output: output.map(|schema| Resolver::at(schema, "/outputSchema")),
             parameters,
             mentions,
-            has_references: has_references(tool.tree()),
+            has_references: has_references(tool.json()),
             tokens: crate::tokens::of(tool),
             by_name: OnceCell::new(),
             vocabulary: OnceCell::new(),
@@ -197,7 +199,7 @@ impl<'a> Subject<'a> {
                                 words.extend(value.members().iter().map(|(name, _)| name.as_str()))
                             }
                             "enum" | "examples" => {
-                                words.extend(value.items().iter().filter_map(Json::as_str))
+                                words.extend(value.items().iter().filter_map(Value::as_str))
                             }
                             "const" | "default" => words.extend(value.as_str()),
                             _ => {}
@@ -218,44 +220,30 @@ impl<'a> Subject<'a> {
 
     /// Visits every string of the tool, keys included, with a way to write its pointer.
     pub fn each_string(&self, visit: &mut impl FnMut(&'a str, &dyn Fn() -> String)) {
-        strings(self.tool.tree(), &String::new, visit);
+        strings(self.tool.json(), &String::new, visit);
     }
 }
 
 fn strings<'a>(
-    node: &'a Json,
+    node: &'a Value,
     pointer: &dyn Fn() -> String,
     visit: &mut impl FnMut(&'a str, &dyn Fn() -> String),
 ) {
     match node {
-        Json::String(text) => visit(text, pointer),
-        Json::Array(items) => {
+        Value::String(text) => visit(text, pointer),
+        Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
                 strings(item, &|| format!("{}/{index}", pointer()), visit);
             }
         }
-        Json::Object(members) => {
+        Value::Object(members) => {
             // Icons are images for the user interface, which no model reads.
             for (key, value) in members.iter().filter(|(key, _)| key.as_str() != "icons") {
-                let at = || {
-                    format!(
-                        "{}/{}",
-                        pointer(),
-                        plaintool_catalog::reference::escape(key)
-                    )
-                };
+                let at = || format!("{}/{}", pointer(), plaintool_schema::pointer::escape(key));
                 visit(key, &at);
                 strings(value, &at, visit);
             }
         }
         _ => {}
     }
-}
-
-fn has_references(node: &Json) -> bool {
-    node.items().iter().any(has_references)
-        || node
-            .members()
-            .iter()
-            .any(|(key, value)| key.as_str() == "$ref" || has_references(value))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use plaintool_catalog::Json;
+use serde_json::Value;
 
 use super::pattern;
 
@@ -96,11 +96,11 @@ impl Stated<'_> {
     }
 
     /// Whether it is the same as a schema's default; `None` if the two cannot be compared.
-    pub fn agrees_with(&self, default: &Json, choices: &[Json]) -> Option<bool> {
+    pub fn agrees_with(&self, default: &Value, choices: &[Value]) -> Option<bool> {
         let value = self.value.to_lowercase();
         match default {
-            Json::Bool(default) => Some(value.parse::<bool>().ok()? == *default),
-            Json::Number(default) => {
+            Value::Bool(default) => Some(value.parse::<bool>().ok()? == *default),
+            Value::Number(default) => {
                 let (stated, default) = (self.number()?, default.as_f64()?);
                 // "5 minutes" may be how a default of 300 seconds is told, and "30%" one of 0.3.
                 let scales = [
@@ -122,7 +122,7 @@ impl Stated<'_> {
                     stated == default || (!self.ends_clause() && scales.into_iter().any(is_scaled)),
                 )
             }
-            Json::String(default) => {
+            Value::String(default) => {
                 let is_choice = choices
                     .iter()
                     .any(|choice| choice.as_str() == Some(self.value));

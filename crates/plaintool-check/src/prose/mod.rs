@@ -12,8 +12,9 @@ pub mod verbs;
 
 use std::ops::Range;
 
-use plaintool_catalog::Json;
+use plaintool_schema::ValueExt;
 use regex_automata::meta::Regex;
+use serde_json::Value;
 
 /// A regular expression that is compiled when it is first used.
 macro_rules! pattern {
@@ -86,7 +87,7 @@ pub fn opening(text: &str) -> Range<usize> {
 }
 
 /// A value for a message. A long one is not shown, since part of it might be part of a secret.
-pub fn show(value: &Json) -> String {
+pub fn show(value: &Value) -> String {
     if value.compact_len() <= 60 {
         value.to_string()
     } else {

@@ -1,7 +1,7 @@
 //! Finds the line of a saved tool list that a finding points at.
 
 use foldhash::HashMap;
-use plaintool_catalog::reference::segments;
+use plaintool_schema::pointer::segments;
 use serde_json::value::RawValue;
 
 use crate::Finding;

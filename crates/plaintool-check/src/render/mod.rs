@@ -10,8 +10,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use plaintool_catalog::Verdict;
-use plaintool_catalog::reference::segments;
 use plaintool_report::{Tone, count};
+use plaintool_schema::ValueExt;
+use plaintool_schema::pointer::segments;
 
 pub use self::lines::Source;
 use crate::{Finding, Reason, Report, Rule, Severity};

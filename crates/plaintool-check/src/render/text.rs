@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 use plaintool_catalog::Verdict;
-use plaintool_catalog::reference::segments;
 use plaintool_report::{Cell, Diagnostic, Excerpt, Style, Table, Tone, count, escape, thousands};
+use plaintool_schema::pointer::segments;
 
 use super::{counted, owner, place, reason, verdict_tone};
 use crate::{ClientVerdict, Finding, Report, ServerSummary, Severity};

@@ -1,6 +1,7 @@
+use plaintool_catalog::Verdict;
 use plaintool_catalog::clients::{Hit, Shape, Test};
-use plaintool_catalog::keywords::{Path, walk};
-use plaintool_catalog::{Dialect, Verdict};
+use plaintool_schema::keywords::{Path, walk};
+use plaintool_schema::{Dialect, ValueExt};
 
 use super::invalid_schema::refusal;
 use super::{Check, Definition};

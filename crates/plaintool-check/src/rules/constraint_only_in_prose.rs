@@ -1,4 +1,4 @@
-use plaintool_catalog::Json;
+use serde_json::Value;
 
 use super::{Check, Definition};
 use crate::Finding;
@@ -34,8 +34,8 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, parameter: &Parameter<'_>) -> Optio
 }
 
 fn values(tool: &Subject<'_>, parameter: &Parameter<'_>, passage: Passage<'_>) -> Option<Finding> {
-    let is_bare = |schema: &Json| {
-        plaintool_catalog::keywords::has_type(schema, "string")
+    let is_bare = |schema: &Value| {
+        plaintool_schema::keywords::has_type(schema, "string")
             && ["enum", "const", "pattern", "format", "anyOf", "oneOf"]
                 .iter()
                 .all(|keyword| schema.get(keyword).is_none())
@@ -118,7 +118,7 @@ fn range(parameter: &Parameter<'_>, passage: Passage<'_>) -> Option<Finding> {
     }
     let stated = ranges::stated(passage.text)?;
     let (name, most) = (parameter.name, stated.maximum);
-    let bound = |keyword| parameter.get(keyword).and_then(Json::as_f64);
+    let bound = |keyword| parameter.get(keyword).and_then(Value::as_f64);
     // Generators write the largest safe integer where the author gave no bound.
     let maximum = bound("maximum")
         .or(bound("exclusiveMaximum"))
@@ -158,7 +158,7 @@ fn invited_null(parameter: &Parameter<'_>, passage: Passage<'_>) -> Option<Findi
     // With a default of null this is `default-not-allowed`; inside a structure null may be a value.
     let is_simple = !parameter.is("object")
         && !parameter.is("array")
-        && parameter.get("default") != Some(&Json::Null);
+        && parameter.get("default") != Some(&Value::Null);
     if !passage.text.contains("null") || !is_simple || !parameter.refuses_null() {
         return None;
     }

@@ -1,4 +1,5 @@
-use plaintool_catalog::Json;
+use plaintool_schema::ValueExt;
+use serde_json::Value;
 
 use super::{Check, Definition};
 use crate::Finding;
@@ -26,7 +27,7 @@ fn check(_: &Server<'_>, _: &Subject<'_>, parameter: &Parameter<'_>) -> Option<F
     let (name, pointer) = (parameter.name, || parameter.pointer_to("default"));
     match parameter.get("default") {
         None => stated_outside_choices(parameter),
-        Some(Json::Null) => parameter.refuses_null().then(|| {
+        Some(Value::Null) => parameter.refuses_null().then(|| {
             Finding::warning(
                 pointer(),
                 format!("`{name}` defaults to null, which its type does not allow"),
@@ -49,20 +50,20 @@ fn check(_: &Server<'_>, _: &Subject<'_>, parameter: &Parameter<'_>) -> Option<F
     }
 }
 
-fn broken_keyword(parameter: &Parameter<'_>, default: &Json) -> Option<&'static str> {
+fn broken_keyword(parameter: &Parameter<'_>, default: &Value) -> Option<&'static str> {
     let fits_type = match default {
-        Json::Number(_) => {
+        Value::Number(_) => {
             parameter.is("number") || (parameter.is("integer") && default.as_f64()?.fract() == 0.0)
         }
-        Json::String(_) => parameter.is("string"),
-        Json::Bool(_) => parameter.is("boolean"),
-        Json::Array(_) => parameter.is("array"),
-        Json::Object(_) | Json::Null => parameter.is("object"),
+        Value::String(_) => parameter.is("string"),
+        Value::Bool(_) => parameter.is("boolean"),
+        Value::Array(_) => parameter.is("array"),
+        Value::Object(_) | Value::Null => parameter.is("object"),
     };
     if !fits_type && parameter.get("type").is_some() {
         return Some("type");
     }
-    let is_default = |choice: &Json| {
+    let is_default = |choice: &Value| {
         choice == default || (choice.as_f64().is_some() && choice.as_f64() == default.as_f64())
     };
     if parameter
@@ -72,11 +73,11 @@ fn broken_keyword(parameter: &Parameter<'_>, default: &Json) -> Option<&'static 
         return Some("enum");
     }
     let (size, least, most) = match default {
-        Json::String(text) => (text.chars().count() as f64, "minLength", "maxLength"),
-        Json::Array(items) => (items.len() as f64, "minItems", "maxItems"),
+        Value::String(text) => (text.chars().count() as f64, "minLength", "maxLength"),
+        Value::Array(items) => (items.len() as f64, "minItems", "maxItems"),
         _ => (default.as_f64()?, "minimum", "maximum"),
     };
-    let bound = |keyword| parameter.get(keyword).and_then(Json::as_f64);
+    let bound = |keyword| parameter.get(keyword).and_then(Value::as_f64);
     let is_number = default.as_f64().is_some();
     [
         (least, bound(least).is_some_and(|least| size < least)),
@@ -97,17 +98,17 @@ fn broken_keyword(parameter: &Parameter<'_>, default: &Json) -> Option<&'static 
 /// The schema's default, against the range or the values in the text.
 fn outside_stated(
     parameter: &Parameter<'_>,
-    default: &Json,
+    default: &Value,
     passage: Passage<'_>,
 ) -> Option<Finding> {
     let bytes = match default {
-        Json::Number(_) => {
+        Value::Number(_) => {
             let (range, value) = (ranges::stated(passage.text)?, default.as_f64()?);
             // 0 and -1 commonly stand for "not set".
             let is_below = value > 0.0 && range.minimum.is_some_and(|minimum| value < minimum);
             (is_below || value > range.maximum).then_some(range.bytes)?
         }
-        Json::String(value) if parameter.choices().is_none() && !value.contains([',', ' ']) => {
+        Value::String(value) if parameter.choices().is_none() && !value.contains([',', ' ']) => {
             let is_explained = || {
                 passage
                     .text
@@ -139,7 +140,7 @@ fn stated_outside_choices(parameter: &Parameter<'_>) -> Option<Finding> {
     let stated = defaults::stated(passage.text)
         .next()
         .filter(|stated| stated.quoted)?;
-    let mut choices = choices.iter().filter_map(Json::as_str);
+    let mut choices = choices.iter().filter_map(Value::as_str);
     (!choices.any(|choice| choice.eq_ignore_ascii_case(stated.value))).then(|| {
         let message = format!(
             "the text says `{}` defaults to \"{}\", which its `enum` does not allow",

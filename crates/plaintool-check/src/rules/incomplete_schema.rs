@@ -1,5 +1,6 @@
-use plaintool_catalog::Json;
 use plaintool_catalog::clients::{Shape, Test};
+use plaintool_schema::ValueExt;
+use serde_json::Value;
 
 use super::placeholder_text::emptiness;
 use super::{Check, Definition};
@@ -126,15 +127,15 @@ const SHAPING: [&str; 8] = [
     "const",
 ];
 
-fn is_bare_object(schema: &Json) -> bool {
+fn is_bare_object(schema: &Value) -> bool {
     // A typed `additionalProperties` makes it a map, and `false` an object that is meant to be empty.
-    let is_open = |extra: &Json| extra.members().is_empty() && *extra != Json::Bool(false);
+    let is_open = |extra: &Value| extra.members().is_empty() && *extra != Value::Bool(false);
     let is_unset = |keyword: &&str| {
         schema
             .get(keyword)
             .is_none_or(|value| value.is_object() && value.members().is_empty())
     };
-    plaintool_catalog::keywords::has_type(schema, "object")
+    plaintool_schema::keywords::has_type(schema, "object")
         && SHAPING.iter().all(is_unset)
         && schema.get("additionalProperties").is_none_or(is_open)
 }

@@ -1,5 +1,6 @@
-use plaintool_catalog::keywords::{Path, undefined_required, walk};
-use plaintool_catalog::{Dialect, Json};
+use plaintool_schema::keywords::{Path, undefined_required, walk};
+use plaintool_schema::{Dialect, ValueExt};
+use serde_json::Value;
 
 use super::{Check, Definition};
 use crate::Finding;
@@ -41,25 +42,21 @@ fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
 
 /// What the protocol asks of the tool around its schemas.
 fn envelope(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
-    let tree = tool.tool.tree();
+    let tree = tool.tool.json();
     if tool.name.is_empty() {
         findings
             .push(Finding::error("/name", "the tool has no name").help("give it one, as a string"));
     }
     if tree
         .get("description")
-        .is_some_and(|text| text.as_str().is_none() && *text != Json::Null)
+        .is_some_and(|text| text.as_str().is_none() && *text != Value::Null)
     {
         findings.push(
             Finding::error("/description", "the description is not a string")
                 .help("write it as one string"),
         );
     }
-    for (key, value) in tree
-        .get("annotations")
-        .map(Json::members)
-        .unwrap_or_default()
-    {
+    for (key, value) in tree["annotations"].members() {
         let is_hint = [
             "readOnlyHint",
             "destructiveHint",
@@ -67,7 +64,7 @@ fn envelope(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
             "openWorldHint",
         ]
         .contains(&key.as_str());
-        if is_hint && value.as_bool().is_none() && *value != Json::Null {
+        if is_hint && value.as_bool().is_none() && *value != Value::Null {
             findings.push(
                 Finding::error(
                     format!("/annotations/{key}"),
@@ -78,7 +75,7 @@ fn envelope(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
         }
     }
     if tool.input.root.text("type") != Some("object") {
-        let message = if *tool.input.root == Json::Null {
+        let message = if *tool.input.root == Value::Null {
             "the tool has no `inputSchema`"
         } else {
             "the input schema is not of type `object`"
@@ -102,7 +99,7 @@ fn envelope(tool: &Subject<'_>, findings: &mut Vec<Finding>) {
 fn keywords(
     schema: &Resolver<'_>,
     dialect: Option<Dialect>,
-    node: &Json,
+    node: &Value,
     path: &Path<'_>,
     findings: &mut Vec<Finding>,
 ) {
@@ -122,21 +119,21 @@ fn keywords(
             continue;
         }
         match (keyword.as_str(), value) {
-            ("$ref", Json::String(to))
-                if (to.starts_with("#/") || to == "#") && schema.target(to).is_none() =>
+            ("$ref", Value::String(to))
+                if (to.starts_with("#/") || to == "#") && schema.follow(node).is_none() =>
             {
                 add(
                     format!("`$ref` points to `{to}`, which is not in the schema"),
                     "add the definition, or write the schema in place",
                 );
             }
-            ("enum", Json::Array(choices)) if choices.is_empty() => {
+            ("enum", Value::Array(choices)) if choices.is_empty() => {
                 add(
                     "`enum` is empty, so no value is valid".to_owned(),
                     "list the values, or remove it",
                 );
             }
-            ("enum", Json::Array(choices))
+            ("enum", Value::Array(choices))
                 if !choices.iter().any(|choice| can_be(node, choice)) =>
             {
                 add(
@@ -152,14 +149,14 @@ fn keywords(
                     );
                 }
             }
-            (_, Json::Number(_)) => {
+            (_, Value::Number(_)) => {
                 let upper = BOUNDS
                     .iter()
                     .find(|(lower, _)| lower == keyword)
                     .map(|(_, upper)| *upper);
                 if let Some(upper) = upper.filter(|upper| {
                     node.get(upper)
-                        .and_then(Json::as_f64)
+                        .and_then(Value::as_f64)
                         .is_some_and(|most| Some(most) < value.as_f64())
                 }) {
                     add(
@@ -177,7 +174,7 @@ fn keywords(
 pub(super) fn refusal(
     dialect: Option<Dialect>,
     keyword: &str,
-    value: &Json,
+    value: &Value,
     path: &Path<'_>,
 ) -> Option<&'static str> {
     let dialect = dialect?;
@@ -186,20 +183,20 @@ pub(super) fn refusal(
         .filter(|_| dialect.reads(path))
 }
 
-fn can_be(schema: &Json, value: &Json) -> bool {
+fn can_be(schema: &Value, value: &Value) -> bool {
     matches!(
         (schema.text("type"), value),
         (None, _)
-            | (Some("string"), Json::String(_))
-            | (Some("integer" | "number"), Json::Number(_))
-            | (Some("boolean"), Json::Bool(_))
-            | (Some("array"), Json::Array(_))
-            | (Some("object"), Json::Object(_))
-            | (Some("null"), Json::Null)
+            | (Some("string"), Value::String(_))
+            | (Some("integer" | "number"), Value::Number(_))
+            | (Some("boolean"), Value::Bool(_))
+            | (Some("array"), Value::Array(_))
+            | (Some("object"), Value::Object(_))
+            | (Some("null"), Value::Null)
     )
 }
 
-fn takes_fields_from_elsewhere(node: &Json, path: &Path<'_>) -> bool {
+fn takes_fields_from_elsewhere(node: &Value, path: &Path<'_>) -> bool {
     matches!(
         path.keyword(),
         "allOf"

@@ -1,8 +1,9 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
-use plaintool_catalog::Json;
-use plaintool_catalog::keywords::{Path, has_type, walk};
+use plaintool_schema::ValueExt;
+use plaintool_schema::keywords::{Path, has_type, walk};
+use serde_json::Value;
 
 use super::{Check, Definition};
 use crate::Finding;
@@ -83,18 +84,12 @@ fn promises<'a>(tool: &Subject<'a>) -> Vec<(&'a str, Range<usize>)> {
 }
 
 /// Whether the schema spells the whole result out, with no map, untyped value or wrapped text.
-fn names_every_field(schema: &Json) -> bool {
-    let fields = schema
-        .get("properties")
-        .map(Json::members)
-        .unwrap_or_default();
-    let mut complete = match fields {
-        [(name, only)] => {
-            !(has_type(only, "string")
-                && ["result", "content", "text", "output"].contains(&name.as_str()))
-        }
-        _ => !fields.is_empty(),
+fn names_every_field(schema: &Value) -> bool {
+    let fields = schema["properties"].members();
+    let is_wrapped_text = |(name, only): (&String, &Value)| {
+        has_type(only, "string") && ["result", "content", "text", "output"].contains(&name.as_str())
     };
+    let mut complete = fields.len() > 1 || !fields.iter().all(is_wrapped_text);
     walk(schema, &Path::root(""), &mut |node, path| {
         let has = |keyword| node.get(keyword).is_some();
         let is_untyped = !["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"]
@@ -103,7 +98,7 @@ fn names_every_field(schema: &Json) -> bool {
         let is_opaque = (has_type(node, "object") && !has("properties"))
             || (has_type(node, "array") && !has("items"));
         complete &=
-            *node == Json::Bool(false) || path.keyword() == "not" || !(is_untyped || is_opaque);
+            *node == Value::Bool(false) || path.keyword() == "not" || !(is_untyped || is_opaque);
     });
     complete
 }

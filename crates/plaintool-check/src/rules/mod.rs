@@ -148,6 +148,7 @@ impl Rule {
 /// An id that no rule has.
 #[derive(Debug, thiserror::Error)]
 #[error("there is no rule `{id}`{}", nearest.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default())]
+#[non_exhaustive]
 pub struct UnknownRule {
     id: String,
     nearest: Option<&'static str>,

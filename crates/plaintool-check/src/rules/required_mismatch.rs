@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use plaintool_catalog::Json;
+use plaintool_schema::ValueExt;
+use serde_json::Value;
 
 use super::{Check, Definition};
 use crate::Finding;
@@ -168,7 +169,7 @@ fn optional_wrapper(tool: &Subject<'_>, parameter: &Parameter<'_>) -> Option<Fin
         .get("required")?
         .items()
         .first()
-        .and_then(Json::as_str)?;
+        .and_then(Value::as_str)?;
     let message = format!(
         "`{}` holds the required `{inside}`, yet may itself be left out",
         parameter.name

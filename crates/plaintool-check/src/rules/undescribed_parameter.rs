@@ -1,7 +1,9 @@
 use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashSet};
-use plaintool_catalog::keywords::{Path, walk};
+use plaintool_schema::ValueExt;
+use plaintool_schema::keywords::{Path, walk};
+use serde_json::Value;
 
 use super::{Check, Definition};
 use crate::model::{Parameter, Server, Subject};
@@ -85,7 +87,7 @@ fn check_tool(tool: &Subject<'_>, counts: &HashMap<&str, usize>, findings: &mut 
 }
 
 fn is_undescribed(parameter: &Parameter<'_>) -> bool {
-    let is_described = |schema: &plaintool_catalog::Json| schema.get("description").is_some();
+    let is_described = |schema: &Value| schema.get("description").is_some();
     let branches = || {
         ["anyOf", "oneOf"]
             .into_iter()

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
+use plaintool_schema::ValueExt;
 
 use super::{Check, Definition};
 use crate::Finding;

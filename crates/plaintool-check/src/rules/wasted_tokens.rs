@@ -1,5 +1,5 @@
 use foldhash::HashMap;
-use plaintool_catalog::reference::unused_definitions;
+use plaintool_schema::{ValueExt, unused_definitions};
 
 use super::{Check, Definition};
 use crate::model::{Server, Subject};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use plaintool_catalog::reference::escape;
+use plaintool_schema::pointer::escape;
 use serde_json::{Map, Value};
 
 use super::{Host, Template};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
-use plaintool_catalog::surrogates;
+use plaintool_schema::surrogates;
 use serde_json::Value;
 
 use super::{ConfigError, Host, Server, read};

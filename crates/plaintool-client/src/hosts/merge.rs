@@ -1,7 +1,7 @@
 //! Puts one entry into a config file's text, leaving the rest, comments included, as it is.
 
 use jsonc_parser::cst::CstInputValue;
-use plaintool_catalog::surrogates;
+use plaintool_schema::surrogates;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 

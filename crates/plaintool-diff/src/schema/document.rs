@@ -5,13 +5,14 @@ use std::ptr;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use plaintool_catalog::reference;
+use plaintool_schema::ValueExt;
+use plaintool_schema::{Resolver, pointer::escape};
 use serde_json::Value;
 
 use super::budget::{Budget, TooComplex};
 use super::kind::{Kind, Kinds};
 use super::shape::{Rule, Shape};
-use super::tree::{descendants, equal_but_for_text, list};
+use super::tree::{descendants, equal_but_for_text};
 
 const MOST_ALTERNATIVES: usize = 2_000;
 /// How far into two variants to look for a member that tells them apart.
@@ -36,6 +37,7 @@ enum Place<'a> {
 pub(super) struct Document<'a> {
     pub root: &'a Value,
     pub budget: &'a Budget,
+    resolver: Resolver<'a>,
     shapes: RefCell<HashMap<Address, Shapes<'a>>>,
     /// For each `oneOf`, whether no value can match two of its branches.
     exclusive: RefCell<HashMap<*const Value, bool>>,
@@ -52,6 +54,7 @@ impl<'a> Document<'a> {
         Self {
             root,
             budget,
+            resolver: Resolver::new(root),
             shapes: RefCell::default(),
             exclusive: RefCell::default(),
             parents: OnceCell::new(),
@@ -91,9 +94,9 @@ impl<'a> Document<'a> {
     fn combine(&self, schema: &'a Value, open: &mut Address) -> Result<Vec<Draft<'a>>, TooComplex> {
         let mut own = Draft::default();
         own.layers.push(schema);
-        let mut parts: Vec<&Value> = list(&schema["allOf"]).iter().collect();
+        let mut parts: Vec<&Value> = schema["allOf"].items().iter().collect();
         if let Some(rule) = Rule::of(schema, "$ref") {
-            match self.target(rule.value) {
+            match self.resolver.follow(schema) {
                 Some(target) => parts.insert(0, target),
                 None => own.opaque.push(rule),
             }
@@ -107,7 +110,7 @@ impl<'a> Document<'a> {
             .filter_map(|own| Rule::of(schema, own))
         {
             let mut branches = Vec::new();
-            for branch in list(rule.value) {
+            for branch in rule.value.items() {
                 branches.extend(self.expand(branch, open)?);
             }
             // `oneOf` is `anyOf` as long as no value matches two branches.
@@ -148,7 +151,7 @@ impl<'a> Document<'a> {
         // A recursive union meets itself on the way. Only its opaque rules depend on the answer, and
         // "no" can only make a comparison more careful.
         self.exclusive.borrow_mut().insert(branches, false);
-        let shapes = list(branches).iter().map(|branch| self.shapes(&[branch]));
+        let shapes = branches.items().iter().map(|branch| self.shapes(&[branch]));
         let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
         for (at, left) in shapes.iter().enumerate() {
             for right in &shapes[..at] {
@@ -210,10 +213,6 @@ impl<'a> Document<'a> {
         Ok(false)
     }
 
-    fn target(&self, reference: &Value) -> Option<&'a Value> {
-        reference::resolve(self.root, reference.as_str()?)
-    }
-
     /// Whether a part of this schema certainly means the same as a part of another: they differ
     /// only in their text, and so does everything that they refer to.
     pub fn means_the_same(
@@ -237,11 +236,13 @@ impl<'a> Document<'a> {
                 {
                     return Ok(false);
                 }
-                let reference = &value["$ref"];
-                if reference.as_str().is_some_and(|text| followed.insert(text)) {
-                    match self.target(reference).zip(other.target(reference)) {
-                        Some(targets) => pending.push(targets),
-                        None => return Ok(false),
+                if let Some(reference) = value.text("$ref")
+                    && followed.insert(reference)
+                {
+                    let resolvers = [&self.resolver, &other.resolver];
+                    match resolvers.map(|own| own.target(reference).filter(|_| !own.has_scopes())) {
+                        [Some(own), Some(its)] => pending.push((own, its)),
+                        _ => return Ok(false),
                     }
                 }
             }
@@ -254,9 +255,10 @@ impl<'a> Document<'a> {
         let parents = self.parents.get_or_init(|| {
             let mut parents = HashMap::default();
             for parent in descendants(self.root) {
-                let members = parent.as_object().into_iter().flatten();
+                let members = parent.members().iter();
                 let members = members.map(|(key, child)| (Place::Key(key), child));
-                let items = list(parent)
+                let items = parent
+                    .items()
                     .iter()
                     .enumerate()
                     .map(|(at, child)| (Place::Index(at), child));
@@ -272,7 +274,7 @@ impl<'a> Document<'a> {
         while !ptr::eq(value, self.root) {
             let (parent, key) = parents.get(&ptr::from_ref(value))?;
             pointer = match key {
-                Place::Key(key) => format!("/{}{pointer}", reference::escape(key)),
+                Place::Key(key) => format!("/{}{pointer}", escape(key)),
                 Place::Index(index) => format!("/{index}{pointer}"),
             };
             value = parent;

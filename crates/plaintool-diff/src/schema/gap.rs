@@ -5,8 +5,8 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::kind::{Kind, Kinds};
+use super::role::{Path, Role};
 use super::shape::{Rule, Shape};
-use super::{Path, Role};
 use crate::change::quote;
 
 /// One reason why a value of the wider schema may fail the narrower.

@@ -10,6 +10,7 @@ mod gap;
 mod inclusion;
 mod kind;
 mod limit;
+mod role;
 mod rules;
 mod sample;
 mod shape;
@@ -19,54 +20,21 @@ mod trim;
 mod witness;
 
 use foldhash::{HashMap, HashSet};
-use plaintool_catalog::{Json, Redactor};
+use plaintool_secrets::Redactor;
+use serde_json::Value;
 
 use crate::{Change, Class};
 use budget::{Budget, TooComplex};
 use document::Document;
 use gap::{Cause, Gap};
+use role::Path;
+
+pub(crate) use role::Role;
 use surface::{Note, Topic};
 use witness::Witnesses;
 
-/// Which of a tool's schemas this is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// Callers write the values, so accepting fewer breaks them.
-    Input,
-    /// Callers read the values, so allowing more breaks them.
-    Output,
-}
-
-/// The way to a value from the root of the arguments or the result, as in `filter.tags[]`.
-type Path = String;
-
-impl Role {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Input => "inputSchema",
-            Self::Output => "outputSchema",
-        }
-    }
-
-    fn noun(self) -> &'static str {
-        match self {
-            Self::Input => "parameter",
-            Self::Output => "output field",
-        }
-    }
-
-    /// What a message calls the value at this path.
-    fn subject(self, path: &str) -> String {
-        match (self, path) {
-            (Self::Input, "") => "the input".to_owned(),
-            (Self::Output, "") => "the output".to_owned(),
-            _ => format!("{} `{path}`", self.noun()),
-        }
-    }
-}
-
-pub(crate) fn changes(role: Role, schemas: [&Json; 2], redactor: &mut Redactor) -> Vec<Change> {
-    let [old, new] = &trim::to_what_differs(schemas).map(|schema| redactor.json(schema).to_value());
+pub(crate) fn changes(role: Role, schemas: [&Value; 2], redactor: &mut Redactor) -> Vec<Change> {
+    let [old, new] = &trim::to_what_differs(schemas).map(|schema| redactor.json(schema));
     if old == new {
         return Vec::new();
     }

@@ -10,9 +10,9 @@ use super::budget::TooComplex;
 use super::document::{Address, Document, Shapes, address};
 use super::gap::Step;
 use super::kind::Kind;
+use super::role::{Path, Role};
 use super::shape::{Node, OPAQUE, Shape, key};
 use super::tree::are_identical;
-use super::{Path, Role};
 use crate::change::{quote, transition};
 use crate::{Change, Class};
 

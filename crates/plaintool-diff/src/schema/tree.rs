@@ -1,6 +1,6 @@
 //! Looks at schemas as plain JSON.
 
-use plaintool_catalog::reference::has_references;
+use plaintool_schema::{ValueExt, has_references};
 use serde_json::Value;
 
 /// Whether two nodes are written alike and refer to nothing, so that there is nothing to find.
@@ -33,21 +33,13 @@ pub(super) fn equal_but_for_text(left: &Value, right: &Value) -> bool {
     }
 }
 
-pub(super) fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
 /// A value and everything inside it.
 pub(super) fn descendants(value: &Value) -> impl Iterator<Item = &Value> {
     let mut pending = vec![value];
     std::iter::from_fn(move || {
         let next = pending.pop()?;
-        pending.extend(list(next));
-        pending.extend(
-            next.as_object()
-                .into_iter()
-                .flat_map(|members| members.values()),
-        );
+        pending.extend(next.items());
+        pending.extend(next.members().values());
         Some(next)
     })
 }

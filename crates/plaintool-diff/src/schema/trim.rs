@@ -2,9 +2,9 @@
 //!
 //! Most edits touch one parameter of many, and everything after this costs by the size of the schemas.
 
-use foldhash::{HashMap, HashSet};
-use plaintool_catalog::Json;
-use plaintool_catalog::reference::remove_unused_definitions;
+use foldhash::HashSet;
+use plaintool_schema::{ValueExt, remove_unused_definitions};
+use serde_json::Value;
 
 use super::witness::OTHER_KEY;
 
@@ -23,38 +23,41 @@ const PLAIN_KEYWORDS: [&str; 9] = [
 
 /// Both schemas, without the optional properties that are the same in both, and without the
 /// unchanged definitions that only those used. A value that has none of those keys fares as before.
-pub(super) fn to_what_differs(schemas: [&Json; 2]) -> [Json; 2] {
+pub(super) fn to_what_differs(schemas: [&Value; 2]) -> [Value; 2] {
     if !schemas.iter().all(|schema| is_plain(schema)) {
-        return schemas.map(Json::clone);
+        return schemas.map(Value::clone);
     }
     let [old, new] = schemas;
     let same_definitions =
         (["$defs", "definitions"].iter()).all(|table| old.get(table) == new.get(table));
     let required: HashSet<&str> = (schemas.iter())
-        .flat_map(|schema| schema.get("required").map(Json::items).unwrap_or_default())
-        .filter_map(Json::as_str)
+        .flat_map(|schema| schema["required"].items())
+        .filter_map(Value::as_str)
         .collect();
-    let [before, after] = schemas.map(properties);
-    let is_idle = |(name, schema): &(&str, &Json)| {
-        after.get(name) == Some(schema)
-            && !required.contains(name)
+    let [before, after] = schemas.map(|schema| schema["properties"].members());
+    let is_idle = |(name, schema): &(&String, &Value)| {
+        after.get(*name) == Some(schema)
+            && !required.contains(name.as_str())
             && *name != OTHER_KEY
             && (same_definitions || !any_member(schema, &|key, _| key == "$ref"))
     };
     let idle: HashSet<&str> = before
         .into_iter()
         .filter(is_idle)
-        .map(|(name, _)| name)
+        .map(|(name, _)| name.as_str())
         .collect();
     schemas.map(|schema| {
         let members = schema.members().iter().map(|(keyword, value)| match value {
-            Json::Object(all) if keyword == "properties" => {
+            Value::Object(all) if keyword == "properties" => {
                 let kept = all.iter().filter(|(name, _)| !idle.contains(name.as_str()));
-                (keyword.clone(), Json::Object(kept.cloned().collect()))
+                (
+                    keyword.clone(),
+                    kept.map(|(name, own)| (name, own.clone())).collect(),
+                )
             }
             _ => (keyword.clone(), value.clone()),
         });
-        let mut trimmed = Json::Object(members.collect());
+        let mut trimmed = Value::Object(members.collect());
         if same_definitions {
             remove_unused_definitions(&mut trimmed);
         }
@@ -62,17 +65,9 @@ pub(super) fn to_what_differs(schemas: [&Json; 2]) -> [Json; 2] {
     })
 }
 
-fn properties(schema: &Json) -> HashMap<&str, &Json> {
-    let all = schema
-        .get("properties")
-        .map(Json::members)
-        .unwrap_or_default();
-    all.iter().map(|(name, own)| (name.as_str(), own)).collect()
-}
-
 /// Whether nothing ties the root's properties together, and references lead only to definitions.
-fn is_plain(schema: &Json) -> bool {
-    let leads_elsewhere = |key: &str, value: &Json| match (key, value.as_str()) {
+fn is_plain(schema: &Value) -> bool {
+    let leads_elsewhere = |key: &str, value: &Value| match (key, value.as_str()) {
         ("$ref", Some(to)) => !(to.starts_with("#/$defs/") || to.starts_with("#/definitions/")),
         _ => matches!(
             key,
@@ -84,7 +79,7 @@ fn is_plain(schema: &Json) -> bool {
         && !any_member(schema, &leads_elsewhere)
 }
 
-fn any_member(node: &Json, test: &impl Fn(&str, &Json) -> bool) -> bool {
+fn any_member(node: &Value, test: &impl Fn(&str, &Value) -> bool) -> bool {
     node.items().iter().any(|item| any_member(item, test))
         || (node.members().iter()).any(|(key, value)| test(key, value) || any_member(value, test))
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use jsonschema::Validator;
-use plaintool_catalog::reference;
+use plaintool_schema::{multiplies, pointer::escape};
 use serde_json::Value;
 
 use super::budget::Budget;
@@ -59,7 +59,7 @@ impl<'s, 'a> Witnesses<'s, 'a> {
 }
 
 fn validator(schema: &Value) -> Option<Validator> {
-    if reference::multiplies(schema) {
+    if multiplies(schema) {
         return None;
     }
     jsonschema::options()
@@ -180,6 +180,6 @@ fn wrap<'a>(
         .filter(|other| *other != name);
     let mut members = sampler.object(holder, others)?;
     members.insert(name.to_owned(), inner);
-    pointer.insert_str(0, &format!("/{}", reference::escape(name)));
+    pointer.insert_str(0, &format!("/{}", escape(name)));
     Some(members.into())
 }

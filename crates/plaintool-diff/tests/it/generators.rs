@@ -242,7 +242,7 @@ impl Generator {
 }
 
 fn subschemas(schema: &Value, pointer: String, places: &mut Vec<String>) {
-    use plaintool_catalog::keywords::{Holds, holds};
+    use plaintool_schema::keywords::{Holds, holds};
     let Some(keywords) = schema.as_object() else {
         return;
     };

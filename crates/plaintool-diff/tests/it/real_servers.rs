@@ -1,7 +1,8 @@
 //! The tool lists of public servers, respelled and narrowed.
 
-use plaintool_catalog::{Catalog, reference};
+use plaintool_catalog::Catalog;
 use plaintool_diff::Class;
+use plaintool_schema::pointer::escape;
 use serde_json::{Value, json};
 
 use crate::support::of_inputs;
@@ -28,8 +29,7 @@ fn moving_each_parameter_into_a_definition_is_cosmetic() {
         let mut new = old.clone();
         for (name, schema) in old["properties"].as_object().into_iter().flatten() {
             new["$defs"][format!("moved-{name}")] = schema.clone();
-            new["properties"][name] =
-                json!({ "$ref": format!("#/$defs/moved-{}", reference::escape(name)) });
+            new["properties"][name] = json!({ "$ref": format!("#/$defs/moved-{}", escape(name)) });
         }
         // A reference into a parameter would now point at nothing.
         if !old.to_string().contains("\"#/properties/") {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use plaintool_catalog::surrogates;
+use plaintool_schema::surrogates;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;

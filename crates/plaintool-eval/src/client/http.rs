@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use plaintool_catalog::surrogates;
 use plaintool_http::blocking::Client;
 use plaintool_http::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use plaintool_http::{Cause, Method, Request, StatusCode};
+use plaintool_schema::surrogates;
 use plaintool_secrets::Scrubber;
 use serde_json::Value;
 

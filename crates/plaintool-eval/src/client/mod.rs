@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use plaintool_catalog::surrogates;
+use plaintool_schema::surrogates;
 
 use crate::reply::{Ending, Reply};
 use crate::{Model, ModelError};

@@ -1,6 +1,7 @@
 //! OpenAI's chat completions, as the `openai` Python package 3.77 describes them.
 
-use plaintool_catalog::{Tool, surrogates};
+use plaintool_catalog::Tool;
+use plaintool_schema::surrogates;
 use serde_json::{Map, Value, json};
 
 use super::{Conversation, Dialect, Facts, call_id, declaration, is_made_of, items, result_text};

@@ -21,7 +21,8 @@ pub(super) fn as_integer(value: &Value) -> Option<Value> {
 /// The value that was sent inside a string, if it is of a kind that is wanted.
 pub(super) fn unquoted(value: &Value, wanted: Kinds) -> Option<Value> {
     let text = value.as_str()?;
-    let inner: Value = serde_json::from_slice(&crate::surrogates::mend(text.as_bytes())).ok()?;
+    let inner: Value =
+        serde_json::from_slice(&plaintool_schema::surrogates::mend_bytes(text.as_bytes())).ok()?;
     let digits = text
         .split(['e', 'E'])
         .next()?

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail};
 use plaintool_report::Diagnostic;
+use plaintool_schema::{Schema, type_of};
 use serde_json::{Map, Value, json};
 
 use super::json_text;
 use crate::failure::suggest;
-use crate::schema::{Schema, type_of};
 
 /// As deep as a JSON parser will follow.
 const MAX_KEY_DEPTH: usize = 100;
@@ -264,7 +264,7 @@ mod tests {
         build(
             Map::new(),
             &assignments,
-            Schema::new(&schema),
+            Schema::new(&plaintool_schema::Resolver::new(&schema)),
             Typing::Strict,
         )
         .map(Value::Object)

@@ -8,17 +8,17 @@ mod result;
 
 use std::path::PathBuf;
 
+use self::arguments::{Assignment, Typing};
+use self::person::Person;
 use anyhow::{Context, Result, bail};
 use plaintool_catalog::Tool;
 use plaintool_client::Error;
 use plaintool_report::{Diagnostic, Severity, Style};
+use plaintool_schema::{Resolver, Schema};
 use plaintool_standard::Effect;
 use serde_json::{Map, Value, json};
 
-use self::arguments::{Assignment, Typing};
-use self::person::Person;
 use super::list::unknown_tool;
-use crate::schema::Schema;
 use crate::target::TargetOptions;
 use crate::{Status, describe, failure, output};
 
@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<Status> {
     let arguments = arguments::build(
         given,
         &assignments,
-        Schema::new(tool.input_schema()),
+        Schema::new(&Resolver::new(tool.input_schema())),
         typing,
     )?;
 

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use plaintool_catalog::Tool;
 use plaintool_client::{Answer, Progress, Question, User};
 use plaintool_report::escape;
+use plaintool_schema::{Resolver, Schema};
 use plaintool_standard::Effect;
 use serde_json::{Map, Value};
 
 use super::arguments::{self, Assignment, Typing};
 use crate::describe;
 use crate::output::{eprint, remark};
-use crate::schema::Schema;
 
 const PROGRESS_COLUMNS: usize = 78;
 /// How often progress is written where lines cannot be redrawn, as in a CI log.
@@ -119,7 +119,8 @@ impl User for Person<'_> {
                 escape::terminal_block(question.message.trim_end())
             ));
         }
-        let form = Schema::new(&question.schema);
+        let resolver = Resolver::new(&question.schema);
+        let form = Schema::new(&resolver);
         let fields: Vec<_> = form.properties().collect();
         let is_answered = fields
             .iter()

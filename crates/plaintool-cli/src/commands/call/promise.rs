@@ -1,8 +1,9 @@
 //! Holds a result to its tool's output schema, as the official clients do.
 
-use plaintool_catalog::{Tool, reference};
+use plaintool_catalog::Tool;
 use plaintool_client::ToolResult;
 use plaintool_report::{Diagnostic, Severity, shorten};
+use plaintool_schema::multiplies;
 use serde_json::Value;
 
 const MOST_MISMATCHES: usize = 10;
@@ -11,7 +12,7 @@ const MISMATCH_CHARACTERS: usize = 300;
 /// An error if a result that reports success is not as promised, or a warning if that is unknown.
 pub fn check(tool: &Tool, result: &ToolResult) -> Option<(Severity, Diagnostic)> {
     let schema = tool.output_schema().filter(|_| !result.is_error())?;
-    if reference::multiplies(schema) {
+    if multiplies(schema) {
         let message = "the result was not checked, since the output schema's `$ref`s multiply";
         return Some((
             Severity::Warning,

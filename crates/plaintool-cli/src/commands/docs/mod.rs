@@ -9,9 +9,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use plaintool_catalog::Redactor;
 use plaintool_client::hosts::{Connection, Entry, Host, Server, Template};
 use plaintool_report::{Diagnostic, escape};
+use plaintool_secrets::Redactor;
 
 use self::progress::Tally;
 use crate::target::{DataSource, Resolved, Target};
@@ -100,7 +100,12 @@ pub fn run(args: Args) -> Result<Status> {
 
 /// The files hold no date, version or path of this machine, so only a change to the server changes them.
 fn render(target: &Resolved) -> Result<[(&'static str, String); 3]> {
-    let catalog = Redactor::default().catalog(target.fetch_catalog()?);
+    let mut catalog = target.fetch_catalog()?;
+    let mut redactor = Redactor::default();
+    catalog.instructions = (catalog.instructions).map(|text| redactor.text(&text).into_owned());
+    for tool in &mut catalog.tools {
+        *tool = redactor.json(tool.json().clone()).into();
+    }
     let file_name = target
         .saved_path()
         .and_then(Path::file_stem)

@@ -5,12 +5,12 @@ use plaintool_report::count;
 use plaintool_report::escape::{
     markdown, markdown_block, markdown_cell_code, markdown_code, markdown_prose as prose,
 };
+use plaintool_schema::{Resolver, Schema};
 use plaintool_standard::{Description, Effect, Part};
 
 use super::markdown::{names, paragraphs, table};
 use crate::describe;
 use crate::parameters::parameters;
-use crate::schema::Schema;
 use crate::target::DataSource;
 
 pub fn page(name: &str, catalog: &Catalog, sources: &[DataSource], config: Option<&str>) -> String {
@@ -105,9 +105,10 @@ fn tool_row(tool: &Tool) -> Vec<String> {
 }
 
 fn output_fields(tool: &Tool) -> String {
-    let Some(schema) = tool.output_schema().map(Schema::new) else {
+    let Some(resolver) = tool.output_schema().map(Resolver::new) else {
         return "Not stated".to_owned();
     };
+    let schema = Schema::new(&resolver);
     match names(schema.properties().map(|(name, _)| name.as_str())) {
         fields if fields.is_empty() => markdown(&schema.type_name()),
         fields => fields,

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use plaintool::{Error, ErrorType, Result};
-use plaintool_catalog::surrogates;
 use plaintool_http::header::{ACCEPT, HeaderMap};
 use plaintool_http::{Body, Failure, Response, StatusCode, Url};
+use plaintool_schema::surrogates;
 use serde_json::Value;
 
 use super::document::Document;

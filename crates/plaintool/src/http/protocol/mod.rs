@@ -161,7 +161,8 @@ impl Protocol {
     ) -> Result<Response, Refusal> {
         // Whether the message is well-formed is for rmcp to judge.
         let mut message: Value =
-            serde_json::from_slice(&crate::surrogates::mend(&body)).unwrap_or_default();
+            serde_json::from_slice(&plaintool_schema::surrogates::mend_bytes(&body))
+                .unwrap_or_default();
         wire::drop_null_params(&mut message);
         let is_listen = message["method"] == "subscriptions/listen";
         if is_listen && let Err(error) = self.narrow_subscriptions(&mut message, &caller).await {

@@ -1,29 +1,9 @@
-//! Lays one schema on another, and joins alternatives.
+//! Joins alternatives.
 
+use plaintool_schema::merged;
 use serde_json::{Map, Value};
 
 use super::{Object, marker};
-
-/// `base` with `over` laid on it. The fields of both are kept.
-pub(super) fn merged(mut base: Object, over: Object) -> Object {
-    for (keyword, value) in over {
-        match (keyword.as_str(), base.get_mut(&keyword), value) {
-            ("properties", Some(Value::Object(fields)), Value::Object(more)) => {
-                let later = std::mem::replace(fields, more);
-                for (name, field) in later {
-                    fields.entry(name).or_insert(field);
-                }
-            }
-            ("required", Some(Value::Array(names)), Value::Array(mut more)) => {
-                names.retain(|name| !more.contains(name));
-                more.append(names);
-                *names = more;
-            }
-            (_, _, value) => drop(base.insert(keyword, value)),
-        }
-    }
-    base
-}
 
 /// serde gives a variant's data a key of its own, on which no doc comment can be written. The
 /// variant's goes there.

@@ -3,11 +3,11 @@
 mod combine;
 mod respell;
 
-use percent_encoding::percent_decode_str;
+use plaintool_schema::{Resolver, merged};
 use serde_json::{Map, Value, json};
 
 use super::{bounds, marker};
-use combine::{joined, merged, with_content_described};
+use combine::{joined, with_content_described};
 use respell::{remove_null, respell};
 
 type Object = Map<String, Value>;
@@ -42,8 +42,9 @@ const KEPT: [&str; 22] = [
 ];
 
 /// Keywords that constrain nothing, or nothing that the kept ones do not.
-const DROPPED: [&str; 12] = [
+const DROPPED: [&str; 13] = [
     "$schema",
+    "$anchor",
     "$id",
     "$comment",
     "$defs",
@@ -70,8 +71,10 @@ pub(crate) enum Direction {
 
 /// The portable form of `root`, or why it has none.
 pub(crate) fn portable(root: &Value, direction: Direction) -> Result<Value, String> {
+    // The parts are copied as they are rewritten, and so lose their place in the whole.
+    let root = Resolver::new(root).with_plain_references(root);
     let mut rewriter = Rewriter {
-        root,
+        resolver: Resolver::new(&root),
         direction,
         enclosing: vec!["#".into()],
         recurring: Vec::new(),
@@ -93,7 +96,7 @@ pub(crate) fn portable(root: &Value, direction: Direction) -> Result<Value, Stri
 }
 
 struct Rewriter<'a> {
-    root: &'a Value,
+    resolver: Resolver<'a>,
     direction: Direction,
     /// The references being inlined.
     enclosing: Vec<String>,
@@ -185,10 +188,8 @@ impl<'a> Rewriter<'a> {
     }
 
     fn target(&self, reference: &str) -> Result<&'a Value, String> {
-        let fragment = reference.strip_prefix('#');
-        fragment
-            .and_then(|fragment| percent_decode_str(fragment).decode_utf8().ok())
-            .and_then(|pointer| self.root.pointer(&pointer))
+        self.resolver
+            .target(reference)
             .ok_or_else(|| format!("it refers to `{reference}`, which is not inside it"))
     }
 

@@ -140,10 +140,12 @@ impl Forwarder {
 }
 
 fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
-    let mut message: Value =
-        serde_json::from_slice(&crate::surrogates::mend(line)).map_err(|error| {
-            ErrorData::parse_error(format!("The message is not valid JSON: {error}."), None)
-        })?;
+    let mut message: Value = serde_json::from_slice(&plaintool_schema::surrogates::mend_bytes(
+        line,
+    ))
+    .map_err(|error| {
+        ErrorData::parse_error(format!("The message is not valid JSON: {error}."), None)
+    })?;
     if message.is_array() {
         return Err(ErrorData::invalid_request(
             "Batches are not supported; send one message on each line.",

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use plaintool_secrets as secrets;
+use serde_json::Value;
 
-use crate::{Catalog, Json, Tool};
+use crate::text::{in_prose, is_secret_default};
 
 /// Puts `[credential N]` in the place of each credential.
 ///
@@ -17,17 +17,8 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    /// The catalog, with its instructions and tools redacted.
-    pub fn catalog(&mut self, mut catalog: Catalog) -> Catalog {
-        catalog.instructions = (catalog.instructions).map(|text| self.text(&text).into_owned());
-        for tool in &mut catalog.tools {
-            *tool = Tool::from(self.json(tool.tree().clone()));
-        }
-        catalog
-    }
-
     /// A tool or a part of one, with every string in it redacted.
-    pub fn json(&mut self, mut tree: Json) -> Json {
+    pub fn json(&mut self, mut tree: Value) -> Value {
         self.redact(&mut tree, "");
         tree
     }
@@ -35,7 +26,7 @@ impl Redactor {
     /// The text, redacted.
     pub fn text<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
         let mut redacted = Cow::Borrowed(text);
-        for bytes in secrets::in_prose(text).into_iter().rev() {
+        for bytes in in_prose(text).into_iter().rev() {
             let mark = self.mark(&text[bytes.clone()]);
             redacted.to_mut().replace_range(bytes, &mark);
         }
@@ -49,19 +40,19 @@ impl Redactor {
     }
 
     /// `name` is the key that the node stands under.
-    fn redact(&mut self, node: &mut Json, name: &str) {
+    fn redact(&mut self, node: &mut Value, name: &str) {
         if let Some(secret) = secret_default(node, name) {
             let mark = self.mark(secret);
-            node.set("default", mark.as_str().into());
+            node["default"] = mark.into();
         }
         match node {
-            Json::String(text) => {
+            Value::String(text) => {
                 if let Cow::Owned(redacted) = self.text(text) {
-                    *text = redacted.into();
+                    *text = redacted;
                 }
             }
-            Json::Array(items) => items.iter_mut().for_each(|item| self.redact(item, "")),
-            Json::Object(members) => {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.redact(item, "")),
+            Value::Object(members) => {
                 (members.iter_mut()).for_each(|(key, value)| self.redact(value, key))
             }
             _ => {}
@@ -69,9 +60,9 @@ impl Redactor {
     }
 }
 
-fn secret_default<'a>(schema: &'a Json, name: &str) -> Option<&'a str> {
-    let default = schema
-        .text("default")
+fn secret_default<'a>(schema: &'a Value, name: &str) -> Option<&'a str> {
+    let default = schema["default"]
+        .as_str()
         .filter(|_| schema.get("enum").is_none())?;
-    secrets::is_secret_default(name, default).then_some(default)
+    is_secret_default(name, default).then_some(default)
 }

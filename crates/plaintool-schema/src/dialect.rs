@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
-use crate::Json;
+use serde_json::Value;
+
+use crate::ValueExt;
 use crate::keywords::{Holds, Path, holds};
 
 /// A published version of JSON Schema, oldest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Dialect {
     /// Draft-04.
     Draft4,
@@ -24,7 +27,7 @@ use Dialect::{Draft4, Draft6, Draft7, Draft2019, Draft2020};
 
 impl Dialect {
     /// The dialect of a whole schema. `None` if its `$schema` names one that is not known here.
-    pub fn of(schema: &Json) -> Option<Dialect> {
+    pub fn of(schema: &Value) -> Option<Dialect> {
         let Some(url) = schema.text("$schema") else {
             return Some(Draft2020);
         };
@@ -47,13 +50,13 @@ impl Dialect {
     }
 
     /// What a keyword's value should have been, when this dialect's meta-schema refuses it.
-    pub fn expectation(self, keyword: &str, value: &Json) -> Option<&'static str> {
+    pub fn expectation(self, keyword: &str, value: &Value) -> Option<&'static str> {
         let list = value.items();
         let is_schema =
-            |value: &Json| value.is_object() || (self > Draft4 && value.as_bool().is_some());
+            |value: &Value| value.is_object() || (self > Draft4 && value.as_bool().is_some());
         let are_schemas = || !list.is_empty() && list.iter().all(is_schema);
-        let are_names = |value: &Json| matches!(value, Json::Array(names) if are_distinct_strings(names) && (self > Draft4 || !names.is_empty()));
-        let each_member = |is_valid: &dyn Fn(&Json) -> bool| {
+        let are_names = |value: &Value| matches!(value, Value::Array(names) if are_distinct_strings(names) && (self > Draft4 || !names.is_empty()));
+        let each_member = |is_valid: &dyn Fn(&Value) -> bool| {
             value.is_object() && value.members().iter().all(|(_, child)| is_valid(child))
         };
         let (valid, expected) = match keyword {
@@ -87,16 +90,11 @@ impl Dialect {
                 "a list of distinct property names, on the enclosing object",
             ),
             "enum" if self == Draft4 => (
-                matches!(value, Json::Array(_))
-                    && list
-                        .iter()
-                        .map(Json::to_value)
-                        .collect::<HashSet<_>>()
-                        .len()
-                        == list.len(),
+                matches!(value, Value::Array(_))
+                    && list.iter().collect::<HashSet<_>>().len() == list.len(),
                 "a list of distinct values",
             ),
-            "enum" | "examples" => (matches!(value, Json::Array(_)), "a list"),
+            "enum" | "examples" => (matches!(value, Value::Array(_)), "a list"),
             "anyOf" | "oneOf" | "allOf" | "prefixItems" => {
                 (are_schemas(), "a list of one or more schemas")
             }
@@ -167,18 +165,18 @@ impl Dialect {
     }
 }
 
-fn is_type(value: &Json) -> bool {
+fn is_type(value: &Value) -> bool {
     matches!(
         value.as_str(),
         Some("string" | "object" | "integer" | "number" | "boolean" | "array" | "null")
     )
 }
 
-fn are_distinct_strings(list: &[Json]) -> bool {
+fn are_distinct_strings(list: &[Value]) -> bool {
     if let [only] = list {
         return only.as_str().is_some();
     }
-    let mut names: Vec<&str> = list.iter().filter_map(Json::as_str).collect();
+    let mut names: Vec<&str> = list.iter().filter_map(Value::as_str).collect();
     names.sort_unstable();
     names.dedup();
     names.len() == list.len()

@@ -4,8 +4,10 @@
 use std::collections::HashSet;
 use std::ptr;
 
-use plaintool_catalog::reference;
 use serde_json::Value;
+
+use crate::keywords::constants;
+use crate::{Resolver, type_of};
 
 /// Lists of lists are named to this depth. A list may hold itself.
 const DEEPEST_LIST: usize = 8;
@@ -13,13 +15,17 @@ const DEEPEST_LIST: usize = 8;
 /// A schema, with the whole that its references point into.
 #[derive(Clone, Copy)]
 pub struct Schema<'a> {
-    root: &'a Value,
+    resolver: Option<&'a Resolver<'a>>,
     node: &'a Value,
 }
 
 impl<'a> Schema<'a> {
-    pub fn new(root: &'a Value) -> Self {
-        Self { root, node: root }
+    /// The whole of the resolver's schema.
+    pub fn new(resolver: &'a Resolver<'a>) -> Self {
+        Self {
+            resolver: Some(resolver),
+            node: resolver.root,
+        }
     }
 
     /// Another schema of the same whole.
@@ -29,8 +35,10 @@ impl<'a> Schema<'a> {
 
     /// The same schema, with references that lead nowhere.
     pub fn unresolved(self) -> Self {
-        let root = &Value::Null;
-        Self { root, ..self }
+        Self {
+            resolver: None,
+            ..self
+        }
     }
 
     /// The schema and, at any depth, its targets, alternatives and parts, each once.
@@ -46,8 +54,7 @@ impl<'a> Schema<'a> {
             found.push(node);
             let lists = keywords.iter().filter_map(|key| node[key].as_array());
             pending.extend(lists.flatten().rev());
-            if let Some(pointer) = node["$ref"].as_str()
-                && let Some(target) = reference::resolve(self.root, pointer)
+            if let Some(target) = self.resolver.and_then(|resolver| resolver.follow(node))
                 && followed.insert(ptr::from_ref(target))
             {
                 pending.push(target);
@@ -73,6 +80,13 @@ impl<'a> Schema<'a> {
             .map(move |(name, node)| (name, self.at(node)))
     }
 
+    /// A property's schema in the first branch that has it, which allows anything when none does.
+    pub fn property(self, name: &str) -> Self {
+        let mut branches = self.branches().into_iter();
+        let found = branches.find_map(|branch| branch["properties"].get(name));
+        self.at(found.unwrap_or(&Value::Null))
+    }
+
     /// The properties that it requires, whichever alternative is taken.
     pub fn required(self) -> HashSet<&'a str> {
         let parts = self.reach(&["allOf"]).into_iter();
@@ -89,10 +103,7 @@ impl<'a> Schema<'a> {
 
     /// The only values that it allows; none when it lists none.
     fn choices(self) -> impl Iterator<Item = &'a Value> {
-        self.branches().into_iter().flat_map(|branch| {
-            let listed = branch["enum"].as_array().map_or(&[][..], Vec::as_slice);
-            listed.iter().chain(branch.get("const"))
-        })
+        self.branches().into_iter().flat_map(constants)
     }
 
     /// The JSON types that it names or implies; empty when it allows any.
@@ -134,18 +145,5 @@ impl<'a> Schema<'a> {
             return self.node["$ref"].as_str().unwrap_or("any").to_owned();
         }
         names.join(" | ")
-    }
-}
-
-/// The JSON type of a value.
-pub fn type_of(value: &Value) -> &str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "boolean",
-        Value::Number(number) if number.is_f64() => "number",
-        Value::Number(_) => "integer",
-        Value::String(_) => "string",
-        Value::Array(_) => "array",
-        Value::Object(_) => "object",
     }
 }

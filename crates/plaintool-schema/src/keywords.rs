@@ -1,7 +1,9 @@
 //! JSON Schema's keywords: which hold other schemas, and how to visit those.
 
-use crate::Json;
-use crate::reference::escape;
+use serde_json::Value;
+
+use crate::ValueExt;
+use crate::pointer::escape;
 
 /// What a keyword's value is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,10 +105,10 @@ impl<'a> Path<'a> {
 }
 
 /// Visits a schema and each schema written inside it, once, without following references.
-pub fn walk<'j>(schema: &'j Json, path: &Path<'_>, visit: &mut impl FnMut(&'j Json, &Path<'_>)) {
+pub fn walk<'j>(schema: &'j Value, path: &Path<'_>, visit: &mut impl FnMut(&'j Value, &Path<'_>)) {
     visit(schema, path);
     for (keyword, value) in schema.members() {
-        if !matches!(value, Json::Object(_) | Json::Array(_) | Json::Bool(_)) {
+        if !matches!(value, Value::Object(_) | Value::Array(_) | Value::Bool(_)) {
             continue;
         }
         let at = |key| Path {
@@ -121,7 +123,7 @@ pub fn walk<'j>(schema: &'j Json, path: &Path<'_>, visit: &mut impl FnMut(&'j Js
                     walk(child, &at(Key::Name(name)), visit);
                 }
             }
-            (Holds::Schemas, Json::Array(list)) => {
+            (Holds::Schemas, Value::Array(list)) => {
                 for (index, child) in list.iter().enumerate() {
                     walk(child, &at(Key::Index(index)), visit);
                 }
@@ -132,19 +134,19 @@ pub fn walk<'j>(schema: &'j Json, path: &Path<'_>, visit: &mut impl FnMut(&'j Js
 }
 
 /// Changes a schema, then each schema left inside it. `change` is also given the depth.
-pub fn rewrite(schema: &mut Json, depth: usize, change: &mut impl FnMut(&mut Json, usize)) {
+pub fn rewrite(schema: &mut Value, depth: usize, change: &mut impl FnMut(&mut Value, usize)) {
     change(schema, depth);
-    let Json::Object(members) = schema else {
+    let Value::Object(members) = schema else {
         return;
     };
     for (keyword, value) in members {
         let mut descend = |child| rewrite(child, depth + 1, change);
         match (holds(keyword), value) {
-            (Holds::Named | Holds::Definitions, Json::Object(named)) => {
-                named.iter_mut().for_each(|(_, child)| descend(child));
+            (Holds::Named | Holds::Definitions, Value::Object(named)) => {
+                named.values_mut().for_each(descend);
             }
-            (Holds::Schemas, Json::Array(list)) => list.iter_mut().for_each(descend),
-            (Holds::Schemas, child @ Json::Object(_)) => descend(child),
+            (Holds::Schemas, Value::Array(list)) => list.iter_mut().for_each(descend),
+            (Holds::Schemas, child @ Value::Object(_)) => descend(child),
             _ => {}
         }
     }
@@ -152,28 +154,27 @@ pub fn rewrite(schema: &mut Json, depth: usize, change: &mut impl FnMut(&mut Jso
 
 /// Whether a schema's `type` is, or lists, this one.
 #[inline]
-pub fn has_type(schema: &Json, name: &str) -> bool {
+pub fn has_type(schema: &Value, name: &str) -> bool {
     match schema.get("type") {
-        Some(Json::String(only)) => only.as_str() == name,
-        Some(Json::Array(names)) => names.iter().any(|each| each.as_str() == Some(name)),
+        Some(Value::String(only)) => only.as_str() == name,
+        Some(Value::Array(names)) => names.iter().any(|each| each.as_str() == Some(name)),
         _ => false,
     }
 }
 
+/// The values that a schema lists, in `enum` and `const`.
+pub fn constants(schema: &Value) -> impl Iterator<Item = &Value> {
+    schema["enum"].items().iter().chain(schema.get("const"))
+}
+
 /// The names in a schema's `required` that its `properties` lack. None if it has no `properties`.
-pub fn undefined_required(schema: &Json) -> Vec<&str> {
+pub fn undefined_required(schema: &Value) -> Vec<&str> {
     let (Some(required), Some(properties)) = (schema.get("required"), schema.get("properties"))
     else {
         return Vec::new();
     };
-    let mut defined: Vec<&str> = properties
-        .members()
-        .iter()
-        .map(|(name, _)| name.as_str())
-        .collect();
-    defined.sort_unstable();
-    let required = required.items().iter().filter_map(Json::as_str);
+    let required = required.items().iter().filter_map(Value::as_str);
     required
-        .filter(|name| defined.binary_search(name).is_err())
+        .filter(|name| properties.get(name).is_none())
         .collect()
 }

@@ -1,0 +1,4 @@
+//! Tests of the schema reader through its public API.
+
+mod json;
+mod references;
