@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 
 use serde_json::Value;
 
-use crate::keywords::{Holds, holds};
-use crate::{Resolver, ValueExt};
+use crate::keywords::{Holds, applies_in_place, holds};
+use crate::{Resolver, ValueExt, any_member};
 
 /// A schema whose references expand to more schemas than this [`multiplies`]. Real input schemas reach a few thousand.
 pub const MAX_INLINED_SCHEMAS: usize = 100_000;
@@ -33,13 +33,6 @@ pub struct Cycle<'a> {
     pub is_empty: bool,
 }
 
-impl<'a> Expansion<'a> {
-    /// Measures the resolver's schema.
-    pub fn of(resolver: &Resolver<'a>) -> Self {
-        expand(resolver)
-    }
-}
-
 /// Whether a schema's references multiply, so that a validator would be busy with it for ever.
 pub fn multiplies(root: &Value) -> bool {
     has_references(root) && {
@@ -50,14 +43,8 @@ pub fn multiplies(root: &Value) -> bool {
 
 /// Whether a reference of any kind occurs anywhere in a schema.
 pub fn has_references(schema: &Value) -> bool {
-    match schema {
-        Value::Array(items) => items.iter().any(has_references),
-        Value::Object(members) => members.iter().any(|(key, value)| {
-            matches!(key.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef")
-                || has_references(value)
-        }),
-        _ => false,
-    }
+    let keywords = ["$ref", "$dynamicRef", "$recursiveRef"];
+    any_member(schema, &|key, _| keywords.contains(&key))
 }
 
 enum State {
@@ -73,7 +60,8 @@ struct Frame<'a> {
     size: usize,
 }
 
-fn expand<'a>(resolver: &Resolver<'a>) -> Expansion<'a> {
+/// Measures the resolver's schema.
+pub fn expand<'a>(resolver: &Resolver<'a>) -> Expansion<'a> {
     let mut states = HashMap::<*const Value, State>::default();
     let mut closing = None;
     let mut deepest = 0;
@@ -135,20 +123,8 @@ fn children<'a>(
 ) -> Vec<(&'a Value, usize)> {
     let mut children = Vec::new();
     for (keyword, value) in schema.members() {
-        let same_value = matches!(
-            keyword.as_str(),
-            "$ref"
-                | "allOf"
-                | "anyOf"
-                | "oneOf"
-                | "not"
-                | "if"
-                | "then"
-                | "else"
-                | "dependentSchemas"
-                | "dependencies"
-        );
-        let mut add = |child| children.push((child, depth + usize::from(!same_value)));
+        let depth = depth + usize::from(!applies_in_place(keyword));
+        let mut add = |child| children.push((child, depth));
         match (holds(keyword), value) {
             (Holds::Data, _) if keyword == "$ref" => {
                 if let Some(target) = resolver.follow(schema) {

@@ -63,3 +63,9 @@ pub fn type_of(value: &Value) -> &str {
         Value::Object(_) => "object",
     }
 }
+
+/// Whether any object, at any depth, has a member that passes the test.
+pub fn any_member(node: &Value, test: &impl Fn(&str, &Value) -> bool) -> bool {
+    node.items().iter().any(|item| any_member(item, test))
+        || (node.members().iter()).any(|(key, value)| test(key, value) || any_member(value, test))
+}

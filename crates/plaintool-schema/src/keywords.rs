@@ -43,6 +43,12 @@ pub fn holds(keyword: &str) -> Holds {
     }
 }
 
+/// Whether the schemas under this keyword describe the same value, and not a member or an item.
+pub fn applies_in_place(keyword: &str) -> bool {
+    let combines = matches!(keyword, "$ref" | "allOf" | "anyOf" | "oneOf" | "not");
+    combines || ["if", "then", "else", "dependentSchemas", "dependencies"].contains(&keyword)
+}
+
 /// Where a schema stands, as a chain of keys that costs nothing until it is written out.
 #[derive(Debug, Clone, Copy)]
 pub struct Path<'a> {
@@ -152,14 +158,21 @@ pub fn rewrite(schema: &mut Value, depth: usize, change: &mut impl FnMut(&mut Va
     }
 }
 
+/// The names in a schema's `type`.
+pub fn types(schema: &Value) -> impl Iterator<Item = &str> {
+    let declared = &schema["type"];
+    let names = declared.items().iter().chain([declared]);
+    names.filter_map(Value::as_str)
+}
+
 /// Whether a schema's `type` is, or lists, this one.
-#[inline]
 pub fn has_type(schema: &Value, name: &str) -> bool {
-    match schema.get("type") {
-        Some(Value::String(only)) => only.as_str() == name,
-        Some(Value::Array(names)) => names.iter().any(|each| each.as_str() == Some(name)),
-        _ => false,
-    }
+    types(schema).any(|each| each == name)
+}
+
+/// The names in a schema's `required`.
+pub fn required(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["required"].items().iter().filter_map(Value::as_str)
 }
 
 /// The values that a schema lists, in `enum` and `const`.
@@ -169,12 +182,7 @@ pub fn constants(schema: &Value) -> impl Iterator<Item = &Value> {
 
 /// The names in a schema's `required` that its `properties` lack. None if it has no `properties`.
 pub fn undefined_required(schema: &Value) -> Vec<&str> {
-    let (Some(required), Some(properties)) = (schema.get("required"), schema.get("properties"))
-    else {
-        return Vec::new();
-    };
-    let required = required.items().iter().filter_map(Value::as_str);
-    required
-        .filter(|name| properties.get(name).is_none())
-        .collect()
+    let properties = schema.get("properties");
+    let is_undefined = |name: &&str| properties.is_some_and(|all| all.get(name).is_none());
+    required(schema).filter(is_undefined).collect()
 }

@@ -16,8 +16,8 @@ mod view;
 
 pub use definitions::{remove_unused_definitions, unused_definitions};
 pub use dialect::Dialect;
-pub use expansion::{Cycle, Expansion, MAX_INLINED_SCHEMAS, has_references, multiplies};
+pub use expansion::{Cycle, Expansion, MAX_INLINED_SCHEMAS, expand, has_references, multiplies};
 pub use inline::{InlineError, inline, merged};
-pub use json::{ValueExt, type_of};
+pub use json::{ValueExt, any_member, type_of};
 pub use resolver::Resolver;
 pub use view::Schema;

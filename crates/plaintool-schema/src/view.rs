@@ -6,7 +6,7 @@ use std::ptr;
 
 use serde_json::Value;
 
-use crate::keywords::constants;
+use crate::keywords::{constants, required};
 use crate::{Resolver, type_of};
 
 /// Lists of lists are named to this depth. A list may hold itself.
@@ -90,8 +90,7 @@ impl<'a> Schema<'a> {
     /// The properties that it requires, whichever alternative is taken.
     pub fn required(self) -> HashSet<&'a str> {
         let parts = self.reach(&["allOf"]).into_iter();
-        let names = parts.filter_map(|part| part["required"].as_array());
-        names.flatten().filter_map(Value::as_str).collect()
+        parts.flat_map(required).collect()
     }
 
     /// The schema of an array's items, which allows anything when none is given.

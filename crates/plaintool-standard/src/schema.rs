@@ -1,7 +1,7 @@
 //! Reads a [`Draft`] out of a tool's JSON schemas.
 
 use plaintool_schema::ValueExt;
-use plaintool_schema::keywords::constants;
+use plaintool_schema::keywords::{constants, types};
 use serde_json::Value;
 
 use crate::{Draft, Effect, Field, Level, Vocabulary};
@@ -80,17 +80,13 @@ fn vocabulary(schema: &Value) -> Vocabulary {
         let is_leaf = pending.len() == before && constants(schema).next().is_none();
         let extra_keys = schema.get("additionalProperties");
         let is_map = extra_keys.is_some_and(|extra| extra != false);
-        if is_map || (is_leaf && extra_keys.is_none() && may_hold_fields(&schema["type"])) {
+        if is_map || (is_leaf && extra_keys.is_none() && may_hold_fields(schema)) {
             found.complete = false;
         }
     }
     found
 }
 
-fn may_hold_fields(kind: &Value) -> bool {
-    match kind {
-        Value::String(kind) => kind == "object" || kind == "array",
-        Value::Array(kinds) => kinds.iter().any(may_hold_fields),
-        _ => true,
-    }
+fn may_hold_fields(schema: &Value) -> bool {
+    types(schema).next().is_none() || types(schema).any(|name| matches!(name, "object" | "array"))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use plaintool_schema::keywords::required;
 use plaintool_schema::{Resolver, ValueExt};
 use serde_json::{Value, json};
 
@@ -54,23 +55,15 @@ pub(super) fn flatten(schema: &mut Value) -> String {
 
 fn branches<'a>(root: &'a Value, keyword: &str) -> Vec<&'a Value> {
     let target = |branch: &Value| Resolver::new(root).target(branch.text("$ref")?);
-    let list = root.get(keyword).map(Value::items).unwrap_or_default();
+    let list = root[keyword].items();
     list.iter()
         .map(|branch| target(branch).unwrap_or(branch))
         .collect()
 }
 
 fn properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    let members = schema
-        .get("properties")
-        .into_iter()
-        .flat_map(Value::members);
+    let members = schema["properties"].members().iter();
     members.map(|(name, property)| (name.as_str(), property))
-}
-
-fn required(schema: &Value) -> impl Iterator<Item = &str> {
-    let names = schema.get("required").into_iter().flat_map(Value::items);
-    names.filter_map(Value::as_str)
 }
 
 /// A property that always applies keeps its first schema. Otherwise it may have any branch's.
@@ -121,12 +114,7 @@ fn merged_required(certain: &[&Value], choices: &[&Value]) -> Value {
         .flat_map(required)
         .chain(in_every_choice);
     let mut seen = HashSet::new();
-    Value::Array(
-        names
-            .filter(|name| seen.insert(*name))
-            .map(Value::from)
-            .collect(),
-    )
+    names.filter(|name| seen.insert(*name)).collect()
 }
 
 /// The names that stand for a branch, such as `(a, b)`.

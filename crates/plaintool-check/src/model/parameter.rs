@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 use plaintool_schema::ValueExt;
-use plaintool_schema::keywords::has_type;
+use plaintool_schema::keywords::{has_type, required, types};
 use plaintool_schema::pointer::escape;
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ pub struct Parameter<'a> {
     /// The schemas that `schema` merely wraps, outermost first, with their pointers.
     wrapped: Vec<(&'a Value, String)>,
     /// The keywords that most rules ask for, read once.
-    types: Types,
+    types: Vec<&'a str>,
     default: Option<&'a Value>,
     choices: Option<&'a [Value]>,
     pub required: bool,
@@ -36,22 +36,6 @@ pub struct Parameter<'a> {
     pub description: &'a str,
     /// The tool's description, and the bytes of it that document this parameter.
     pub(super) documented: Option<(&'a str, Range<usize>)>,
-}
-
-/// A set of JSON Schema's types.
-#[derive(Clone, Copy, Default)]
-struct Types(u8);
-
-impl Types {
-    #[inline]
-    fn named(name: &str) -> Types {
-        let all = ["string", "object", "integer", "boolean", "array", "number"];
-        Types(
-            all.iter()
-                .position(|each| *each == name)
-                .map_or(0, |bit| 1 << bit),
-        )
-    }
 }
 
 impl<'a> Parameter<'a> {
@@ -71,7 +55,7 @@ impl<'a> Parameter<'a> {
             pointer,
             schema,
             wrapped,
-            types: Types::default(),
+            types: Vec::new(),
             default: None,
             choices: None,
             required: false,
@@ -89,11 +73,10 @@ impl<'a> Parameter<'a> {
             .filter(|value| !matches!(value, Value::Null));
         let only = || parameter.get("const").map(std::slice::from_ref);
         parameter.choices = parameter.get("enum").map(Value::items).or_else(only);
-        let declared = parameter.layers().filter_map(|(node, _)| node.get("type"));
-        let names = declared
-            .flat_map(|kind| kind.items().iter().chain([kind]))
-            .filter_map(Value::as_str);
-        parameter.types = Types(names.fold(0, |bits, name| bits | Types::named(name).0));
+        parameter.types = parameter
+            .layers()
+            .flat_map(|(node, _)| types(node))
+            .collect();
         parameter
     }
 
@@ -129,7 +112,7 @@ impl<'a> Parameter<'a> {
     /// Whether it is declared to take this type.
     #[inline]
     pub fn is(&self, kind: &str) -> bool {
-        self.types.0 & Types::named(kind).0 != 0
+        self.types.contains(&kind)
     }
 
     pub fn is_numeric(&self) -> bool {
@@ -258,14 +241,12 @@ pub(super) fn collect<'a>(resolver: &Resolver<'a>) -> Vec<Parameter<'a>> {
         for (keyword, value) in schema.members() {
             match (keyword.as_str(), value) {
                 ("properties", _) => {
-                    let listed = schema.get("required").map(Value::items).unwrap_or_default();
-                    let mut required: Vec<&str> = listed.iter().filter_map(Value::as_str).collect();
-                    required.sort_unstable();
+                    let required: HashSet<&str> = required(schema).collect();
                     for (name, property) in value.members() {
                         let at = [&pointer, "/properties/", &escape(name)].concat();
                         descend(property, &|| at.clone(), Some(parameters.len()), false);
                         let mut parameter = Parameter {
-                            required: required.binary_search(&name.as_str()).is_ok(),
+                            required: required.contains(name.as_str()),
                             in_union,
                             parent,
                             ..Parameter::new(name, property, at, resolver)

@@ -1,5 +1,5 @@
-use plaintool_schema::keywords::{Path, undefined_required, walk};
-use plaintool_schema::{Dialect, ValueExt};
+use plaintool_schema::keywords::{Path, applies_in_place, undefined_required, walk};
+use plaintool_schema::{Dialect, ValueExt, type_of};
 use serde_json::Value;
 
 use super::{Check, Definition};
@@ -184,31 +184,12 @@ pub(super) fn refusal(
 }
 
 fn can_be(schema: &Value, value: &Value) -> bool {
-    matches!(
-        (schema.text("type"), value),
-        (None, _)
-            | (Some("string"), Value::String(_))
-            | (Some("integer" | "number"), Value::Number(_))
-            | (Some("boolean"), Value::Bool(_))
-            | (Some("array"), Value::Array(_))
-            | (Some("object"), Value::Object(_))
-            | (Some("null"), Value::Null)
-    )
+    schema.text("type").is_none_or(|name| {
+        name == type_of(value) || (value.is_number() && matches!(name, "integer" | "number"))
+    })
 }
 
 fn takes_fields_from_elsewhere(node: &Value, path: &Path<'_>) -> bool {
-    matches!(
-        path.keyword(),
-        "allOf"
-            | "anyOf"
-            | "oneOf"
-            | "if"
-            | "then"
-            | "else"
-            | "not"
-            | "dependentSchemas"
-            | "dependencies"
-    ) || ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"]
-        .iter()
-        .any(|keyword| node.get(keyword).is_some())
+    let sources = ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"];
+    applies_in_place(path.keyword()) || sources.iter().any(|keyword| node.get(keyword).is_some())
 }

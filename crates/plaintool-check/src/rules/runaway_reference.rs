@@ -1,4 +1,4 @@
-use plaintool_schema::{Cycle, Expansion, MAX_INLINED_SCHEMAS};
+use plaintool_schema::{Cycle, Expansion, MAX_INLINED_SCHEMAS, expand};
 
 use super::{Check, Definition};
 use crate::Finding;
@@ -21,7 +21,7 @@ pub const RULE: Definition = Definition {
 
 fn check(_: &Server<'_>, tool: &Subject<'_>, findings: &mut Vec<Finding>) {
     for schema in tool.schemas().filter(|_| tool.has_references) {
-        let Expansion { size, cycle, .. } = Expansion::of(schema);
+        let Expansion { size, cycle, .. } = expand(schema);
         findings.extend(match cycle {
             Some(Cycle {
                 reference,

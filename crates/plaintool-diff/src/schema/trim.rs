@@ -3,7 +3,7 @@
 //! Most edits touch one parameter of many, and everything after this costs by the size of the schemas.
 
 use foldhash::HashSet;
-use plaintool_schema::{ValueExt, remove_unused_definitions};
+use plaintool_schema::{ValueExt, any_member, keywords, remove_unused_definitions};
 use serde_json::Value;
 
 use super::witness::OTHER_KEY;
@@ -30,10 +30,7 @@ pub(super) fn to_what_differs(schemas: [&Value; 2]) -> [Value; 2] {
     let [old, new] = schemas;
     let same_definitions =
         (["$defs", "definitions"].iter()).all(|table| old.get(table) == new.get(table));
-    let required: HashSet<&str> = (schemas.iter())
-        .flat_map(|schema| schema["required"].items())
-        .filter_map(Value::as_str)
-        .collect();
+    let required: HashSet<&str> = schemas.into_iter().flat_map(keywords::required).collect();
     let [before, after] = schemas.map(|schema| schema["properties"].members());
     let is_idle = |(name, schema): &(&String, &Value)| {
         after.get(*name) == Some(schema)
@@ -77,9 +74,4 @@ fn is_plain(schema: &Value) -> bool {
     schema.is_object()
         && (schema.members().iter()).all(|(keyword, _)| PLAIN_KEYWORDS.contains(&keyword.as_str()))
         && !any_member(schema, &leads_elsewhere)
-}
-
-fn any_member(node: &Value, test: &impl Fn(&str, &Value) -> bool) -> bool {
-    node.items().iter().any(|item| any_member(item, test))
-        || (node.members().iter()).any(|(key, value)| test(key, value) || any_member(value, test))
 }

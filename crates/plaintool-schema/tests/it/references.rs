@@ -1,4 +1,4 @@
-use plaintool_schema::{Expansion, InlineError, Resolver, inline, multiplies, unused_definitions};
+use plaintool_schema::{InlineError, Resolver, expand, inline, multiplies, unused_definitions};
 use serde_json::{Map, json};
 
 #[test]
@@ -85,7 +85,7 @@ fn a_long_ring_of_types_is_measured_once() {
     let link = |at: usize| json!({"items": {"$ref": format!("#/$defs/a%20{}", (at + 1) % 5_000)}});
     let ring: Map<_, _> = (0..5_000).map(|at| (format!("a {at}"), link(at))).collect();
     let schema = json!({"$ref": "#/$defs/a%200", "$defs": ring});
-    let expansion = Expansion::of(&Resolver::at(&schema, "/inputSchema"));
+    let expansion = expand(&Resolver::at(&schema, "/inputSchema"));
     assert_eq!(expansion.size, 10_001);
     let cycle = expansion.cycle.unwrap();
     assert_eq!(cycle.pointer, "/inputSchema/$defs/a 0");

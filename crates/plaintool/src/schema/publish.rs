@@ -1,5 +1,6 @@
 //! Makes a portable schema into the one that clients see.
 
+use plaintool_schema::keywords::rewrite;
 use plaintool_standard::as_sent;
 use serde_json::Value;
 
@@ -8,11 +9,11 @@ use super::{Direction, marker, phrases};
 /// Tidies the descriptions and removes the markers. On an input, each description also gains
 /// the default and the bounds, since some clients drop those keywords before the model sees them.
 pub(crate) fn publish(mut schema: Value, direction: Direction) -> Value {
-    rewrite(&mut schema, direction);
+    rewrite(&mut schema, 0, &mut |node, _| tidy(node, direction));
     schema
 }
 
-fn rewrite(schema: &mut Value, direction: Direction) {
+fn tidy(schema: &mut Value, direction: Direction) {
     let written = as_sent(schema["description"].as_str().unwrap_or_default());
     let mut notes = if direction == Direction::Output {
         Vec::new()
@@ -37,19 +38,6 @@ fn rewrite(schema: &mut Value, direction: Direction) {
         description => schema.insert("description".into(), description.into()),
     };
     schema.retain(|keyword, _| !keyword.starts_with(marker::PREFIX));
-
-    for (keyword, value) in schema {
-        match (keyword.as_str(), value) {
-            ("properties", Value::Object(fields)) => fields
-                .values_mut()
-                .for_each(|field| rewrite(field, direction)),
-            ("anyOf", Value::Array(branches)) => branches
-                .iter_mut()
-                .for_each(|branch| rewrite(branch, direction)),
-            ("items" | "additionalProperties", child) => rewrite(child, direction),
-            _ => {}
-        }
-    }
 }
 
 fn input_notes(schema: &Value, written: &str) -> Vec<String> {
