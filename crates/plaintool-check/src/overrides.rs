@@ -6,6 +6,9 @@ use wildmatch::WildMatch;
 
 use crate::{Finding, Rule, Severity, UnknownRule};
 
+/// Rules of earlier releases. A script may still name one, which then selects nothing.
+const RETIRED: [&str; 1] = ["input-data-line"];
+
 /// A rule, and the tools that it is meant for: `RULE` or `RULE:TOOL`, where `*` in `TOOL` matches
 /// any characters.
 #[derive(Debug, Clone)]
@@ -21,8 +24,12 @@ impl FromStr for Selector {
         let (rule, tools) = text
             .split_once(':')
             .map_or((text, None), |(rule, tools)| (rule, Some(tools)));
+        let rule = match RETIRED.into_iter().find(|id| *id == rule.trim()) {
+            Some(retired) => retired,
+            None => Rule::named(rule.trim())?.id(),
+        };
         Ok(Selector {
-            rule: Rule::named(rule.trim())?.id(),
+            rule,
             tools: tools.map(WildMatch::new),
         })
     }

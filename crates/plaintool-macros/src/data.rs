@@ -179,13 +179,9 @@ fn outlines(container: &Container) -> TokenStream {
         TagType::Adjacent { tag, content } => vec![tag, content],
         TagType::External | TagType::None => Vec::new(),
     };
-    let may_require = match &container.data {
-        Data::Struct(..) => attributes.default().is_none(),
-        Data::Enum(variants) => {
-            spellings.extend(variants.iter().map(|variant| variant.attrs.name()));
-            false
-        }
-    };
+    if let Data::Enum(variants) = &container.data {
+        spellings.extend(variants.iter().map(|variant| variant.attrs.name()));
+    }
     names.extend(
         spellings
             .iter()
@@ -197,13 +193,13 @@ fn outlines(container: &Container) -> TokenStream {
     let at_depth = |depth: u8| {
         let parts = fields.iter().map(|field| {
             let (ty, below, attributes) = (field.ty, depth - 1, &field.attrs);
-            let key = if is_keyed(container, field) { attributes.name().deserialize_name().value.as_str() } else { "" };
-            let required = may_require && attributes.default().is_none() && !attributes.skip_deserializing();
-            let outline = match attributes.serialize_with().or(attributes.deserialize_with()) {
+            match attributes
+                .serialize_with()
+                .or(attributes.deserialize_with())
+            {
                 Some(_) => quote!(::plaintool::__private::Outline::UNKNOWN),
                 None => quote!(::plaintool::__private::OutlineOf::<#ty, #below>::OUTLINE),
-            };
-            quote!(::plaintool::__private::Member { key: #key, required: #required, outline: #outline })
+            }
         });
         quote! {
             impl #generics ::plaintool::__private::Outlined<#depth> for #ident #arguments #clause {

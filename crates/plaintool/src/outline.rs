@@ -11,20 +11,8 @@ use crate::{Page, WithContent};
 #[derive(Clone, Copy)]
 pub struct Outline {
     names: &'static [&'static str],
-    members: &'static [Member],
+    members: &'static [Outline],
     known: bool,
-    optional: bool,
-}
-
-/// A field of a type.
-#[derive(Clone, Copy)]
-pub struct Member {
-    /// Its key; empty when its own fields take its place.
-    pub key: &'static str,
-    /// Whether it has no default.
-    pub required: bool,
-    /// The outline of its type.
-    pub outline: Outline,
 }
 
 /// A type whose outline is known to `DEPTH` levels.
@@ -58,12 +46,11 @@ impl Outline {
     };
 
     /// An outline with these names and fields.
-    pub const fn new(names: &'static [&'static str], members: &'static [Member]) -> Self {
+    pub const fn new(names: &'static [&'static str], members: &'static [Outline]) -> Self {
         Self {
             names,
             members,
             known: true,
-            optional: false,
         }
     }
 
@@ -81,45 +68,10 @@ impl Outline {
         let mut found = contains(self.names, name) || (if_unknown && !self.known);
         let mut rest = self.members;
         while let [member, others @ ..] = rest {
-            found = found || member.outline.search(name, if_unknown);
+            found = found || member.search(name, if_unknown);
             rest = others;
         }
         found
-    }
-
-    /// The required fields that are not among `named`, listed between `before` and `after`.
-    pub const fn unnamed_required(
-        &self,
-        named: &[&str],
-        before: &str,
-        after: &str,
-    ) -> Option<Text> {
-        let mut text = Text {
-            bytes: [0; 2048],
-            length: 0,
-        };
-        self.list_unnamed(named, before, &mut text);
-        if text.length == 0 {
-            return None;
-        }
-        text.push(after);
-        Some(text)
-    }
-
-    const fn list_unnamed(&self, named: &[&str], before: &str, text: &mut Text) {
-        let mut rest = self.members;
-        while let [member, others @ ..] = rest {
-            rest = others;
-            if !member.required || !member.outline.known || member.outline.optional {
-                continue;
-            }
-            if member.key.is_empty() {
-                member.outline.list_unnamed(named, before, text);
-            } else if !contains(named, member.key) {
-                text.push(if text.length == 0 { before } else { "`, `" });
-                text.push(member.key);
-            }
-        }
     }
 }
 
@@ -140,32 +92,6 @@ const fn contains(mut names: &[&str], wanted: &str) -> bool {
     false
 }
 
-/// A message that is put together at compile time.
-pub struct Text {
-    bytes: [u8; 2048],
-    length: usize,
-}
-
-impl Text {
-    const fn push(&mut self, piece: &str) {
-        let free = self.bytes.split_at_mut(self.length).1;
-        if piece.len() <= free.len() {
-            free.split_at_mut(piece.len())
-                .0
-                .copy_from_slice(piece.as_bytes());
-            self.length += piece.len();
-        }
-    }
-
-    /// The message.
-    pub const fn as_str(&self) -> &str {
-        match str::from_utf8(self.bytes.split_at(self.length).0) {
-            Ok(text) => text,
-            Err(_) => unreachable!(),
-        }
-    }
-}
-
 macro_rules! outlined {
     ($(<$($parameter:ident),*> $ty:ty => $outline:expr;)*) => {$(
         impl<$($parameter: Outlined<DEPTH>,)* const DEPTH: u8> Outlined<DEPTH> for $ty {
@@ -176,18 +102,8 @@ macro_rules! outlined {
         outlined!($(<> $ty => Outline::new(&[], &[]);)*);
     };
     (lists $($ty:ty),*) => {
-        outlined!($(<T> $ty => Outline::new(&[], &[Member::inside(T::OUTLINE)]);)*);
+        outlined!($(<T> $ty => Outline::new(&[], &[T::OUTLINE]);)*);
     };
-}
-
-impl Member {
-    const fn inside(outline: Outline) -> Self {
-        Self {
-            key: "",
-            required: false,
-            outline,
-        }
-    }
 }
 
 outlined!(
@@ -212,11 +128,11 @@ outlined!(
 );
 outlined!(lists Vec<T>, VecDeque<T>, BTreeSet<T>, HashSet<T>);
 outlined! {
-    <T> Option<T> => Outline { optional: true, ..T::OUTLINE };
+    <T> Option<T> => T::OUTLINE;
     <T> Box<T> => T::OUTLINE;
     <T> Arc<T> => T::OUTLINE;
     <T> WithContent<T> => T::OUTLINE;
-    <T> Page<T> => Outline::new(&["items", "next_cursor"], &[Member::inside(T::OUTLINE)]);
+    <T> Page<T> => Outline::new(&["items", "next_cursor"], &[T::OUTLINE]);
 }
 
 impl<T: Outlined<DEPTH>, E, const DEPTH: u8> Outlined<DEPTH> for Result<T, E> {

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use crate::arguments::explicit_null::{keep_null, present};
-pub use crate::outline::{Member, Opaque, Outline, OutlineOf, Outlined};
+pub use crate::outline::{Opaque, Outline, OutlineOf, Outlined};
 use crate::{Answer, Builder, Call, Error, Param, Result, error::foreign};
 
 /// `Returned::<R>::into_result` takes a `Result` or a plain value: Rust prefers the inherent

@@ -4,6 +4,7 @@
 
 mod assemblies;
 mod bolted;
+mod conventions;
 mod documents;
 mod drawings;
 mod editing;

@@ -59,3 +59,11 @@ fn ids_are_distinct_words_and_a_misspelt_one_gets_a_suggestion() {
     let error = Rule::named("unknown_tools").err().unwrap().to_string();
     assert!(error.ends_with("did you mean `unknown-tool`?"), "{error}");
 }
+
+#[test]
+fn a_retired_rule_may_still_be_named() {
+    let selector = "input-data-line:create_*".parse::<plaintool_check::Selector>();
+    assert!(selector.is_ok());
+    let entry = r#"{"tool": "a", "rule": "input-data-line", "pointer": "", "cause": ""}"#;
+    assert!(plaintool_check::Baseline::parse(&format!(r#"{{"accepted": [{entry}]}}"#)).is_ok());
+}

@@ -7,8 +7,8 @@ use crate::{Field, Place, text};
 pub const RULE: Rule = Rule(&Definition {
     id: "filler-text",
     reason: "Text that only repeats the name passes for a description and tells the model nothing.",
-    bad: "input_data: The input data value.",
-    good: "input_data: The extrusion to make. `sketch_name` and `depth` (mm) are required.",
+    bad: "city: The city value.",
+    good: "city: Where to forecast, such as Lisbon.",
     check: Check::Field(check),
 });
 

@@ -34,7 +34,6 @@ rules![
     parameter_name,
     undescribed_parameter,
     filler_text,
-    input_data_line,
     returns_fields,
     duplicate_tool,
     dangling_reference,

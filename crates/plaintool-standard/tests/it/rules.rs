@@ -81,7 +81,6 @@ fn one_mistake_in_the_text_breaks_one_rule() {
 
 #[test]
 fn one_mistake_in_a_parameter_breaks_one_rule() {
-    let depth = || vec![field("depth", "How deep, in mm.", vec![])];
     for (parameter, rule) in [
         (
             field("filter[tag]", "Tag to keep.", vec![]),
@@ -96,10 +95,6 @@ fn one_mistake_in_a_parameter_breaks_one_rule() {
             "filler-text",
         ),
         (field("city", "TODO: describe", vec![]), "filler-text"),
-        (
-            field("input_data", "The cut to make.", depth()),
-            "input-data-line",
-        ),
     ] {
         assert_eq!(
             broken_rules(Draft {
