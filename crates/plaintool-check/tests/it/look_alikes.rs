@@ -20,6 +20,7 @@ fn bare(tool: &str, name: &str, kind: &str) -> Value {
 
 #[track_caller]
 fn spares(rule: &str, servers: impl IntoIterator<Item = Value>) {
+    let rule = plaintool_check::Rule::named(rule).unwrap().id();
     for tools in servers {
         assert!(!reports(rule, tools.clone()), "{tools:#}");
     }
