@@ -2,14 +2,8 @@
 
 /// " Did you mean …?" with the closest name, or nothing if none is close.
 pub(crate) fn nearest<'a>(given: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let given = given.to_lowercase();
-    let scored = names
-        .into_iter()
-        .map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name));
-    let best = scored
-        .filter(|(score, _)| *score > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or_else(String::new, |(_, name)| format!(" Did you mean {name:?}?"))
+    plaintool::standard::nearest(given, names)
+        .map_or_else(String::new, |name| format!(" Did you mean {name:?}?"))
 }
 
 /// The names, or the first few of them and how many more there are.

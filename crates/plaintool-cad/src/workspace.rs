@@ -1,7 +1,7 @@
 //! The one folder in which the server reads and writes.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use plaintool::{Error, Result, Stake};
@@ -213,7 +213,7 @@ impl FilePath {
 
     /// Replaces the file in one step, making its folder if need be.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
-        write_atomically(&self.full, bytes).map_err(|error| {
+        plaintool_atomic::write(&self.full, bytes).map_err(|error| {
             Error::unavailable(format!(
                 "{:?} could not be written: {}. Any earlier file there is as it was.",
                 self.shown,
@@ -221,22 +221,4 @@ impl FilePath {
             ))
         })
     }
-}
-
-/// Writes a file so that a reader, or a crash, finds either all of it or what was there before.
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // Creating the file here gives it the usual permissions, not a temporary file's private ones.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    if let Ok(old) = fs::metadata(path) {
-        if old.permissions().readonly() {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }
