@@ -22,5 +22,5 @@ mod source;
 mod sql;
 mod text;
 
-pub use config::{Config, EnvFile, Fault, Faults, Loaded, Mode};
+pub use config::{Config, Fault, Faults, Loaded, Mode, read_env_file};
 pub use init::{Database, Draft, Visibility, draft, grants};

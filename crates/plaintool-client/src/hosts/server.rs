@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use plaintool_variables::EnvFile;
+
 use super::{ConfigError, Extras, Reference, Template};
 use crate::{Endpoint, Launch, Remote};
 
@@ -204,8 +206,11 @@ fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, ConfigError> {
         ))
     };
     let text = std::fs::read_to_string(path).map_err(|error| unreadable(&error))?;
-    // The parser's own error would quote the line, and with it a secret.
-    dotenvy::from_read_iter(text.trim_start_matches('\u{feff}').as_bytes())
-        .collect::<Result<_, _>>()
-        .map_err(|_| unreadable(&"a line is not NAME=value; put a value with spaces in quotes"))
+    let file = EnvFile::parse(&text);
+    if file.has_unread_lines {
+        return Err(unreadable(
+            &"a line is not NAME=value; put a value with spaces in quotes",
+        ));
+    }
+    Ok(file.values)
 }

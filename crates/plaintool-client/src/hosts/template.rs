@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{MAIN_SEPARATOR_STR, Path};
 use std::sync::LazyLock;
 
+use plaintool_variables::{inside_braces, is_name, name_and_default};
 use regex::Regex;
 
 use super::Host;
@@ -80,7 +81,7 @@ impl Template {
     /// Reads what is typed on the command line: `${NAME}`, `${NAME:-default}` and the editors' forms.
     pub fn parse(text: &str) -> Self {
         Self::parse_with(text, |candidate| {
-            let inner = candidate.strip_prefix("${")?.strip_suffix('}')?;
+            let inner = inside_braces(candidate)?;
             let here = std::env::current_dir().unwrap_or_default();
             match editor_style(Host::VsCode, inner, &here) {
                 Some(meaning) => Some(meaning.left_to_the_editor(inner)),
@@ -181,26 +182,16 @@ pub(super) fn variable_name(text: &str) -> String {
         .collect::<Vec<_>>()
         .join("_")
         .to_ascii_uppercase();
-    if is_variable_name(&name) {
+    if is_name(&name) {
         name
     } else {
         format!("_{name}")
     }
 }
 
-fn is_variable_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit())
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-}
-
 /// What a candidate means to a host; `None` when it is plain text there.
 fn interpret(host: Host, candidate: &str, project: &Path) -> Option<Template> {
-    let braced = candidate
-        .strip_prefix("${")
-        .and_then(|rest| rest.strip_suffix('}'));
-    match (host, braced) {
+    match (host, inside_braces(candidate)) {
         (Host::ClaudeCode | Host::GeminiCli, Some(inner)) => shell_style(inner),
         (Host::GeminiCli, None) if candidate.starts_with('$') || cfg!(windows) => {
             shell_style(candidate.trim_matches(['$', '%']))
@@ -211,16 +202,13 @@ fn interpret(host: Host, candidate: &str, project: &Path) -> Option<Template> {
 }
 
 fn shell_style(inner: &str) -> Option<Template> {
-    let (name, default) = match inner.split_once(":-") {
-        Some((name, default)) => (name, Some(default.to_owned())),
-        None => (inner, None),
-    };
+    let (name, default) = name_and_default(inner)?;
     let references = vec![Reference {
         name: name.to_owned(),
-        default,
+        default: default.map(String::from),
         origin: Origin::Unstated,
     }];
-    is_variable_name(name).then(|| Template {
+    Some(Template {
         text: HOLE.into(),
         references,
     })
@@ -232,7 +220,7 @@ fn editor_style(host: Host, inner: &str, project: &Path) -> Option<Template> {
         Some(("env", name)) => Some(Template::coming_from(name, Origin::Environment)),
         // The editor prompts for these; we take them from the variable of the same name.
         Some(("input", id)) if host == Host::VsCode => {
-            let name = if is_variable_name(id) {
+            let name = if is_name(id) {
                 id.to_owned()
             } else {
                 variable_name(id)

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use plaintool::Secret;
 use plaintool_secrets::{is_secret_value, mentions_secret};
+use plaintool_variables::{Problem, Variable, expand};
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::variables::{self, Problem, Variable};
-use super::{EnvFile, Fault, Mode, Reader};
+use super::{Fault, Mode, Reader};
 
 pub(crate) struct Node {
     pub span: Range<usize>,
@@ -101,7 +101,7 @@ fn read_env_file(root: &DeTable<'_>, reader: &Reader<'_>) {
     else {
         return;
     };
-    match EnvFile::read(&reader.path(&path.value)) {
+    match super::read_env_file(&reader.path(&path.value)) {
         Ok(file) => drop(reader.env_file.set((file, path.written))),
         Err(error) => {
             let message = format!("cannot read {}: {error}", path.written);
@@ -165,7 +165,7 @@ fn node(value: &Spanned<DeValue<'_>>, reader: &Reader<'_>) -> Node {
 }
 
 fn text(written: &str, span: &Range<usize>, reader: &Reader<'_>) -> Text {
-    let expansion = variables::expand(written, &*reader.config.environment, &|name| {
+    let expansion = expand(written, &*reader.config.environment, &|name| {
         reader.stored(name).map(String::from)
     });
     for variable in &expansion.variables {

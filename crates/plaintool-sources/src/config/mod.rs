@@ -1,7 +1,6 @@
 //! The config file: where its text comes from, and how it becomes a server.
 
 mod document;
-mod env_file;
 mod fault;
 mod load;
 mod masking;
@@ -9,22 +8,22 @@ mod parameter;
 mod reader;
 mod table;
 mod tool;
-mod variables;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use document::{Content, Entry, Node, Text};
-pub use env_file::EnvFile;
 pub use fault::{Fault, Faults};
 pub(crate) use parameter::{Parameter, Type};
 use plaintool::Server;
+use plaintool_variables::EnvFile;
 pub(crate) use reader::Reader;
 pub(crate) use table::Table;
 pub(crate) use tool::ToolTable;
 
 /// Far above any file that a person writes or `init` drafts.
 const MAX_FILE_MEBIBYTES: u64 = 8;
+const MAX_ENV_FILE_MEBIBYTES: u64 = 1;
 
 type Environment = dyn Fn(&str) -> Option<String>;
 
@@ -119,6 +118,14 @@ impl Config {
     }
 }
 
+/// Reads a `.env` file. One that does not exist has no variables.
+pub fn read_env_file(path: &Path) -> io::Result<EnvFile> {
+    match crate::text::read(path, MAX_ENV_FILE_MEBIBYTES) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(EnvFile::default()),
+        text => Ok(EnvFile::parse(&text?)),
+    }
+}
+
 /// A path's absolute folder, and its last part.
 fn split(path: &Path) -> io::Result<(PathBuf, String)> {
     let path = std::path::absolute(path)?;
@@ -142,5 +149,5 @@ pub(crate) fn server_name(path: &Path) -> String {
 
 /// Writes any text as a string of a config file.
 pub(crate) fn quote(text: &str) -> String {
-    toml::Value::from(variables::escape(text)).to_string()
+    toml::Value::from(plaintool_variables::escape(text)).to_string()
 }

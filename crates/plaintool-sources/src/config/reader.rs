@@ -5,7 +5,9 @@ use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::{Config, EnvFile, Fault, Faults, Mode, Text, masking};
+use plaintool_variables::EnvFile;
+
+use super::{Config, Fault, Faults, Mode, Text, masking};
 
 /// SQLite's own limit for a database in memory.
 const MAX_SCRIPT_MEBIBYTES: u64 = 1024;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use plaintool_atomic::{Readers, Staged};
 use plaintool_report::Diagnostic;
-use plaintool_sources::{Database, EnvFile};
+use plaintool_sources::{Database, read_env_file};
 
 use crate::output;
 
@@ -29,7 +29,7 @@ impl Source {
         let Some(word) = word else {
             return Self::in_variable(USUAL_VARIABLE, out);
         };
-        if let Some(variable) = word.strip_prefix("${").and_then(|w| w.strip_suffix('}')) {
+        if let Some(variable) = plaintool_variables::inside_braces(word) {
             return Self::in_variable(variable, out);
         }
         let path = PathBuf::from(word);
@@ -47,7 +47,7 @@ impl Source {
     fn in_variable(variable: &str, out: Option<&Path>) -> Result<Self> {
         let path = Path::new(APPLICATION_ENV_FILE);
         // A Python environment is often a folder of this name.
-        let file = path.is_file().then(|| EnvFile::read(path)).transpose();
+        let file = path.is_file().then(|| read_env_file(path)).transpose();
         let file = file.with_context(|| format!("cannot read {APPLICATION_ENV_FILE}"))?;
         let stored = file.as_ref().and_then(|file| file.get(variable));
         let given = std::env::var(variable).ok().filter(|url| !url.is_empty());

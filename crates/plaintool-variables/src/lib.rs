@@ -1,8 +1,13 @@
-//! `${VAR}` and `${VAR:-default}` in the strings of a config file.
+//! `${VAR}` and `${VAR:-default}` in strings, and the `.env` files that hold their values.
+
+mod env_file;
+
+pub use env_file::EnvFile;
 
 /// One `${…}` in a string.
 #[derive(Clone, Debug)]
-pub(crate) struct Variable {
+pub struct Variable {
+    /// Its name.
     pub name: String,
     /// Whether it has no default.
     pub required: bool,
@@ -12,8 +17,10 @@ pub(crate) struct Variable {
 
 /// Why a `${…}` has no value.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Problem {
+pub enum Problem {
+    /// It is neither `${NAME}` nor `${NAME:-default}`.
     Malformed,
+    /// This variable is unset or empty.
     Unset(String),
     /// The host passed its own placeholder on as the value.
     Unexpanded(String),
@@ -21,8 +28,10 @@ pub(crate) enum Problem {
 
 /// A string with its variables filled in.
 #[derive(Debug, Default)]
-pub(crate) struct Expansion {
+pub struct Expansion {
+    /// The string.
     pub value: String,
+    /// Those that it refers to, in order.
     pub variables: Vec<Variable>,
     /// Each with the `${…}` as written, which stays in `value`.
     pub problems: Vec<(String, Problem)>,
@@ -31,7 +40,7 @@ pub(crate) struct Expansion {
 type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Takes each value from `lookup` or, failing that, from `stored`.
-pub(crate) fn expand(written: &str, lookup: Lookup<'_>, stored: Lookup<'_>) -> Expansion {
+pub fn expand(written: &str, lookup: Lookup<'_>, stored: Lookup<'_>) -> Expansion {
     let mut expansion = Expansion::default();
     let mut rest = written;
     while let Some(start) = rest.find("${") {
@@ -57,8 +66,26 @@ pub(crate) fn expand(written: &str, lookup: Lookup<'_>, stored: Lookup<'_>) -> E
 }
 
 /// Writes `text` so that expanding it gives `text` back.
-pub(crate) fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     text.replace("${", "$${")
+}
+
+/// What stands between `${` and `}`, if they enclose the whole text.
+pub fn inside_braces(text: &str) -> Option<&str> {
+    text.strip_prefix("${")?.strip_suffix('}')
+}
+
+/// Reads `NAME` or `NAME:-default`.
+pub fn name_and_default(inner: &str) -> Option<(&str, Option<&str>)> {
+    let (name, default) = inner.split_once(":-").unzip();
+    let name = name.unwrap_or(inner);
+    is_name(name).then_some((name, default))
+}
+
+/// Whether a variable may be called this.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn resolve(
@@ -67,16 +94,10 @@ fn resolve(
     stored: Lookup<'_>,
     variables: &mut Vec<Variable>,
 ) -> Result<String, Problem> {
-    let inner = reference[2..].strip_suffix('}').ok_or(Problem::Malformed)?;
-    let (name, default) = match inner.split_once(":-") {
-        Some((name, default)) => (name, Some(default)),
-        None => (inner, None),
-    };
-    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !is_name || default.is_some_and(|default| default.contains("${")) {
-        return Err(Problem::Malformed);
-    }
+    let (name, default) = inside_braces(reference)
+        .and_then(name_and_default)
+        .filter(|(_, default)| !default.is_some_and(|default| default.contains("${")))
+        .ok_or(Problem::Malformed)?;
     let given = lookup(name).filter(|value| !value.is_empty());
     let value = given.clone().filter(|value| !is_placeholder(name, value));
     let value = value.or_else(|| stored(name));
@@ -93,7 +114,7 @@ fn resolve(
 }
 
 fn is_placeholder(name: &str, value: &str) -> bool {
-    (value.starts_with("${") && value.ends_with('}'))
+    inside_braces(value).is_some()
         || value.strip_prefix('$') == Some(name)
         || value == format!("%{name}%")
 }
