@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::Error;
-use crate::session::decode;
+use crate::error::decode;
 
 /// Whoever a call is made for.
 pub trait User {

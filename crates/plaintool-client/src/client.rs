@@ -5,9 +5,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::call::answer_request;
+use crate::error::decode;
 use crate::handshake::{self, Greeting};
 use crate::listing::Listing;
-use crate::session::{Reply, Session, decode};
+use crate::session::{Reply, Session};
 use crate::{Endpoint, Era, Error, Settings, ToolResult, Unattended, User};
 
 /// JSON-RPC's codes for an invalid request and for invalid parameters.

@@ -93,3 +93,15 @@ fn describe_exit(status: Option<ExitStatus>) -> String {
         None => "closed its output".to_owned(),
     }
 }
+
+/// Reads a result as the type that its method promises.
+pub(crate) fn decode<'a, T: serde::Deserialize<'a>>(
+    method: &str,
+    result: &'a serde_json::value::RawValue,
+) -> Result<T, Error> {
+    serde_json::from_str(result.get()).map_err(|error| malformed(method, &error))
+}
+
+pub(crate) fn malformed(method: &str, cause: &dyn std::error::Error) -> Error {
+    Error::Protocol(format!("the answer to `{method}` is malformed: {cause}"))
+}

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::session::{Reply, Session, decode};
+use crate::error::decode;
+use crate::session::{Reply, Session};
 use crate::{Endpoint, Era, Error, Settings, Unattended};
 
 const MODERN_VERSION: &str = "2026-07-28";

@@ -8,8 +8,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::Error;
+use crate::error::{decode, malformed};
 use crate::message::{MAX_WEIGHT, weight};
-use crate::session::{decode, malformed};
 
 const MAX_PAGES: usize = 10_000;
 const MAX_LIST_BYTES: usize = 32 << 20;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::call::{Progress, User, answer_request};
 use crate::endpoint::Secrets;
+use crate::error::decode;
 use crate::http::Http;
 use crate::message::{Event, Message, Transport};
 use crate::stdio::Stdio;
@@ -214,16 +215,4 @@ impl Session {
         self.transport.send(&reply, &Value::Null);
         method == "elicitation/create"
     }
-}
-
-/// Reads a result as the type that its method promises.
-pub(crate) fn decode<'a, T: serde::Deserialize<'a>>(
-    method: &str,
-    result: &'a RawValue,
-) -> Result<T, Error> {
-    serde_json::from_str(result.get()).map_err(|error| malformed(method, &error))
-}
-
-pub(crate) fn malformed(method: &str, cause: &dyn std::error::Error) -> Error {
-    Error::Protocol(format!("the answer to `{method}` is malformed: {cause}"))
 }

@@ -7,7 +7,6 @@
 mod apartment;
 mod error;
 mod object;
-mod value;
 
 #[cfg(windows)]
 #[expect(unsafe_code, reason = "COM is a C interface")]
@@ -20,6 +19,5 @@ mod system;
 
 pub use apartment::{Apartment, Session};
 pub use error::{Error, Result};
-pub use object::{Access, Dispatch, Object};
+pub use object::{Access, Argument, Dispatch, Object, Value};
 pub use system::connect;
-pub use value::{Argument, Value};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use plaintool_report::Severity;
 
 use crate::stats::{Rate, SIGNIFICANCE, mcnemar};
-use crate::{Case, Client, Outcome, Progress, Run, Summary, Toolset, cases, evaluate};
+use crate::{Case, Client, Outcome, Progress, Run, Summary, Toolset, case_file, evaluate};
 
 /// A run set against the same cases on an older version of the tools.
 pub struct Comparison<'a> {
@@ -105,5 +105,5 @@ fn fits(case: &Case, tools: &Toolset) -> bool {
     if let Some(among) = &mut case.among {
         among.retain(|name| tools.get(name).is_some());
     }
-    (cases::faults(&case, tools).iter()).all(|problem| problem.severity != Severity::Error)
+    (case_file::faults(&case, tools).iter()).all(|problem| problem.severity != Severity::Error)
 }

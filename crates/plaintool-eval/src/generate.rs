@@ -10,7 +10,7 @@ use crate::parallel::{self, Progress};
 use crate::provider::Conversation;
 use crate::reply::Reply;
 use crate::toolset::Entry;
-use crate::{Case, Client, Toolset, Turn, Usage, cases, score};
+use crate::{Case, Client, Toolset, Turn, Usage, case_file, score};
 
 /// The tool through which the model hands its drafts over, since every provider can do that.
 const RECORDER: &str = "record_messages";
@@ -164,7 +164,7 @@ impl<'a> Task<'a> {
             ..Case::default()
         };
         let is_sound = |case: &Case| {
-            (cases::faults(case, tools).iter()).all(|fault| fault.severity != Severity::Error)
+            (case_file::faults(case, tools).iter()).all(|fault| fault.severity != Severity::Error)
         };
         for (name, value) in message["arguments"].as_object().into_iter().flatten() {
             let mut pinned = case.clone();

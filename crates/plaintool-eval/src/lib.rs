@@ -4,7 +4,8 @@
 //! to a [`Model`] together with a [`Toolset`], and scores the first call in the reply. No tool is
 //! ever run. A [`Report`] presents the result, and [`generate`] drafts new cases.
 
-mod cases;
+mod case;
+mod case_file;
 mod client;
 mod comparison;
 mod expectation;
@@ -20,13 +21,14 @@ pub mod stats;
 mod summary;
 mod toolset;
 
-pub use cases::{Case, CaseFile, CaseFormat, Problem, Turn};
+pub use case::{Case, Turn};
+pub use case_file::{CaseFile, CaseFormat, Problem};
 pub use client::{Client, ClientOptions, Replies};
 pub use comparison::{Comparison, Paired};
 pub use generate::{Drafts, generate};
-pub use model::{Model, ModelError, ModelId, Settings};
+pub use model::{Model, ModelError, ModelId};
 pub use parallel::Progress;
-pub use provider::Provider;
+pub use provider::{Provider, Settings};
 pub use reply::Usage;
 pub use report::Report;
 pub use run::{Run, evaluate};

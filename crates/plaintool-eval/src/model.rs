@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
-use crate::provider::{Conversation, Dialect, overlay};
+use crate::provider::{Conversation, Dialect, Recipient, Settings, overlay};
 use crate::{Case, Provider, Toolset};
 
 /// A model's name with its provider, written `PROVIDER/NAME`.
@@ -19,30 +19,6 @@ pub struct ModelId {
     pub provider: Provider,
     /// The name that the server knows the model by. It may hold further slashes.
     pub name: String,
-}
-
-/// What every request says, beside the conversation and the tools.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Settings {
-    /// The longest reply, hidden reasoning included.
-    pub max_tokens: u32,
-    /// Left to the provider when `None`, since many models refuse to be given one.
-    pub temperature: Option<f64>,
-    /// The system prompt, which the server's instructions are added to.
-    pub system: Option<String>,
-    /// Members laid over each request; null removes one.
-    pub extra: Map<String, Value>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            max_tokens: 4096,
-            temperature: None,
-            system: None,
-            extra: Map::new(),
-        }
-    }
 }
 
 /// Why a model cannot be asked.
@@ -221,7 +197,12 @@ impl Model {
         }
 
         let dialect = self.dialect();
-        let Value::Object(mut members) = dialect.request(self, conversation) else {
+        let recipient = Recipient {
+            name: &self.id.name,
+            host: self.endpoint.host_str().unwrap_or_default(),
+            settings: &self.settings,
+        };
+        let Value::Object(mut members) = dialect.request(&recipient, conversation) else {
             unreachable!("every request is an object");
         };
         overlay(&mut members, &self.settings.extra);

@@ -17,6 +17,7 @@ mod config;
 mod init;
 mod json;
 mod kinds;
+mod load;
 mod placeholders;
 mod source;
 mod sql;

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::composite::{Entry, EntryId, Setup, Tree};
 use super::file::Content;
-use super::part::{Draft, Feature, FeatureId, Part};
+use super::naming::FeatureId;
+use super::part::{Draft, Feature, Part};
 use crate::model::material::Material;
 use crate::model::sketch::{Entity, Sketch};
 

@@ -6,7 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::part::FeatureId;
+/// Identifies a feature whatever it is called. Ids rise along the tree.
+pub(crate) type FeatureId = u32;
 
 /// Crockford's alphabet, which leaves out the letters that a picture makes look like digits.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";

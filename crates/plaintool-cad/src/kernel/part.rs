@@ -6,7 +6,7 @@ use std::sync::Arc;
 use plaintool::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::naming::{Selector, is_id, makers};
+use super::naming::{FeatureId, Selector, is_id, makers};
 use crate::model::definition::{Definition, check_name};
 use crate::model::material::Material;
 use crate::model::sketch::Sketch;
@@ -14,9 +14,6 @@ use crate::suggest::nearest;
 
 /// The most features that a part may have.
 const MAX_FEATURES: usize = 10_000;
-
-/// Identifies a feature whatever it is called. Ids rise along the tree.
-pub(crate) type FeatureId = u32;
 
 /// What one of a definition's references was bound to when the feature was added.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

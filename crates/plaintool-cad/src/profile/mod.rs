@@ -8,7 +8,7 @@ mod crossing;
 mod curve;
 mod spline;
 
-pub use chain::{Chain, Joints};
+pub use chain::Chain;
 pub use crossing::polylines_cross;
 pub use curve::{Curve, Segment};
 

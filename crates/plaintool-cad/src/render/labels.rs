@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 
+use super::camera::Camera;
 use super::canvas::{Canvas, Color, GLYPH};
-use super::raster::{Camera, Raster};
+use super::raster::Raster;
 use super::{Marks, SAMPLES};
 use crate::model::output::Legend;
 

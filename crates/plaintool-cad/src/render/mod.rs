@@ -1,13 +1,15 @@
 //! Draws a mesh as a shaded picture with outlines, in software.
 
+mod camera;
 mod canvas;
 mod labels;
 mod raster;
 mod section;
 
+use camera::Camera;
 use canvas::{Canvas, Color};
 use glam::{Mat3, Vec3, Vec3Swizzles, vec2};
-use raster::{Camera, Raster};
+use raster::Raster;
 use section::Section;
 
 use crate::mesh::Mesh;

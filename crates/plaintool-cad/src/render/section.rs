@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::raster::{Camera, Triangle};
+use super::camera::{Camera, Triangle};
 use crate::mesh::Mesh;
 
 /// A face whose depth is within this many samples of the plane's lies on it.

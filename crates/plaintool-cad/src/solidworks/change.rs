@@ -144,14 +144,3 @@ pub(super) fn taking_back(error: Error, taken_back: Result<()>) -> Error {
         _ => error,
     }
 }
-
-/// Gives a feature a name, and checks that it took it.
-pub(super) fn rename(feature: &Feature, name: &str) -> Result<()> {
-    feature.SetName(name)?;
-    if feature.Name()? == name {
-        return Ok(());
-    }
-    Err(refused(format!(
-        "SolidWorks did not accept the name {name:?}. It may be taken, or hold a character such as / or @."
-    )))
-}

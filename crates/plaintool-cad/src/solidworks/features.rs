@@ -4,10 +4,10 @@ use plaintool::{Context, Result};
 
 use super::SolidWorks;
 use super::api::*;
-use super::change::{rename, taking_back};
+use super::change::taking_back;
 use super::dimensions::describe;
 use super::session::{Model, refused};
-use super::tree::{Entry, RECESS};
+use super::tree::{Entry, RECESS, rename};
 use crate::adapter::{AddedFeature, Edit, Features};
 use crate::model::definition::Definition;
 use crate::model::dimension::DimensionInfo;

@@ -4,12 +4,12 @@ use glam::{DAffine3, DVec3};
 use plaintool::{Error, Result};
 
 use super::api::*;
-use super::change::{Change, rename};
+use super::change::Change;
 use super::instances::{Instance, Layout};
 use super::references::{Pick, axis_of, plane_of};
 use super::session::refused;
 use super::topology::is_id;
-use super::tree::AXIS;
+use super::tree::{AXIS, rename};
 use crate::model::assembly::{AddedMate, Alignment, MateType, NewMate};
 use crate::model::definition::Role;
 use crate::model::geometry::{Axis, Frame};

@@ -4,10 +4,9 @@ use glam::DVec3;
 use plaintool::{Error, Result};
 
 use super::api::*;
-use super::change::rename;
 use super::session::{Model, refused};
 use super::topology::is_id;
-use super::tree::{AXIS, Entry, PLANE, SKETCH, Tree};
+use super::tree::{AXIS, Entry, PLANE, SKETCH, Tree, rename};
 use crate::model::definition::Role;
 use crate::model::geometry::{Axis, Frame, parallel};
 

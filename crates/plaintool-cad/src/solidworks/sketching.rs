@@ -4,11 +4,11 @@ use plaintool::{Context, Error, Result};
 
 use super::SolidWorks;
 use super::api::{self, *};
-use super::change::{rename, taking_back};
+use super::change::taking_back;
 use super::references::Pick;
 use super::segments::{self, ID_SEPARATOR};
 use super::session::{Model, refused};
-use super::tree::{Entry, SKETCH};
+use super::tree::{Entry, SKETCH, rename};
 use crate::adapter::{OpenSketch, Sketching};
 use crate::model::definition::Role;
 use crate::model::geometry::Frame;

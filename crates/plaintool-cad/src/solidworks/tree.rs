@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use plaintool::{Error, Result};
 
 use super::api::*;
-use super::session::Model;
+use super::session::{Model, refused};
 use super::topology::is_id;
 use crate::model::definition::check_name;
 use crate::model::report::DocumentKind;
@@ -225,4 +225,15 @@ impl Model<'_> {
         }
         Ok(tree)
     }
+}
+
+/// Gives a feature a name, and checks that it took it.
+pub(super) fn rename(feature: &Feature, name: &str) -> Result<()> {
+    feature.SetName(name)?;
+    if feature.Name()? == name {
+        return Ok(());
+    }
+    Err(refused(format!(
+        "SolidWorks did not accept the name {name:?}. It may be taken, or hold a character such as / or @."
+    )))
 }

@@ -5,31 +5,18 @@ use std::ptr;
 
 use windows::Win32::Foundation::{DISP_E_EXCEPTION, DISP_E_TYPEMISMATCH};
 use windows::Win32::System::Com::{
-    DISPATCH_METHOD, DISPATCH_PROPERTYGET, DISPATCH_PROPERTYPUT, DISPPARAMS, EXCEPINFO, IDispatch,
+    DISPATCH_METHOD, DISPATCH_PROPERTYGET, DISPATCH_PROPERTYPUT, DISPPARAMS, EXCEPINFO,
 };
 use windows::Win32::System::Ole::DISPID_PROPERTYPUT;
 use windows::Win32::System::Variant::VARIANT;
-use windows::core::{GUID, HSTRING, IUnknown, Interface, PCWSTR};
+use windows::core::{GUID, HSTRING, Interface, PCWSTR};
 
+use super::native::Native;
 use super::{failure, variant};
-use crate::{Access, Argument, Dispatch, Error, Object, Result, Value};
+use crate::{Access, Argument, Dispatch, Error, Result, Value};
 
 /// US English, so that nothing depends on the user's language.
 const LOCALE: u32 = 0x0409;
-
-/// An object of a real program.
-pub(super) struct Native {
-    pub(super) dispatch: IDispatch,
-    /// COM promises only of `IUnknown` that one object has one pointer.
-    identity: IUnknown,
-}
-
-pub(super) fn wrap(dispatch: IDispatch) -> windows::core::Result<Object> {
-    Ok(Object::new(Native {
-        identity: dispatch.cast()?,
-        dispatch,
-    }))
-}
 
 impl Native {
     fn find(&self, member: &str) -> Result<i32> {

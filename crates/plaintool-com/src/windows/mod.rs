@@ -1,6 +1,7 @@
 //! `IDispatch`, and the thread that may use it.
 
 mod dispatch;
+mod native;
 mod variant;
 
 use windows::Win32::System::Com::{
@@ -28,7 +29,7 @@ pub fn connect(prog_id: &str) -> Result<Object> {
         }
     };
     found
-        .and_then(dispatch::wrap)
+        .and_then(native::wrap)
         .map_err(|error| failure(prog_id, &error))
 }
 

@@ -15,8 +15,8 @@ use windows::Win32::System::Variant::{
 };
 use windows::core::Interface;
 
-use super::dispatch::{Native, wrap};
 use super::failure;
+use super::native::{Native, wrap};
 use crate::{Error, Object, Result, Value};
 
 /// A variant of this type that holds a pointer. With null, its contents are all zero.

@@ -4,10 +4,11 @@ use plaintool_catalog::Tool;
 use serde_json::{Value, json};
 
 use super::{
-    Conversation, Dialect, Facts, call_id, declaration, is_made_of, push_block, result_text,
+    Conversation, Dialect, Facts, Recipient, call_id, declaration, is_made_of, push_block,
+    result_text,
 };
+use crate::Turn;
 use crate::reply::{Call, Ending, Reply, Usage};
-use crate::{Model, Turn};
 
 const API_VERSION: &str = "2026-10-21";
 
@@ -44,7 +45,7 @@ impl Dialect for Anthropic {
         declaration(tool, "input_schema")
     }
 
-    fn request(&self, model: &Model, conversation: &Conversation) -> Value {
+    fn request(&self, model: &Recipient, conversation: &Conversation) -> Value {
         let mut messages = Vec::new();
         let mut push = |role, block| push_block(&mut messages, role, "content", block);
         for (position, turn) in conversation.turns.iter().enumerate() {
@@ -78,14 +79,14 @@ impl Dialect for Anthropic {
             }
         }
         let mut request = json!({
-            "model": model.id().name,
+            "model": model.name,
             "messages": messages,
-            "max_tokens": model.settings().max_tokens,
+            "max_tokens": model.settings.max_tokens,
         });
         if let Some(system) = conversation.system {
             request["system"] = system.into();
         }
-        if let Some(temperature) = model.settings().temperature {
+        if let Some(temperature) = model.settings.temperature {
             request["temperature"] = temperature.into();
         }
         request

@@ -4,9 +4,9 @@ use plaintool_catalog::Tool;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Conversation, Dialect, Facts, declaration, is_made_of, items, push_block};
+use super::{Conversation, Dialect, Facts, Recipient, declaration, is_made_of, items, push_block};
+use crate::Turn;
 use crate::reply::{Call, Ending, Reply, Usage};
-use crate::{Model, Turn};
 
 /// Gemini refuses an earlier call that it did not sign, unless it carries this in its place.
 const UNSIGNED_CALL: &str = "skip_thought_signature_validator";
@@ -50,7 +50,7 @@ impl Dialect for Gemini {
         RawValue::from_string(tools).expect("JSON inside an object is JSON")
     }
 
-    fn request(&self, model: &Model, conversation: &Conversation) -> Value {
+    fn request(&self, model: &Recipient, conversation: &Conversation) -> Value {
         let mut contents = Vec::new();
         let mut push = |role, part| push_block(&mut contents, role, "parts", part);
         for turn in conversation.turns {
@@ -74,12 +74,12 @@ impl Dialect for Gemini {
         }
         let mut request = json!({
             "contents": contents,
-            "generationConfig": { "maxOutputTokens": model.settings().max_tokens },
+            "generationConfig": { "maxOutputTokens": model.settings.max_tokens },
         });
         if let Some(system) = conversation.system {
             request["systemInstruction"] = json!({ "parts": [{ "text": system }] });
         }
-        if let Some(temperature) = model.settings().temperature {
+        if let Some(temperature) = model.settings.temperature {
             request["generationConfig"]["temperature"] = temperature.into();
         }
         request

@@ -8,8 +8,8 @@ use plaintool_catalog::Tool;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
+use crate::Turn;
 use crate::reply::Reply;
-use crate::{Model, Turn};
 
 /// Whose API format a model is served in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +51,37 @@ pub(crate) struct Facts {
     pub most_tools: Option<usize>,
 }
 
+/// What every request says, beside the conversation and the tools.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Settings {
+    /// The longest reply, hidden reasoning included.
+    pub max_tokens: u32,
+    /// Left to the provider when `None`, since many models refuse to be given one.
+    pub temperature: Option<f64>,
+    /// The system prompt, which the server's instructions are added to.
+    pub system: Option<String>,
+    /// Members laid over each request; null removes one.
+    pub extra: Map<String, Value>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_tokens: 4096,
+            temperature: None,
+            system: None,
+            extra: Map::new(),
+        }
+    }
+}
+
+/// The model that a request is for.
+pub(crate) struct Recipient<'a> {
+    pub name: &'a str,
+    pub host: &'a str,
+    pub settings: &'a Settings,
+}
+
 /// What the model is told, apart from the tools.
 pub(crate) struct Conversation<'a> {
     pub system: Option<&'a str>,
@@ -74,7 +105,7 @@ pub(crate) trait Dialect: Sync {
     }
 
     /// The request, apart from its `tools`.
-    fn request(&self, model: &Model, conversation: &Conversation) -> Value;
+    fn request(&self, model: &Recipient, conversation: &Conversation) -> Value;
 
     /// Reads a reply; `None` if the body is not one.
     fn reply(&self, body: &Value) -> Option<Reply>;

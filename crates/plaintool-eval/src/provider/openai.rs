@@ -4,9 +4,11 @@ use plaintool_catalog::Tool;
 use plaintool_schema::surrogates;
 use serde_json::{Map, Value, json};
 
-use super::{Conversation, Dialect, Facts, call_id, declaration, is_made_of, items, result_text};
+use super::{
+    Conversation, Dialect, Facts, Recipient, call_id, declaration, is_made_of, items, result_text,
+};
+use crate::Turn;
 use crate::reply::{Call, Ending, Reply, Usage};
-use crate::{Model, Turn};
 
 pub(super) struct OpenAi;
 
@@ -35,7 +37,7 @@ impl Dialect for OpenAi {
         json!({ "type": "function", "function": declaration(tool, "parameters") })
     }
 
-    fn request(&self, model: &Model, conversation: &Conversation) -> Value {
+    fn request(&self, model: &Recipient, conversation: &Conversation) -> Value {
         let say = |role: &str, text: &str| json!({ "role": role, "content": text });
         let mut messages = Vec::from_iter(conversation.system.map(|text| say("system", text)));
         for (position, turn) in conversation.turns.iter().enumerate() {
@@ -59,18 +61,18 @@ impl Dialect for OpenAi {
             }
         }
         // OpenAI's reasoning models refuse the older name, the only one that all its imitators know.
-        let host = model.endpoint().host_str().unwrap_or_default();
+        let host = model.host;
         let limit = if host.ends_with(".openai.com") || host.ends_with(".azure.com") {
             "max_completion_tokens"
         } else {
             "max_tokens"
         };
         let mut request = json!({
-            "model": model.id().name,
+            "model": model.name,
             "messages": messages,
-            limit: model.settings().max_tokens,
+            limit: model.settings.max_tokens,
         });
-        if let Some(temperature) = model.settings().temperature {
+        if let Some(temperature) = model.settings.temperature {
             request["temperature"] = temperature.into();
         }
         request

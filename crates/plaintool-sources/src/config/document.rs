@@ -1,76 +1,19 @@
-//! A config file as a tree in which every value knows its place and has its variables filled in.
+//! Parses a config file into nodes, and fills in their variables.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use plaintool::Secret;
 use plaintool_secrets::{is_secret_value, mentions_secret};
-use plaintool_variables::{Problem, Variable, expand};
+use plaintool_variables::{Problem, expand};
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Fault, Mode, Reader};
-
-pub(crate) struct Node {
-    pub span: Range<usize>,
-    pub content: Content,
-}
-
-pub(crate) enum Content {
-    Text(Text),
-    /// A number or a boolean.
-    Scalar(Value),
-    List(Vec<Node>),
-    Table(Vec<Entry>),
-}
-
-pub(crate) struct Entry {
-    pub key: String,
-    pub key_span: Range<usize>,
-    pub node: Node,
-}
-
-/// A string of the file.
-pub(crate) struct Text {
-    pub value: String,
-    /// The string before its variables were filled in, which is safe to quote in a message.
-    pub written: String,
-    pub span: Range<usize>,
-    pub variables: Vec<Variable>,
-    /// False when a variable in it has no value, so that nothing more is said about it.
-    pub complete: bool,
-}
-
-impl Node {
-    pub fn to_json(&self) -> Value {
-        match &self.content {
-            Content::Text(text) => text.value.clone().into(),
-            Content::Scalar(value) => value.clone(),
-            Content::List(nodes) => nodes.iter().map(Node::to_json).collect(),
-            Content::Table(entries) => entries
-                .iter()
-                .map(|entry| (entry.key.clone(), entry.node.to_json()))
-                .collect(),
-        }
-    }
-
-    /// Every variable used at or below this node.
-    pub fn variables(&self) -> Vec<&Variable> {
-        match &self.content {
-            Content::Text(text) => text.variables.iter().collect(),
-            Content::Scalar(_) => Vec::new(),
-            Content::List(nodes) => nodes.iter().flat_map(Node::variables).collect(),
-            Content::Table(entries) => entries
-                .iter()
-                .flat_map(|entry| entry.node.variables())
-                .collect(),
-        }
-    }
-}
+use super::{Content, Entry, Fault, Mode, Node, Reader, Text};
 
 /// Parses the file, or reports its syntax errors.
-pub(super) fn parse(reader: &Reader<'_>) -> Option<Vec<Entry>> {
+pub(crate) fn parse(reader: &Reader<'_>) -> Option<Vec<Entry>> {
     let (root, errors) = DeTable::parse_recoverable(reader.text());
     let mut reported_lines = HashSet::new();
     for error in &errors {

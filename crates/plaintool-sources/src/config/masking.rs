@@ -37,7 +37,7 @@ pub(super) fn mask_line(line: &str) -> String {
 }
 
 /// A URL without its password, or even that password's length.
-pub(super) fn mask_connection(url: &str) -> String {
+pub(crate) fn mask_connection(url: &str) -> String {
     let mut masked = String::new();
     let mut copied = 0;
     for range in passwords(url)

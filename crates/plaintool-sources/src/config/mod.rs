@@ -1,9 +1,9 @@
 //! The config file: where its text comes from, and how it becomes a server.
 
-mod document;
+pub(crate) mod document;
 mod fault;
-mod load;
-mod masking;
+pub(crate) mod masking;
+mod node;
 mod parameter;
 mod reader;
 mod table;
@@ -12,8 +12,8 @@ mod tool;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use document::{Content, Entry, Node, Text};
 pub use fault::{Fault, Faults};
+pub(crate) use node::{Content, Entry, Node, Text};
 pub(crate) use parameter::{Parameter, Type};
 use plaintool::Server;
 use plaintool_variables::EnvFile;
@@ -107,14 +107,6 @@ impl Config {
     pub fn with_variables(mut self, lookup: impl Fn(&str) -> Option<String> + 'static) -> Self {
         self.environment = Box::new(lookup);
         self
-    }
-
-    /// Builds the server, or finds every fault in the file.
-    ///
-    /// Databases are asked to describe the statements, which blocks for a few seconds at most if
-    /// one does not answer.
-    pub fn load(&self, mode: Mode) -> Result<Loaded, Faults> {
-        load::load(self, mode)
     }
 }
 

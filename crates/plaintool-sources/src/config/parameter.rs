@@ -54,7 +54,7 @@ pub(crate) struct Parameter<'a> {
 }
 
 impl<'a> Parameter<'a> {
-    pub(super) fn read(table: Table<'a>) -> Self {
+    pub(crate) fn read(table: Table<'a>) -> Self {
         let (kind, schema) = read_schema(&table);
         let default = table.node("default").map(super::Node::to_json);
         let required = table.boolean("required");

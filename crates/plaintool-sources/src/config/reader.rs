@@ -22,7 +22,7 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(config: &'a Config, mode: Mode) -> Self {
+    pub(crate) fn new(config: &'a Config, mode: Mode) -> Self {
         Self {
             config,
             mode,
@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A variable's value in the config's `env_file`.
-    pub(super) fn stored(&self, name: &str) -> Option<&str> {
+    pub(crate) fn stored(&self, name: &str) -> Option<&str> {
         self.env_file.get()?.0.get(name)
     }
 
@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn has_faults(&self) -> bool {
+    pub(crate) fn has_faults(&self) -> bool {
         !self.faults.borrow().is_empty()
     }
 
@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The warnings, or the faults if there are any.
-    pub(super) fn finish(self) -> Result<Vec<String>, Faults> {
+    pub(crate) fn finish(self) -> Result<Vec<String>, Faults> {
         let mut faults = self.faults.into_inner();
         if faults.is_empty() {
             return Ok(self.warnings.into_inner());

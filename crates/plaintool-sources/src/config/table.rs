@@ -20,7 +20,7 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         reader: &'a Reader<'a>,
         name: &'a str,
         span: Range<usize>,
@@ -41,7 +41,7 @@ impl<'a> Table<'a> {
     }
 
     /// All that it says, with its variables filled in, and the files that its paths lead to.
-    pub(super) fn definition(&self) -> Value {
+    pub(crate) fn definition(&self) -> Value {
         let member = |entry: &Entry| match (&entry.node.content, entry.key.as_str()) {
             (Content::Text(text), "path" | "script") if self.find("kind").is_some() => {
                 let path = self.reader.path(&text.value);

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use plaintool::Tool;
 use plaintool::standard::{self, Effect, Level, Place};
+use plaintool::{Builder, Tool, ToolSpec};
 
 use super::{Fault, Parameter, Table};
-use crate::source::ToolBuilder;
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 1000;
@@ -22,7 +21,7 @@ pub(crate) struct ToolTable<'a> {
 }
 
 impl<'a> ToolTable<'a> {
-    pub(super) fn read(table: Table<'a>) -> Self {
+    pub(crate) fn read(table: Table<'a>) -> Self {
         let effects = Effect::ALL.map(|effect| (effect.name(), effect));
         let parameters = table.tables("params").into_iter().map(Parameter::read);
         Self {
@@ -63,7 +62,7 @@ impl<'a> ToolTable<'a> {
     }
 
     /// Gives a tool that returns pages its `limit` and `cursor`.
-    pub fn paged(&self, builder: ToolBuilder) -> ToolBuilder {
+    pub fn paged(&self, builder: Builder<ToolSpec>) -> Builder<ToolSpec> {
         builder.paged(
             self.table
                 .count("limit", 1..=MAX_LIMIT)
@@ -71,7 +70,7 @@ impl<'a> ToolTable<'a> {
         )
     }
 
-    pub(super) fn builder(&self, source: &str) -> ToolBuilder {
+    pub(crate) fn builder(&self, source: &str) -> Builder<ToolSpec> {
         let table = &self.table;
         let guess = if self.reads() {
             Effect::Reads
@@ -92,11 +91,11 @@ impl<'a> ToolTable<'a> {
             builder = builder.scopes(scopes.iter().map(|scope| scope.value.clone()));
         }
         let params = self.parameters.iter().map(Parameter::to_param);
-        params.fold(builder, ToolBuilder::param)
+        params.fold(builder, Builder::param)
     }
 
     /// Reports unknown and missing keys, once the source has read its own.
-    pub(super) fn finish(&self, source_is_known: bool) {
+    pub(crate) fn finish(&self, source_is_known: bool) {
         let parameters = self.parameters.iter().map(|parameter| &parameter.table);
         for table in parameters.chain([&self.table]) {
             if source_is_known {
@@ -108,7 +107,7 @@ impl<'a> ToolTable<'a> {
     }
 
     /// Where in the file a fault of the standard lies.
-    pub(super) fn span_of(&self, place: &Place) -> Range<usize> {
+    pub(crate) fn span_of(&self, place: &Place) -> Range<usize> {
         match place {
             Place::Description(range) => self.span_in_description(range),
             Place::Parameter(path) => match path.first().and_then(|name| self.parameter(name)) {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Description, Draft, Fault, Field, Place, draft};
+use crate::{Description, Draft, Field, Place, draft};
 
 macro_rules! rules {
     ($($name:ident),* $(,)?) => {
@@ -68,6 +68,33 @@ enum Check {
     Instructions(fn(&str, &mut Report)),
     /// Rust's syntax or types, which only the macros and the library can see.
     Construction,
+}
+
+/// A breach of the standard: where it is, what is wrong and what to write.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fault {
+    /// The rule that it breaks.
+    pub rule: Rule,
+    /// The tool that has it; empty for a fault of the server itself.
+    pub tool: String,
+    /// Where in the tool it is.
+    pub place: Place,
+    /// What is wrong.
+    pub message: String,
+    /// What to write.
+    pub help: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "[{}] {}\nhelp: {}",
+            self.rule.id(),
+            self.message,
+            self.help
+        )
+    }
 }
 
 /// Collects one rule's faults.

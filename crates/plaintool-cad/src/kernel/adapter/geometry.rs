@@ -4,7 +4,7 @@ use plaintool::{Context, Result};
 
 use super::Kernel;
 use crate::adapter::Geometry;
-use crate::kernel::part::FeatureId;
+use crate::kernel::naming::FeatureId;
 use crate::kernel::protocol::{Integrals, Request};
 use crate::model::geometry::{rounded, tidy};
 use crate::model::material::Material;

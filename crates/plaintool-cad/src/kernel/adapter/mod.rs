@@ -1,9 +1,9 @@
 //! The adapter's state, and the one way in which a part is changed.
 
-mod composite;
 mod documents;
 mod features;
 mod geometry;
+mod linked;
 mod sketching;
 
 use std::collections::BTreeMap;
@@ -35,7 +35,7 @@ pub struct Kernel {
     documents: Vec<Document>,
     last_key: DocumentKey,
     engine: Mutex<Engine>,
-    library: Mutex<composite::Library>,
+    library: Mutex<linked::Library>,
 }
 
 impl Adapter for Kernel {

@@ -5,7 +5,6 @@
 
 mod item;
 mod paths;
-pub(crate) mod query;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

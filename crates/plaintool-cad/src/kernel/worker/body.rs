@@ -6,8 +6,7 @@ use std::rc::Rc;
 use glam::{DAffine3, DVec3};
 
 use super::occt::{History, Key, Level, Occt, Shape};
-use crate::kernel::naming::{age, digest};
-use crate::kernel::part::FeatureId;
+use crate::kernel::naming::{FeatureId, age, digest};
 use crate::kernel::protocol::{Cause, Outcome};
 use crate::model::geometry::Bounds;
 use crate::model::topology::FaceKind;

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::body::{Body, descend, volume};
 use super::occt::{Boolean, Key, Level, Occt};
-use crate::kernel::part::FeatureId;
+use crate::kernel::naming::FeatureId;
 use crate::kernel::protocol::{Cause, Outcome};
 use crate::model::geometry::rounded;
 

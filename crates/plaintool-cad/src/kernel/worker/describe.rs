@@ -7,8 +7,7 @@ use glam::DVec3;
 
 use super::occt::{Key, Level, Occt, Shape};
 use super::topology::{Element, Topology};
-use crate::kernel::naming::makers;
-use crate::kernel::part::FeatureId;
+use crate::kernel::naming::{FeatureId, makers};
 use crate::kernel::protocol::Outcome;
 use crate::model::geometry::{Axis, Frame, rounded, tidy, triple};
 use crate::model::topology::{Corner, EdgeInfo, EdgeKind, FaceInfo, FaceKind};

@@ -12,8 +12,8 @@ use std::rc::Rc;
 use super::body::Body;
 use super::boolean::boolean;
 use super::occt::{Boolean, Level, Occt};
-use super::solids::Solids;
-use crate::kernel::part::FeatureId;
+use super::topology::Topology;
+use crate::kernel::naming::FeatureId;
 use crate::kernel::protocol::{Cause, Outcome};
 use crate::model::geometry::Bounds;
 use crate::model::topology::FaceKind;
@@ -39,10 +39,9 @@ struct Member {
 
 #[derive(Clone)]
 pub(super) struct Run {
-    /// The part before the run. Each of its faces and edges is in the whole, under the same name.
-    pub before: Rc<Solids>,
-    /// The one body of that part.
+    /// The part's one body before the run.
     pub base: Rc<Body>,
+    base_topology: Rc<OnceCell<Topology>>,
     members: Vec<Rc<Member>>,
     pub volume: f64,
     pub bounds: Bounds,
@@ -53,13 +52,22 @@ impl Run {
     /// A run with no feature yet.
     pub(super) fn on(base: &Rc<Body>) -> Self {
         Self {
-            before: Solids::new(vec![base.clone()]),
+            base_topology: Rc::default(),
             base: base.clone(),
             members: Vec::new(),
             volume: base.volume,
             bounds: base.bounds,
             faces: base.keys.len(),
         }
+    }
+
+    /// The base's faces and edges. Each is in the whole, under the same name.
+    pub(super) fn older(&self, occt: &Occt) -> Outcome<&Topology> {
+        if let Some(topology) = self.base_topology.get() {
+            return Ok(topology);
+        }
+        let topology = Topology::of(occt, std::slice::from_ref(&self.base))?;
+        Ok(self.base_topology.get_or_init(|| topology))
     }
 
     pub(super) fn is_clear_of(&self, tools: &[Rc<Body>]) -> bool {

@@ -67,7 +67,7 @@ impl Solids {
     /// The lasting reference to the face or edge with an id.
     pub(super) fn selector(&self, occt: &Occt, id: &str) -> Outcome<Option<&Selector>> {
         if let Some(run) = self.run()
-            && let Some(older) = run.before.topology(occt)?.with_id(id)
+            && let Some(older) = run.older(occt)?.with_id(id)
             && older.selector.rank.is_none()
         {
             return Ok(Some(&older.selector));
@@ -82,7 +82,7 @@ impl Solids {
         let Some(run) = self.run() else {
             return Ok(None);
         };
-        let older = run.before.topology(occt)?;
+        let older = run.older(occt)?;
         if face.rank.is_some() || !face.beside.iter().all(|name| older.has_face(name)) {
             return Ok(None);
         }

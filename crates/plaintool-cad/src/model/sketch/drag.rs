@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::{Entity, Figure, JOIN_TOLERANCE};
-use crate::profile::Joints;
+use super::{Entity, Figure, JOIN_TOLERANCE, Joints};
 
 /// The entities after one measure of `entities[owner]` has been set, unless the relations forbid it.
 pub(super) fn set_measure(

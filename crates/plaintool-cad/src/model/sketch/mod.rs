@@ -2,10 +2,12 @@
 
 mod drag;
 mod figure;
+mod joints;
 
 use std::sync::Arc;
 
 pub use figure::{Figure, arc_center, arc_sweep};
+pub use joints::Joints;
 use plaintool::{Error, Result};
 use serde::{Deserialize, Serialize};
 

@@ -8,12 +8,12 @@ use crate::model::drawing::DimensionType;
 use crate::model::geometry::Frame;
 use crate::model::sketch::Figure;
 use crate::solidworks::api::*;
-use crate::solidworks::change::{Change, rename};
+use crate::solidworks::change::Change;
 use crate::solidworks::references::Pick;
 use crate::solidworks::segments;
 use crate::solidworks::sketching::frame_of;
 use crate::solidworks::topology::is_id;
-use crate::solidworks::tree::{Entry, RECESS};
+use crate::solidworks::tree::{Entry, RECESS, rename};
 
 impl Change<'_> {
     /// A cut for the bore, and another for any recess. The Hole Wizard would need the user's

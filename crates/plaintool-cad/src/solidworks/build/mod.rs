@@ -9,10 +9,10 @@ use glam::DVec3;
 use plaintool::{Error, Result};
 
 use super::api::*;
-use super::change::{Change, rename};
+use super::change::Change;
 use super::references::{Pick, axis_of, plane_of};
 use super::session::refused;
-use super::tree::{AXIS, Entry, PLANE};
+use super::tree::{AXIS, Entry, PLANE, rename};
 use crate::adapter::AddedFeature;
 use crate::model::definition::{Definition, Loft, Revolve, Sweep};
 use crate::model::report::MeasuredChange;

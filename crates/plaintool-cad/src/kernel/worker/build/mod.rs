@@ -19,7 +19,8 @@ use tool::Tool;
 
 use super::occt::Occt;
 use super::solids::Solids;
-use crate::kernel::part::{Feature, FeatureId};
+use crate::kernel::naming::FeatureId;
+use crate::kernel::part::Feature;
 use crate::kernel::protocol::{Cause, Datum, Failure, Outcome, Rebuilt};
 use crate::model::definition::Definition;
 use crate::model::geometry::{Axis, Frame, rounded};

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use super::{History, Product};
-use crate::kernel::naming::Selector;
-use crate::kernel::part::{FeatureId, Link};
+use crate::kernel::naming::{FeatureId, Selector};
+use crate::kernel::part::Link;
 use crate::kernel::protocol::{Cause, Failure, Outcome};
 use crate::kernel::worker::body::Body;
 use crate::kernel::worker::describe::{edge_axis, face_axis, plane_of};

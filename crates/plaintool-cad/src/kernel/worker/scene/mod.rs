@@ -15,7 +15,7 @@ use super::describe::distance;
 use super::occt::{Level, Occt, Shape};
 use super::solids::Solids;
 use super::{reply, reply_with_file};
-use crate::kernel::composite::query::{Instance, Query, motion_of};
+use crate::kernel::protocol::query::{Instance, Query, motion_of};
 use crate::kernel::protocol::{Cause, DocumentKey, Message, Outcome};
 
 /// A shared volume below this many mm³ is the kernel's tolerance between faces that touch.

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use glam::DAffine3;
 
 use super::Scene;
-use crate::kernel::composite::query::{Instance, Product, motion_of};
+use crate::kernel::protocol::query::{Instance, Product, motion_of};
 use crate::kernel::protocol::{Cause, Outcome};
 use crate::kernel::worker::occt::{Named, Shape};
 use crate::kernel::worker::output::{marks, picture_fineness, watertight_mesh};

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::Scene;
 use super::seams::Seams;
-use crate::kernel::composite::query::{Instance, Projected};
 use crate::kernel::protocol::Outcome;
+use crate::kernel::protocol::query::{Instance, Projected};
 use crate::kernel::worker::describe::{face_axis, plane_of};
 use crate::kernel::worker::occt::{Level, Shape};
 use crate::model::geometry::{Axis, Bounds, parallel, rounded};

@@ -8,9 +8,9 @@ use plaintool::{Context, Error, Result};
 
 use super::model::Model;
 use crate::kernel::Kernel;
-use crate::kernel::composite::query::{Projected, Query, frame_of, motion_of};
 use crate::kernel::composite::{Cut, Eye, View};
 use crate::kernel::protocol::Request;
+use crate::kernel::protocol::query::{Projected, Query, frame_of, motion_of};
 use crate::model::geometry::Frame;
 use crate::sheet::measure::Seen;
 use crate::sheet::{Area, Curve, Ink, Layer, annotate, frame, hatch, overlap};

@@ -9,9 +9,9 @@ use plaintool::{Context, Result};
 use serde::de::DeserializeOwned;
 
 use crate::kernel::Kernel;
-use crate::kernel::composite::query::Query;
 use crate::kernel::file::{self, Content};
 use crate::kernel::part::Part;
+use crate::kernel::protocol::query::Query;
 use crate::kernel::protocol::{DocumentKey, Request};
 use crate::kernel::step_text;
 use crate::model::output::STEP_ENDINGS;

@@ -2,14 +2,17 @@
 //!
 //! Both ends are the same executable, so the messages need no version.
 
+pub(crate) mod query;
+
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use glam::DVec3;
+use query::Query;
 use serde::{Deserialize, Serialize};
 
-use super::composite::query::Query;
-use super::part::{Feature, FeatureId};
+use super::naming::FeatureId;
+use super::part::Feature;
 use crate::model::geometry::{Axis, Bounds, Frame};
 use crate::model::output::{Format, Shot};
 use crate::model::report::{Rebuild, Size};

@@ -9,7 +9,7 @@ use super::explained;
 use super::model::{Leaf, Model};
 use crate::kernel::Kernel;
 use crate::kernel::adapter::geometry::CUBIC_METRES_PER_MM3;
-use crate::kernel::composite::query::Query;
+use crate::kernel::protocol::query::Query;
 use crate::kernel::protocol::{Integrals, Request};
 use crate::model::assembly::{BillItem, Interference};
 use crate::model::geometry::{tidy, triple};

@@ -7,11 +7,11 @@ use plaintool::{Context, Error, Result};
 
 use super::library::Source;
 use crate::kernel::Kernel;
-use crate::kernel::composite::query::{Instance, Query, frame_of};
 use crate::kernel::composite::{EntryId, Pick};
 use crate::kernel::naming::is_id;
 use crate::kernel::part::Link;
 use crate::kernel::protocol::Request;
+use crate::kernel::protocol::query::{Instance, Query, frame_of};
 use crate::locus::Locus;
 use crate::model::assembly::PlacedComponent;
 use crate::model::geometry::{Bounds, tidy};

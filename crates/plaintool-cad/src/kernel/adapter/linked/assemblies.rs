@@ -8,9 +8,9 @@ use super::loader::{CONFLICT, Loader};
 use super::model::{Child, Model, split_id};
 use crate::adapter::Assemblies;
 use crate::kernel::Kernel;
-use crate::kernel::composite::query::{frame_of, motion_of};
 use crate::kernel::composite::{Component, EntryId, Item, Mate, Pick, Tree, instance_stem};
 use crate::kernel::part::Link;
+use crate::kernel::protocol::query::{frame_of, motion_of};
 use crate::locus::Form;
 use crate::model::assembly::{
     AddedMate, Alignment, BillItem, ComponentChange, ComponentMove, Interference, MateType,

@@ -6,8 +6,8 @@ use plaintool::standard::{self, Level, Place};
 use plaintool::{Server, Tool};
 use serde_json::{Value, json};
 
-use super::masking::mask_connection;
-use super::{Config, Fault, Faults, Loaded, Mode, Reader, Table, ToolTable, document};
+use crate::config::masking::mask_connection;
+use crate::config::{Config, Fault, Faults, Loaded, Mode, Reader, Table, ToolTable, document};
 use crate::kinds::KINDS;
 use crate::source::{Kind, Source};
 
@@ -22,17 +22,23 @@ struct Declared<'a> {
     scopes: Vec<String>,
 }
 
-pub(super) fn load(config: &Config, mode: Mode) -> Result<Loaded, Faults> {
-    let reader = Reader::new(config, mode);
-    let built =
-        document::parse(&reader).map(|entries| build(&Table::new(&reader, "", 0..0, &entries)));
-    let warnings = reader.finish()?;
-    let (server, tools) = built.expect("a file that does not parse has a fault");
-    Ok(Loaded {
-        server,
-        tools,
-        warnings,
-    })
+impl Config {
+    /// Builds the server, or finds every fault in the file.
+    ///
+    /// Databases are asked to describe the statements, which blocks for a few seconds at most if
+    /// one does not answer.
+    pub fn load(&self, mode: Mode) -> Result<Loaded, Faults> {
+        let reader = Reader::new(self, mode);
+        let built =
+            document::parse(&reader).map(|entries| build(&Table::new(&reader, "", 0..0, &entries)));
+        let warnings = reader.finish()?;
+        let (server, tools) = built.expect("a file that does not parse has a fault");
+        Ok(Loaded {
+            server,
+            tools,
+            warnings,
+        })
+    }
 }
 
 fn build(root: &Table<'_>) -> (Server, Vec<String>) {

@@ -6,11 +6,11 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::{Map, Value, json};
 
-use super::{Case, Problem, Turn};
-use crate::Toolset;
+use super::Problem;
 use crate::expectation::Expectation;
 use crate::score::describe;
 use crate::toolset::Entry;
+use crate::{Case, Toolset, Turn};
 
 /// What is wrong with one case, given these tools.
 pub(crate) fn faults(case: &Case, tools: &Toolset) -> Vec<Problem> {

@@ -1,4 +1,4 @@
-//! Assemblies and drawings on the kernel.
+//! Assemblies and drawings, with their links to other files followed.
 //!
 //! Nothing that is derived from another file is trusted from one call to the next. Each call
 //! follows the references again, solves the mates and measures the dimensions, so an edit to a part
