@@ -198,6 +198,17 @@ impl Server {
         faults
     }
 
+    /// The result of `tools/list`, with the `serverInfo` and `instructions` that a client is told,
+    /// without serving. The error says why the server could not start.
+    pub fn listing(self) -> Result<Value, String> {
+        let engine = Engine::new(self, &Options::default())?;
+        let mut listing: Value =
+            serde_json::from_str(engine.listing()).expect("the listing is JSON");
+        listing["serverInfo"] = serde_json::json!({"name": engine.name, "version": engine.version});
+        listing["instructions"] = engine.instructions.clone().into();
+        Ok(listing)
+    }
+
     /// Reads the standard flags from the command line, and serves until the client leaves.
     ///
     /// Where the state needs async set-up, such as a connection pool, call it at the end of a

@@ -4,10 +4,10 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::Result;
-use plaintool_report::{Diagnostic, Severity, Style, count, escape};
+use plaintool_report::{Diagnostic, count, escape};
 use plaintool_sources::{Loaded, Mode};
 
-use crate::target::{self, DEFAULT_CONFIG, Served, WARNINGS_KEY};
+use crate::target::{self, DEFAULT_CONFIG, Served};
 use crate::{Status, output};
 
 /// Serve a config file, a SQLite file, a folder or the demo as MCP tools
@@ -19,31 +19,14 @@ pub struct Args {
     /// Check the file and every statement in it against its database, then exit
     #[arg(long)]
     check: bool,
-    /// Start without the variables and the data, for a client that only lists the tools
-    #[arg(long, hide = true, conflicts_with = "check")]
-    list_only: bool,
     #[command(flatten)]
     options: plaintool::Options,
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let mode = match (args.check, args.list_only) {
-        (true, _) => Mode::Check,
-        (_, true) => Mode::List,
-        _ => Mode::Serve,
-    };
+    let mode = if args.check { Mode::Check } else { Mode::Serve };
     let target = args.target;
-    let Loaded {
-        mut server,
-        tools,
-        warnings,
-    } = served(&target)?.load(mode)?;
-    if args.list_only && !warnings.is_empty() {
-        server = server.meta(WARNINGS_KEY, warnings.clone().into());
-    }
-    for warning in warnings {
-        output::eprint(&Diagnostic::new(Severity::Warning, warning).render(Style::stderr()));
-    }
+    let Loaded { server, tools, .. } = served(&target)?.load(mode)?;
     let tools = count(tools.len(), "tool");
     if args.check {
         output::print(&format!(

@@ -18,7 +18,7 @@ use plaintool_report::{Diagnostic, escape};
 pub use self::portable::DataSource;
 pub use self::project::MANIFESTS;
 pub use self::resolved::{Kind, Resolved};
-pub use self::served::{DEFAULT_CONFIG, Form, Served, WARNINGS_KEY};
+pub use self::served::{DEFAULT_CONFIG, Form, Served};
 pub use self::word::missing;
 use crate::output;
 

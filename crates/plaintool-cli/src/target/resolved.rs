@@ -6,13 +6,12 @@ use anyhow::{Context, Result, bail};
 use plaintool_catalog::Catalog;
 use plaintool_client::hosts::{ConfigFile, Server};
 use plaintool_client::{Client, Endpoint, Era, Error, Launch, Settings};
-use plaintool_report::{Diagnostic, Severity, Style};
-use serde_json::Value;
+use plaintool_report::Diagnostic;
 
 use super::project::Project;
-use super::{Form, Served, WARNINGS_KEY};
+use super::{Form, Served};
 use crate::failure::Rendered;
-use crate::{interrupt, output};
+use crate::interrupt;
 
 /// What a target turned out to be.
 pub enum Kind {
@@ -80,9 +79,7 @@ impl Resolved {
                 {
                     bail!(project.refusal());
                 }
-                let (_, mut catalog) = self.serve(&["--list-only", "--", &served.word])?;
-                show_warnings(&mut catalog);
-                Ok(catalog)
+                served.catalog()
             }
             _ => Ok(self.connect()?.1),
         }
@@ -96,7 +93,7 @@ impl Resolved {
     /// A live connection, and the tools to call on it.
     pub fn connect(&self) -> Result<(Client, Catalog)> {
         match &self.kind {
-            Kind::Served(served) => self.serve(&["--", &served.word]),
+            Kind::Served(served) => self.serve(served),
             Kind::Saved { path, .. } => bail!(no_server(path)),
             Kind::Config { file, chosen } => {
                 self.connect_to(chosen_server(file, chosen.as_deref())?)
@@ -123,9 +120,9 @@ impl Resolved {
         Ok((client, catalog))
     }
 
-    fn serve(&self, args: &[&str]) -> Result<(Client, Catalog)> {
+    fn serve(&self, served: &Served) -> Result<(Client, Catalog)> {
         let program = std::env::current_exe().context("cannot find plaintool's own path")?;
-        let launch = Launch::new(program, ["serve"].iter().chain(args));
+        let launch = Launch::new(program, ["serve", "--", &served.word]);
         let settings = Settings {
             era: self.settings.era.or(Some(Era::Modern)),
             ..self.settings.clone()
@@ -134,16 +131,6 @@ impl Resolved {
             Some(Error::Exited { log, .. }) if !log.is_empty() => Rendered(log.clone()).into(),
             _ => error,
         })
-    }
-}
-
-/// A list made without its database differs from the real one, which the user has to know.
-fn show_warnings(catalog: &mut Catalog) {
-    let meta = catalog.meta.as_mut().and_then(Value::as_object_mut);
-    if let Some(Value::Array(warnings)) = meta.and_then(|meta| meta.shift_remove(WARNINGS_KEY)) {
-        for warning in warnings.iter().filter_map(Value::as_str) {
-            output::eprint(&Diagnostic::new(Severity::Warning, warning).render(Style::stderr()));
-        }
     }
 }
 

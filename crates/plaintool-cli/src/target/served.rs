@@ -5,15 +5,15 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use plaintool_report::{Diagnostic, Excerpt, Style, count};
+use plaintool_catalog::Catalog;
+use plaintool_report::{Diagnostic, Excerpt, Severity, Style, count};
 use plaintool_sources::{Config, Faults, Loaded, Mode};
 
 use crate::failure::Rendered;
+use crate::output;
 
 /// The target of a command that is given none.
 pub const DEFAULT_CONFIG: &str = "plaintool.toml";
-/// Where a server that is only being listed puts its warnings, in its tool list's `_meta`.
-pub const WARNINGS_KEY: &str = "plaintool/warnings";
 
 const SQLITE_HEADER: [u8; 16] = *b"SQLite format 3\0";
 
@@ -48,7 +48,15 @@ impl Served {
         Ok(Some(Self { word, form }))
     }
 
-    /// Builds the server. The error holds every fault, laid out at its line.
+    /// The tools, which can be listed without the variables and the data.
+    pub fn catalog(&self) -> Result<Catalog> {
+        let listing = self.load(Mode::List)?.server.listing();
+        Ok(Catalog::parse(
+            &listing.map_err(anyhow::Error::msg)?.to_string(),
+        )?)
+    }
+
+    /// Builds the server, and shows its warnings. The error holds every fault, laid out at its line.
     pub fn load(&self, mode: Mode) -> Result<Loaded> {
         let path = Path::new(&self.word);
         let config = match self.form {
@@ -60,9 +68,13 @@ impl Served {
         let config = config.with_context(|| format!("cannot read {}", self.word))?;
         let file = (self.form == Form::Config).then_some(&*self.word);
         let mode = if file.is_some() { mode } else { Mode::Serve };
-        config
+        let loaded = config
             .load(mode)
-            .map_err(|faults| Rendered(render(&faults, file)).into())
+            .map_err(|faults| Rendered(render(&faults, file)))?;
+        for warning in &loaded.warnings {
+            output::eprint(&Diagnostic::new(Severity::Warning, warning).render(Style::stderr()));
+        }
+        Ok(loaded)
     }
 }
 
