@@ -28,6 +28,7 @@ impl User for Unattended {
 
 /// A form that a server wants filled in.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Question {
     /// What the server says to the user.
     pub message: String,
@@ -55,6 +56,7 @@ impl Answer {
 
 /// A report from a running tool.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Progress {
     /// The work done so far.
     pub done: f64,

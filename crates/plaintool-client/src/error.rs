@@ -7,6 +7,7 @@ use serde_json::Value;
 
 /// Why a server could not be reached or understood.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The program could not be started.
     #[error("cannot start `{program}`")]
@@ -77,6 +78,7 @@ impl Error {
 
 /// A JSON-RPC error object.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct RpcError {
     /// The error's number, such as -32601.
     pub code: i64,

@@ -28,6 +28,7 @@ pub struct Comparison<'a> {
 
 /// The cases that both versions answered.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Paired {
     /// How the old version did.
     pub old: Rate,

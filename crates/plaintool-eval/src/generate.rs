@@ -19,6 +19,7 @@ const MOST_TOOLS_LISTED: usize = 100;
 
 /// What [`generate`] came back with.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Drafts {
     /// The new cases, each marked as model-labelled.
     pub cases: Vec<Case>,

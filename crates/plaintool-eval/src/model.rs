@@ -23,6 +23,7 @@ pub struct ModelId {
 
 /// Why a model cannot be asked.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ModelError {
     /// The text is not `PROVIDER/NAME`.
     #[error(

@@ -49,6 +49,7 @@ pub(crate) enum Ending {
 
 /// Tokens, as the provider counted them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Usage {
     /// Tokens read, including those from the provider's own cache.
     pub input: u64,

@@ -7,6 +7,7 @@ use crate::provider::Conversation;
 use crate::{Case, Client, Outcome, Toolset, Turn, score};
 
 /// What the model did with some cases, given one version of the tools.
+#[non_exhaustive]
 pub struct Run<'a> {
     /// The tools that were offered.
     pub tools: &'a Toolset,

@@ -13,6 +13,7 @@ use crate::{Case, Toolset, Usage};
 
 /// What the model did with one case.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Outcome<'a> {
     /// The case.
     pub case: &'a Case,
@@ -49,6 +50,7 @@ pub enum Choice {
 
 /// How a case ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// The right tool with the right arguments, or no call where none was wanted.
     Pass,

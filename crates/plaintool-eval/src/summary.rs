@@ -7,6 +7,7 @@ use crate::{Choice, Run, Usage};
 
 /// Everything that a report says about a run as a whole. Errors are in no rate.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Summary {
     /// Cases with the right tool and the right arguments.
     pub passed: Rate,
@@ -34,6 +35,7 @@ pub struct Summary {
 
 /// How one tool fared.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ToolResult {
     /// Of the cases that expect it, those that chose it.
     pub chosen: Rate,

@@ -21,6 +21,7 @@ pub struct Toolset {
 
 /// Why a server's tools cannot be put to a model.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ToolsetError {
     /// Two tools share a name, so their calls cannot be told apart.
     #[error("two tools are named `{0}`, and no provider accepts that")]

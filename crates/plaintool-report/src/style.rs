@@ -17,6 +17,7 @@ pub struct Style {
 
 /// What a piece of text means, which decides its colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tone {
     /// Ordinary text.
     #[default]

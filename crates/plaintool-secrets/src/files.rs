@@ -29,6 +29,7 @@ static KEYWORDS: Words = Words::new(
 
 /// The kind of text that a file's name promises.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FileKind {
     /// Names with values, such as YAML or an INI file.
     Settings,

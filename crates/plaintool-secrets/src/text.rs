@@ -13,6 +13,7 @@ use crate::shapes::{TOKEN_OPENINGS, pattern};
 
 /// A credential within a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Secret<'a> {
     /// The name that it stands under, or else `password`, `token` or `key`.
     pub label: &'a str,

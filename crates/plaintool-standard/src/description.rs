@@ -6,6 +6,7 @@ use crate::text;
 
 /// A part of a description. They are declared in the order in which they must be written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Part {
     /// The opening sentence: what the tool does.
     Summary,

@@ -4,6 +4,7 @@ use crate::text;
 
 /// A doc comment, without its `Args:`, `Returns:`, `# Errors` and similar sections.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct DocComment {
     /// The description. A line that was left out is empty, so line numbers match the comment's.
     pub description: String,
@@ -13,6 +14,7 @@ pub struct DocComment {
 
 /// One entry of an `Args:` or `# Arguments` section.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ArgumentLine {
     /// The parameter that it describes.
     pub name: String,

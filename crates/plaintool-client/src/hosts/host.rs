@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// A program that starts MCP servers from a config file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Host {
     /// `.mcp.json` and `~/.claude.json`.
     ClaudeCode,

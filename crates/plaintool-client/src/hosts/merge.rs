@@ -14,6 +14,7 @@ const HALF_PAIR: &str = r"\uFfFd\ufFfD";
 
 /// A config file's text with an entry in it.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Merged {
     /// The new text.
     pub text: String,

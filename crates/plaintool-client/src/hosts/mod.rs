@@ -26,6 +26,7 @@ pub use template::{Origin, Reference, Template};
 
 /// Why a config file, or one server in it, cannot be used. It never quotes a value from the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ConfigError {
     /// The file is not valid JSON or TOML.
     #[error("line {line}: {message}")]

@@ -20,6 +20,7 @@ static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A reference to an environment variable.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Reference {
     /// The variable.
     pub name: String,
@@ -31,6 +32,7 @@ pub struct Reference {
 
 /// Where a [`Reference`] says that its value comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Origin {
     /// `${NAME}`, which each host fills in its own best way.
     Unstated,

@@ -13,6 +13,7 @@ use crate::reply::Reply;
 
 /// Whose API format a model is served in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Provider {
     /// Chat completions: OpenAI, and the many servers that follow it.
     OpenAi,

@@ -7,6 +7,7 @@ use plaintool::standard::nearest;
 
 /// One mistake in a config file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fault {
     /// The kind of mistake, such as `unknown-key`, or the id of a rule of the standard.
     pub rule: &'static str,
@@ -45,6 +46,7 @@ impl Fault {
 
 /// Every mistake in a config file, in the file's order.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Faults {
     /// The file's text, with `*` over each credential that was written out in it.
     pub text: String,

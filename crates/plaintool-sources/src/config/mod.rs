@@ -38,6 +38,7 @@ pub struct Config {
 
 /// How much of the outside world has to be in place for a config to load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// Nothing has to be. For listing the tools on a machine without the secrets or the data.
     List,
@@ -48,6 +49,7 @@ pub enum Mode {
 }
 
 /// A config that has no fault.
+#[non_exhaustive]
 pub struct Loaded {
     /// The server, ready to run.
     pub server: Server,

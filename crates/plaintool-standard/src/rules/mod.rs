@@ -72,6 +72,7 @@ enum Check {
 
 /// A breach of the standard: where it is, what is wrong and what to write.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fault {
     /// The rule that it breaks.
     pub rule: Rule,
