@@ -129,8 +129,12 @@ impl Mesh {
             .fold((Vec3::MAX, Vec3::MIN), |(min, max), at| {
                 (min.min(*at), max.max(*at))
             });
-        let (points, block) = (metres.len(), metres.len() * 12);
-        let (float, unsigned, vertices, indices) = (5126, 5125, 34962, 34963);
+        let points = metres.len();
+        let block = metres.len() * 12;
+        let float = 5126;
+        let unsigned = 5125;
+        let vertices = 34962;
+        let indices = 34963;
         let scene = json!({
             "asset": {"version": "2.0", "generator": "plaintool-cad"},
             "scene": 0,

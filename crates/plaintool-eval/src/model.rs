@@ -227,7 +227,8 @@ mod tests {
             ("http://models.example", false),
             ("http://localhost.example", false),
         ] {
-            let (id, key) = ("openai/m".parse().unwrap(), |_: &str| Some("k".to_owned()));
+            let id = "openai/m".parse().unwrap();
+            let key = |_: &str| Some("k".to_owned());
             let model = Model::new(id, Some(url), Settings::default(), key).unwrap();
             assert_eq!(model.key().is_some(), is_sent, "{url}");
         }

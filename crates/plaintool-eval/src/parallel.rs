@@ -15,7 +15,8 @@ pub(crate) fn map<T: Sync, R: Send + Sync>(
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
     let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
-    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let next = AtomicUsize::new(0);
+    let done = AtomicUsize::new(0);
     progress(0, items.len());
     thread::scope(|scope| {
         for _ in 0..threads.max(1).min(items.len()) {

@@ -30,7 +30,8 @@ impl Rate {
 
     /// Wilson's 95% score interval, which unlike the usual one holds for few cases and at 100%.
     pub fn interval(self) -> Option<[f64; 2]> {
-        let (share, total) = (self.fraction()?, self.total as f64);
+        let share = self.fraction()?;
+        let total = self.total as f64;
         let pull = Z * Z / total;
         let centre = (share + pull / 2.0) / (1.0 + pull);
         let reach = Z * ((share * (1.0 - share) + pull / 4.0) / total).sqrt() / (1.0 + pull);

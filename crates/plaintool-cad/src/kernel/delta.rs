@@ -80,7 +80,8 @@ impl Delta {
             let (old, new) = (old.tree()?, new.tree()?);
             let entries = Splice::between(&old.entries, &new.entries);
             let same = entries.is_empty() && old.sheet == new.sheet && old.last_id == new.last_id;
-            let (last_id, sheet) = (new.last_id, new.sheet.clone().map(Box::new));
+            let last_id = new.last_id;
+            let sheet = new.sheet.clone().map(Box::new);
             return (!same).then_some(Self::Tree {
                 entries,
                 last_id,

@@ -94,7 +94,8 @@ impl Content {
 
     /// The error for a tool that needs another kind of document to be active.
     pub(super) fn is_not(&self, needed: DocumentKind) -> Error {
-        let (needed, active) = (needed.noun(), self.kind().noun());
+        let needed = needed.noun();
+        let active = self.kind().noun();
         Error::precondition(format!(
             "This does not work on the active {active}. Switch to the {needed} that is meant, with \
              `activate_document` or `open_model`, or use `create_{needed}`."

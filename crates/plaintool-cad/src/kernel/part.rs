@@ -219,7 +219,8 @@ impl Part {
     /// Refuses a tree that the tools could not have made, such as one from an edited file.
     pub(crate) fn check(&self) -> Result<()> {
         check_size(self.features.len())?;
-        let (mut ids, mut names) = (BTreeSet::new(), BTreeSet::new());
+        let mut ids = BTreeSet::new();
+        let mut names = BTreeSet::new();
         for feature in &self.features {
             let fault =
                 |message: &str| Error::invalid_input(format!("{}: {message}", feature.name));

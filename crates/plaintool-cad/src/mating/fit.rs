@@ -74,10 +74,8 @@ impl Fit {
             .flat_map(|(on, pivot)| on.iter().map(|at| at.distance(*pivot)));
         let lever = arms.fold(MIN_LEVER, f64::max);
         let decide = |joint: &Joint| joint.decided(joint.bodies.map(|body| places[body]));
-        let (joints, free) = (
-            joints.iter().map(decide).collect(),
-            free.iter().copied().zip(pivots).collect(),
-        );
+        let joints = joints.iter().map(decide).collect();
+        let free = free.iter().copied().zip(pivots).collect();
         Self {
             joints,
             free,
@@ -172,14 +170,12 @@ impl Fit {
 
     fn rows(&self, pass: Pass, joint: &Joint, ends: [DAffine3; 2]) -> Rows {
         let misfit = joint.misfit(ends);
-        let (turn, gap) = (
-            misfit.turn * self.lever,
-            if pass == Pass::Turn {
-                DVec3::ZERO
-            } else {
-                misfit.gap
-            },
-        );
+        let turn = misfit.turn * self.lever;
+        let gap = if pass == Pass::Turn {
+            DVec3::ZERO
+        } else {
+            misfit.gap
+        };
         [turn.x, turn.y, turn.z, gap.x, gap.y, gap.z]
     }
 
@@ -202,8 +198,8 @@ impl Fit {
                 };
                 for unknown in unknowns.clone() {
                     let [ahead, behind] = [NUDGE, -NUDGE].map(|nudge| {
-                        let (mut change, mut ends) =
-                            ([0.0; 6], joint.bodies.map(|body| places[body]));
+                        let mut change = [0.0; 6];
+                        let mut ends = joint.bodies.map(|body| places[body]);
                         change[unknown] = nudge;
                         ends[end] = self.stepped(slot, ends[end], &change);
                         self.rows(pass, joint, ends)
@@ -244,7 +240,8 @@ fn least_squares(slopes: &Slopes, misfits: &[f64], unknowns: usize, damping: f64
     };
     let mut step = vec![0.0; unknowns];
     let mut pull: Vec<_> = backward(misfits).iter().map(|value| -value).collect();
-    let (mut direction, mut strength) = (pull.clone(), dot(&pull, &pull));
+    let mut direction = pull.clone();
+    let mut strength = dot(&pull, &pull);
     let enough = strength * 1e-18;
     for _ in 0..2 * unknowns {
         if strength <= enough {

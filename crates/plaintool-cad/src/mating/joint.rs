@@ -89,7 +89,8 @@ impl Joint {
         if distance < 0.0 && !matches!(gap, Gap::Plane(_)) {
             return Err("`flip` needs a plane to measure from. Leave it out.".to_owned());
         }
-        let (points, directions) = ([a.point, b.point], [a.direction, b.direction]);
+        let points = [a.point, b.point];
+        let directions = [a.direction, b.direction];
         Ok(Self {
             bodies,
             points,
@@ -179,7 +180,8 @@ fn equations(forms: [Form; 2], relation: Relation) -> Result<(Turn, Gap), &'stat
         _ => Role::Line,
     });
     let first = |role| roles.iter().position(|found| *found == role);
-    let (parallel, square) = (Turn::Parallel(alignment), Turn::Radians(FRAC_PI_2));
+    let parallel = Turn::Parallel(alignment);
+    let square = Turn::Radians(FRAC_PI_2);
     // A line lies along a plane when it is square to the plane's normal.
     let (along, across) = if roles[0] == roles[1] {
         (parallel, square)

@@ -154,8 +154,10 @@ impl Solver<'_> {
         let Some(first) = joints.iter().find(|joint| joint.bodies.contains(&turned)) else {
             return false;
         };
-        let (end, place) = (usize::from(first.bodies[1] == turned), self.places[turned]);
-        let (point, along) = (first.points[end], first.directions[end]);
+        let end = usize::from(first.bodies[1] == turned);
+        let place = self.places[turned];
+        let point = first.points[end];
+        let along = first.directions[end];
         let (across, up) = along.any_orthonormal_pair();
         let turns = [PI, FRAC_PI_2, -FRAC_PI_2].into_iter().flat_map(|angle| {
             [along, across, up]
@@ -178,7 +180,8 @@ impl Solver<'_> {
 
     /// Places a body by moving the free bodies that it is joined to as well.
     fn rearrange(&mut self, body: usize) -> bool {
-        let (mut group, mut reached) = (BTreeMap::new(), vec![body]);
+        let mut group = BTreeMap::new();
+        let mut reached = vec![body];
         while let Some(next) = reached.pop() {
             if self.is_free(next) && !group.contains_key(&next) {
                 group.insert(next, self.neighbours(next));
@@ -213,7 +216,8 @@ impl Solver<'_> {
 /// Takes out the bodies that hang on one other alone, such as the bolts in a cover, since they
 /// hold nothing back. Returns each with its host, outermost first.
 fn take_riders(group: &mut BTreeMap<usize, BTreeSet<usize>>, keep: usize) -> Vec<(usize, usize)> {
-    let (mut riders, mut candidates) = (Vec::new(), group.keys().copied().collect::<Vec<_>>());
+    let mut riders = Vec::new();
+    let mut candidates = group.keys().copied().collect::<Vec<_>>();
     while let Some(rider) = candidates.pop() {
         let hosts = group
             .get(&rider)

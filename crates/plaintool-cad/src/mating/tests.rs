@@ -145,7 +145,8 @@ fn a_distance_or_an_angle_opens_from_nothing() {
 
 #[test]
 fn hundreds_of_bolts_follow_their_cover() {
-    let (mut bodies, mut joints) = (vec![GROUND, at(0.0, 0.0, 5.0)], vec![rests([0, 1], 9.0)]);
+    let mut bodies = vec![GROUND, at(0.0, 0.0, 5.0)];
+    let mut joints = vec![rests([0, 1], 9.0)];
     for x in (0..300).map(f64::from) {
         joints.extend([
             pin([1, bodies.len()], [(x, 0.0), (0.0, 0.0)]),

@@ -17,7 +17,9 @@ impl Mesh {
     /// Replaces these faces' patches by triangles between their rims. The points stay, so the
     /// neighbours still fit. Gives nothing if the rims of a face touch or cross.
     pub(crate) fn perforate(self, perforated: &HashMap<u32, Perforated>) -> Option<Self> {
-        let (mut triangles, mut faces, mut rest) = (Vec::new(), Vec::new(), &self.triangles[..]);
+        let mut triangles = Vec::new();
+        let mut faces = Vec::new();
+        let mut rest = &self.triangles[..];
         for run in self.faces.chunk_by(u32::eq) {
             let own = rest.split_off(..run.len())?;
             match perforated.get(&run[0]) {
@@ -69,7 +71,8 @@ impl Perforated {
 
         // From outside, each rim that is stepped over leads into the face or out of it.
         let mut waiting: Vec<_> = plan.convex_hull().map(|side| (side, false)).collect();
-        let (mut seen, mut triangles) = (vec![false; plan.num_all_faces()], Vec::new());
+        let mut seen = vec![false; plan.num_all_faces()];
+        let mut triangles = Vec::new();
         while let Some((side, was_inside)) = waiting.pop() {
             let Some(next) = side.rev().face().as_inner() else {
                 continue;
@@ -100,7 +103,8 @@ mod tests {
             faces: vec![0; 4],
             ..Mesh::default()
         };
-        let (holes, outward) = (1, DVec3::NEG_Z);
+        let holes = 1;
+        let outward = DVec3::NEG_Z;
         patches.perforate(&[(0, Perforated { holes, outward })].into())
     }
 

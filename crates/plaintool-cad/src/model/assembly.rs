@@ -223,10 +223,8 @@ pub struct NewMate {
 impl NewMate {
     /// Refuses a value that the mate's type needs and lacks, or has and would ignore.
     pub fn check(&self) -> Result<()> {
-        let (is_distance, is_angle) = (
-            self.mate_type == MateType::Distance,
-            self.mate_type == MateType::Angle,
-        );
+        let is_distance = self.mate_type == MateType::Distance;
+        let is_angle = self.mate_type == MateType::Angle;
         let is_turned = is_angle || self.mate_type == MateType::Perpendicular;
         // A zero is let through, since callers that fill in every field send one.
         let given = |value: Option<f64>| value.is_some_and(|value| value != 0.0);

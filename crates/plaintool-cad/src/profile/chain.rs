@@ -91,7 +91,8 @@ pub(super) fn join(sketch: &Sketch) -> Result<Vec<Chain>, String> {
     let loose = (0..meeting.len()).filter(|joint| meeting[*joint].len() == 1);
     let mut used = vec![false; links.len()];
     for start in loose.chain(0..meeting.len()) {
-        let (mut joint, mut segments) = (start, Vec::new());
+        let mut joint = start;
+        let mut segments = Vec::new();
         while let Some(&link) = meeting[joint].iter().find(|link| !used[**link]) {
             used[link] = true;
             let (Segment { name, curve }, [from, to]) = &links[link];

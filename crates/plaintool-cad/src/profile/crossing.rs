@@ -104,7 +104,8 @@ fn candidates(a: &Curve, b: &Curve) -> Vec<DVec2> {
             round,
         ),
         (.., Some((c, r)), Some((d, s))) => {
-            let (apart, along) = (c.distance(d), (d - c).normalize_or_zero());
+            let apart = c.distance(d);
+            let along = (d - c).normalize_or_zero();
             let foot = c + along * (apart * apart + r * r - s * s) / (2.0 * apart);
             chord(foot, along.perp(), (c, r))
         }
@@ -146,7 +147,9 @@ fn sweep(
 
 /// The names of two curves that cross or touch, and where.
 pub(super) fn first(chains: &[Chain]) -> Option<(&str, &str, DVec2)> {
-    let (mut pieces, mut names, mut next) = (Vec::new(), Vec::new(), Vec::new());
+    let mut pieces = Vec::new();
+    let mut names = Vec::new();
+    let mut next = Vec::new();
     for chain in chains {
         let start = pieces.len();
         for segment in &chain.segments {

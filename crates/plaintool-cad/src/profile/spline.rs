@@ -55,7 +55,8 @@ impl Spline {
 
     /// The position and first derivative at the fraction `u` of a span.
     fn within(&self, span: usize, u: f64) -> (DVec2, DVec2) {
-        let (v, step) = (1.0 - u, self.steps[span]);
+        let v = 1.0 - u;
+        let step = self.steps[span];
         let (from, to) = (self.points[span], self.points[span + 1]);
         let (a, b) = (
             self.bends[span] * step / 6.0,

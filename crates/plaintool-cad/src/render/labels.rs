@@ -78,9 +78,8 @@ fn find_room(anchor: Vec2, size: Vec2, picture: Vec2, taken: &[(Vec2, Vec2)]) ->
 
 /// The sample deepest inside each visible face, roomiest faces first.
 fn face_anchors<'a>(raster: &Raster, ids: &'a [String]) -> Vec<Anchor<'a>> {
-    let (width, face) = (raster.width, |index: usize| {
-        raster.hits[index].map(|hit| hit.face)
-    });
+    let width = raster.width;
+    let face = |index: usize| raster.hits[index].map(|hit| hit.face);
     // The steps from each sample to another face, in one pass down the picture and one back up.
     let mut clearance = vec![0u32; raster.hits.len()];
     let inner = width..raster.hits.len() - width;

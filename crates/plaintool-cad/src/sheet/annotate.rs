@@ -107,7 +107,8 @@ fn corner(ink: &mut Ink, vertex: DVec2, mut arms: [DVec2; 2], text: &str, at: DV
     }
     let radius = at.distance(vertex).max(ARROW);
     let ways = arms.map(|arm| (arm - vertex).normalize());
-    let (start, sweep) = (ways[0].to_angle(), ways[0].angle_to(ways[1]));
+    let start = ways[0].to_angle();
+    let sweep = ways[0].angle_to(ways[1]);
     ink.stroke(
         Layer::Dimensions,
         Curve::Arc {
@@ -124,10 +125,8 @@ fn corner(ink: &mut Ink, vertex: DVec2, mut arms: [DVec2; 2], text: &str, at: DV
         }
         ink.arrowhead(Layer::Dimensions, tip, way.perp() * turn, ARROW);
     }
-    let (label, way) = (
-        Text::new(text, at, TEXT),
-        (at - vertex).normalize_or(DVec2::Y),
-    );
+    let label = Text::new(text, at, TEXT);
+    let way = (at - vertex).normalize_or(DVec2::Y);
     let middle = at + way * (dvec2(label.width(), TEXT) / 2.0 + 1.5 * GAP);
     ink.text(
         Layer::Dimensions,
@@ -151,7 +150,8 @@ pub(crate) fn note(text: &str, at: DVec2, height: f64, targets: &[DVec2]) -> Ink
         ink.text(Layer::Notes, Text::new(line, foot, height));
     }
     if !targets.is_empty() {
-        let (block, level) = (ink.area(), at.y + height / 2.0);
+        let block = ink.area();
+        let level = at.y + height / 2.0;
         let tip = nearest(targets, block.center());
         let (edge, side) = if tip.x < block.center().x {
             (block.min.x, -1.0)

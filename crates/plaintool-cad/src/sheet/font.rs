@@ -69,7 +69,8 @@ impl OutlineBuilder for Pen {
     }
 
     fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        let (from, control) = (std::mem::replace(&mut self.at, point(x, y)), point(x1, y1));
+        let from = std::mem::replace(&mut self.at, point(x, y));
+        let control = point(x1, y1);
         let toward = |end: DVec2| end.lerp(control, 2.0 / 3.0);
         self.steps
             .push(Step::Bend([toward(from), toward(self.at), self.at]));

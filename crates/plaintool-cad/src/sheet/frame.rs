@@ -57,8 +57,10 @@ pub(crate) fn draw(block: &TitleBlock, facts: &Facts) -> Ink {
         Layer::Border,
         Curve::Path(vec![whole.min, whole.corners()[3], whole.max]),
     );
-    let (size, scale) = (Some(format!("{:?}", facts.size)), facts.scale.map(ratio));
-    let (material, units) = (facts.material.map(str::to_owned), Some("mm".to_owned()));
+    let size = Some(format!("{:?}", facts.size));
+    let scale = facts.scale.map(ratio);
+    let material = facts.material.map(str::to_owned);
+    let units = Some("mm".to_owned());
     let symbol = match facts.projection {
         Projection::ThirdAngle => "THIRD ANGLE",
         Projection::FirstAngle => "FIRST ANGLE",
@@ -108,10 +110,8 @@ fn projection_symbol(ink: &mut Ink, middle: DVec2, projection: Projection) {
     } else {
         1.0
     };
-    let (end, cone) = (
-        middle + DVec2::X * 6.0 * side,
-        middle - DVec2::X * 6.0 * side,
-    );
+    let end = middle + DVec2::X * 6.0 * side;
+    let cone = middle - DVec2::X * 6.0 * side;
     for radius in [2.0, 4.0] {
         ink.stroke(Layer::TitleBlock, Curve::circle(end, radius));
     }
@@ -161,7 +161,8 @@ pub(crate) fn standard_views(
     pictorial: DVec2,
 ) -> (f64, [(View, DVec2); 4]) {
     let field = field(size);
-    let (front, beside) = (model.truncate(), pictorial.max(DVec2::splat(model.z)));
+    let front = model.truncate();
+    let beside = pictorial.max(DVec2::splat(model.z));
     let scale = fitting_scale(front + beside, field.size() - 3.0 * CLEARANCE);
     let gap = (field.size() - (front + beside) * scale) / 3.0;
     let (near, far) = (

@@ -63,11 +63,10 @@ fn flat(points: &[DVec3]) -> Vec<DVec2> {
 }
 
 fn trace(locus: &Locus) -> Result<Trace, Refusal> {
-    let (point, direction) = (locus.point.truncate(), locus.direction.truncate());
-    let (end_on, side_on) = (
-        parallel(locus.direction, DVec3::Z),
-        locus.direction.z.abs() < NOTHING,
-    );
+    let point = locus.point.truncate();
+    let direction = locus.direction.truncate();
+    let end_on = parallel(locus.direction, DVec3::Z);
+    let side_on = locus.direction.z.abs() < NOTHING;
     let line = |along: DVec2, points| Trace {
         point,
         along: Some(along.normalize()),
@@ -201,7 +200,8 @@ fn size(round: &Locus, is_diameter: bool) -> Result<(f64, Figure), Refusal> {
             round.form.noun()
         ));
     }
-    let (center, radius) = (round.point.truncate(), round.radius);
+    let center = round.point.truncate();
+    let radius = round.radius;
     let value = if is_diameter { radius * 2.0 } else { radius };
     if parallel(round.direction, DVec3::Z) {
         return Ok((

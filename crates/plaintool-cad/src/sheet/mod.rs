@@ -112,7 +112,8 @@ impl Text {
     }
 
     fn area(&self) -> Area {
-        let (width, up) = (self.width(), self.along.perp() * self.height);
+        let width = self.width();
+        let up = self.along.perp() * self.height;
         let ends = [self.at, self.at + self.along * width];
         Area::around(ends.into_iter().flat_map(|end| [end - up * 0.3, end + up]))
     }

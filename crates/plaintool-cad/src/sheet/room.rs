@@ -118,7 +118,8 @@ fn places(view: Area, figure: &Figure) -> Vec<DVec2> {
     let rows = (0..ROWS).map(|row| FIRST_ROW + ROW * f64::from(row));
     match figure {
         Figure::Span { along, ends } => {
-            let (along, middle) = (readable(*along), figure.anchor());
+            let along = readable(*along);
+            let middle = figure.anchor();
             // Below the view or to its left, unless the other side is clearly nearer.
             let usual = -along.perp() * along.perp().dot(DVec2::ONE).signum();
             let near = if (middle - view.center()).dot(usual) < -1.0 {
@@ -180,10 +181,8 @@ fn places(view: Area, figure: &Figure) -> Vec<DVec2> {
         }
         Figure::Corner { vertex, arms } => {
             let [a, b] = arms.map(|arm| arm - *vertex);
-            let (between, reach) = (
-                (a.normalize() + b.normalize()).normalize(),
-                a.length().min(b.length()) / 2.0,
-            );
+            let between = (a.normalize() + b.normalize()).normalize();
+            let reach = a.length().min(b.length()) / 2.0;
             rows.map(|out| *vertex + between * (reach + out)).collect()
         }
     }

@@ -106,7 +106,8 @@ impl Model<'_> {
                 .doc
                 .InsertNote(&new.text)?
                 .ok_or_else(|| refused("SolidWorks did not add the note."))?;
-            let (annotation, height) = (note.GetAnnotation()?, new.font_size * MM_PER_POINT);
+            let annotation = note.GetAnnotation()?;
+            let height = new.font_size * MM_PER_POINT;
             note.SetHeight(Mm(height))?;
             // SolidWorks places a note by its upper left corner.
             if !annotation.SetPosition2(Mm(new.position_x), Mm(new.position_y + height), Mm(0.0))? {

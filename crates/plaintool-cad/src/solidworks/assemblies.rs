@@ -60,7 +60,8 @@ impl Change<'_> {
     fn insert_component(&self, file: &FilePath, new: &NewComponent) -> Result<ComponentChange> {
         let model = self.model;
         let is_first = model.instances(true)?.is_empty();
-        let (path, origin) = (plain(file.full()), Mm(0.0));
+        let path = plain(file.full());
+        let origin = Mm(0.0);
         let config = swAddComponentConfigOptions_CurrentSelectedConfig;
         let added = model
             .doc
@@ -80,7 +81,8 @@ impl Change<'_> {
                 "Only the assembly's own components can be moved. Open the sub-assembly to move one of its.",
             ));
         }
-        let (instance, layout) = (self.model.instance(&to.component)?, self.model.layout()?);
+        let instance = self.model.instance(&to.component)?;
+        let layout = self.model.layout()?;
         let was_fixed = instance.component.IsFixed()?;
         let placed = self.place(
             &instance,
@@ -149,7 +151,8 @@ impl Assemblies for SolidWorks {
         file: &FilePath,
         component: &NewComponent,
     ) -> Result<ComponentChange> {
-        let (file, component) = (file.clone(), component.clone());
+        let file = file.clone();
+        let component = component.clone();
         self.on_model(context, move |model| {
             model.require(DocumentKind::Assembly)?;
             model.load_reference(&file)?;

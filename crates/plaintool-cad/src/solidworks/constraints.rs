@@ -55,7 +55,8 @@ impl Model<'_> {
 
     fn constrain(&self, constraint: &Constraint) -> Result<()> {
         let sketch = self.sketch_in_hand()?;
-        let (mut items, mut points) = (Vec::new(), 0);
+        let mut items = Vec::new();
+        let mut points = 0;
         for word in constraint.entities() {
             match self.sketch_item(&sketch, word)? {
                 Pick::Segment(segment) => items.push(segment.cast()),
@@ -82,7 +83,8 @@ impl Model<'_> {
             Relation::Symmetric => swConstraintType_SYMMETRIC,
             Relation::Fixed => swConstraintType_FIXED,
         };
-        let (before, manager) = (definedness(&sketch)?, sketch.RelationManager()?);
+        let before = definedness(&sketch)?;
+        let manager = sketch.RelationManager()?;
         let relation = manager
             .AddRelation(items, kind)?
             .ok_or_else(|| refused("SolidWorks has no such relation between those entities."))?;

@@ -100,7 +100,8 @@ impl Model<'_> {
             next = entry.feature.GetNextDisplayDimension(&display)?;
         }
         // The walk includes the dimensions of a feature's sketch. D10 sorts after D9.
-        let (mut own, suffix) = (BTreeMap::new(), format!("@{}", entry.name));
+        let mut own = BTreeMap::new();
+        let suffix = format!("@{}", entry.name);
         for dimension in &found {
             let info = describe(dimension)?;
             if info.name.ends_with(&suffix) {

@@ -119,7 +119,8 @@ impl Model<'_> {
     }
 
     pub(super) fn close(&self) -> Result<String> {
-        let (name, address) = (self.name()?, self.address()?);
+        let name = self.name()?;
+        let address = self.address()?;
         self.session.app.CloseDoc(&address)?;
         match self.session.active() {
             Ok(active) if active.address()? == address => {

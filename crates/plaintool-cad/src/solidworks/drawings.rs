@@ -53,12 +53,12 @@ impl<'a> Model<'a> {
     }
 
     fn set_up(&self, shown: Option<&FilePath>, new: &NewDrawing) -> Result<()> {
-        let (sheet, extent) = (self.sheet()?, new.sheet_format.extent());
-        let (own, is_first_angle) = (
-            sheet.GetProperties2()?,
-            new.projection == Projection::FirstAngle,
-        );
-        let (format, scale) = (own.plain(1) as i32, [own.plain(2), own.plain(3)]);
+        let sheet = self.sheet()?;
+        let extent = new.sheet_format.extent();
+        let own = sheet.GetProperties2()?;
+        let is_first_angle = new.projection == Projection::FirstAngle;
+        let format = own.plain(1) as i32;
+        let scale = [own.plain(2), own.plain(3)];
         sheet.SetProperties2(
             paper(new.sheet_format),
             format,
@@ -100,7 +100,9 @@ impl<'a> Model<'a> {
                 } else {
                     DVec2::splat(0.75)
                 };
-            let (orientation, scale, hidden_lines) = (View::Isometric, None, None);
+            let orientation = View::Isometric;
+            let scale = None;
+            let hidden_lines = None;
             self.add_view(
                 shown,
                 &NewView {
@@ -124,7 +126,8 @@ impl Drawings for SolidWorks {
         model: Option<&FilePath>,
         drawing: &NewDrawing,
     ) -> Result<DocumentInfo> {
-        let (file, drawing) = (model.cloned(), drawing.clone());
+        let file = model.cloned();
+        let drawing = drawing.clone();
         self.run(context, move |session| {
             session.create_drawing(file.as_ref(), &drawing)
         })
@@ -147,7 +150,8 @@ impl Drawings for SolidWorks {
         model: Option<&FilePath>,
         view: &NewView,
     ) -> Result<ViewInfo> {
-        let (file, view) = (model.cloned(), view.clone());
+        let file = model.cloned();
+        let view = view.clone();
         self.on_model(context, move |model| model.add_view(file.as_ref(), &view))
     }
 

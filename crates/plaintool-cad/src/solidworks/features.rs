@@ -35,7 +35,8 @@ impl Model<'_> {
 
     fn suppress(&self, name: &str, suppress: bool) -> Result<Edit> {
         self.change(|change| {
-            let (tree, group) = (&change.tree, change.tree.group(name)?);
+            let tree = &change.tree;
+            let group = change.tree.group(name)?;
             let before = tree.ids_where(Entry::is_suppressed)?;
             let set = |entry: &Entry, action| {
                 entry
@@ -85,7 +86,8 @@ impl Model<'_> {
 
     /// Does something that cannot be taken back, and reports the features that it removed.
     fn removing(&self, work: impl FnOnce() -> Result<()>) -> Result<Edit> {
-        let (tree, before) = (self.tree()?, self.size()?);
+        let tree = self.tree()?;
+        let before = self.size()?;
         work()?;
         let features = tree
             .without(&self.tree()?)
@@ -121,7 +123,8 @@ impl Features for SolidWorks {
     }
 
     fn rename_feature(&mut self, context: &Context, name: &str, new_name: &str) -> Result<String> {
-        let (name, new_name) = (name.to_owned(), new_name.to_owned());
+        let name = name.to_owned();
+        let new_name = new_name.to_owned();
         self.on_model(context, move |model| {
             let tree = model.tree()?;
             let group = tree.group(&name)?;

@@ -55,7 +55,8 @@ impl Session {
     /// Loads a file, or finds it loaded already. Which document is active afterwards varies.
     pub(super) fn load(&self, file: &FilePath) -> Result<Model<'_>> {
         file.require_existing()?;
-        let (path, mut errors) = (plain(file.full()), swFileLoadError_e::default());
+        let path = plain(file.full());
+        let mut errors = swFileLoadError_e::default();
         let doc = if let Some(kind) = kind_of(file) {
             self.app.OpenDoc6(
                 &path,

@@ -30,7 +30,8 @@ impl<'a> Model<'a> {
 
     fn mass_properties(&self) -> Result<MassProperties> {
         let solids = self.some_solids()?;
-        let (size, weighed) = (self.size()?, self.weigh()?);
+        let size = self.size()?;
+        let weighed = self.weigh()?;
         let mass = have_densities(&solids)?.then(|| weighed.plain(5));
         Ok(MassProperties {
             volume: tidy(weighed.volume(3)),
@@ -51,11 +52,14 @@ impl<'a> Model<'a> {
 
     /// The triangles that SolidWorks shows on its screen, and what to write on them.
     fn scene(&self, labels: Labels) -> Result<(Mesh, Marks)> {
-        let (mut mesh, mut face_ids, mut edges, mut face_count) =
-            (Mesh::default(), Vec::new(), Vec::new(), 0);
+        let mut mesh = Mesh::default();
+        let mut face_ids = Vec::new();
+        let mut edges = Vec::new();
+        let mut face_count = 0;
         for solid in self.some_solids()? {
             for face in solid.body.GetFaces()? {
-                let (corners, normals) = (face.GetTessTriangles(true)?, face.GetTessNorms()?);
+                let corners = face.GetTessTriangles(true)?;
+                let normals = face.GetTessNorms()?;
                 let points = corners
                     .points()
                     .map(|point| solid.placement.transform_point3(point));

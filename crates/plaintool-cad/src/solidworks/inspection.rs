@@ -35,7 +35,8 @@ impl Model<'_> {
                 let [a, b] = &overlap.Components()?[..] else {
                     continue;
                 };
-                let (mut components, volume) = ([a.Name2()?, b.Name2()?], overlap.Volume()?.0);
+                let mut components = [a.Name2()?, b.Name2()?];
+                let volume = overlap.Volume()?.0;
                 components.sort();
                 match found
                     .iter_mut()
@@ -80,8 +81,9 @@ impl Model<'_> {
                 } else {
                     None
                 };
-                let (name, file_path, material) =
-                    (model.name()?, instance.file_path()?, model.material()?);
+                let name = model.name()?;
+                let file_path = instance.file_path()?;
+                let material = model.material()?;
                 bill.push((
                     path,
                     BillItem {

@@ -77,7 +77,8 @@ impl Macros for SolidWorks {
         file: &FilePath,
         procedure: Option<&str>,
     ) -> Result<MacroRun> {
-        let (file, procedure) = (file.clone(), procedure.map(str::to_owned));
+        let file = file.clone();
+        let procedure = procedure.map(str::to_owned);
         self.run(context, move |session| {
             session.run_macro(&file, procedure.as_deref())
         })

@@ -76,7 +76,8 @@ impl Model<'_> {
 
     /// A material from the library would override the density, so it is taken off.
     pub(super) fn set_material(&self, material: &Material) -> Result<()> {
-        let (part, extension) = (self.doc.cast::<Part>(), self.doc.Extension()?);
+        let part = self.doc.cast::<Part>();
+        let extension = self.doc.Extension()?;
         let set = |database: &str, name: &str, density| {
             part.SetMaterialPropertyName2("", database, name)?;
             extension.SetUserPreferenceDouble(
@@ -86,10 +87,8 @@ impl Model<'_> {
             )
         };
         let mut own_database = String::new();
-        let (own_name, own_density) = (
-            part.GetMaterialPropertyName2("", &mut own_database)?,
-            self.density()?,
-        );
+        let own_name = part.GetMaterialPropertyName2("", &mut own_database)?;
+        let own_density = self.density()?;
         let apply = || {
             set("", "", material.density)?;
             if !is_same(self.density()?, material.density) {

@@ -27,10 +27,8 @@ pub(super) enum Shape {
 
 impl Shape {
     fn placed(self, placement: DAffine3) -> Self {
-        let (point, direction) = (
-            |at| placement.transform_point3(at),
-            |along| placement.transform_vector3(along),
-        );
+        let point = |at| placement.transform_point3(at);
+        let direction = |along| placement.transform_vector3(along);
         match self {
             Self::Point(at) => Self::Point(point(at)),
             Self::Line(at, along) => Self::Line(point(at), direction(along)),
@@ -215,10 +213,8 @@ impl Change<'_> {
             MateType::Perpendicular => (swMatePERPENDICULAR, &[false]),
             MateType::Angle => (swMateANGLE, &[false]),
         };
-        let (distance, angle) = (
-            Mm(mate.distance.unwrap_or_default()),
-            Degrees(mate.angle.unwrap_or_default()),
-        );
+        let distance = Mm(mate.distance.unwrap_or_default());
+        let angle = Degrees(mate.angle.unwrap_or_default());
         let mut status = swAddMateError_e::default();
         let ways = alignments
             .into_iter()

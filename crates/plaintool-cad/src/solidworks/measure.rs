@@ -101,7 +101,8 @@ impl<'a> Model<'a> {
 
     pub(super) fn size(&self) -> Result<Size> {
         let solids = self.solids()?;
-        let (mut volume, mut bounds) = (0.0, None);
+        let mut volume = 0.0;
+        let mut bounds = None;
         for solid in &solids {
             volume += solid.body.GetMassProperties(1.0)?.volume(3);
             let own = solid.bounds()?;
@@ -125,7 +126,8 @@ impl<'a> Model<'a> {
 
 /// The centre of some bodies' volume, whatever they are made of.
 pub(super) fn center_of_volume(solids: &[Solid]) -> Result<DVec3> {
-    let (mut moment, mut total) = (DVec3::ZERO, 0.0);
+    let mut moment = DVec3::ZERO;
+    let mut total = 0.0;
     for solid in solids {
         let measured = solid.body.GetMassProperties(1.0)?;
         moment += solid.placement.transform_point3(measured.point(0)) * measured.volume(3);
@@ -141,7 +143,8 @@ pub(super) fn face_center(face: &Face) -> Result<DVec3> {
 
 /// The centre of several faces' area, unless they have none.
 pub(super) fn center_of(faces: &[Face]) -> Result<Option<DVec3>> {
-    let (mut moment, mut total) = (DVec3::ZERO, 0.0);
+    let mut moment = DVec3::ZERO;
+    let mut total = 0.0;
     for face in faces {
         let area = face.GetArea()?.0;
         moment += face_center(face)? * area;

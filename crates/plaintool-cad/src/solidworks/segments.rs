@@ -77,10 +77,8 @@ fn create(manager: &SketchManager, figure: &Figure, construction: bool) -> Resul
             minor_axis,
             angle,
         } => {
-            let (major, minor) = (
-                toward(angle) * major_axis / 2.0,
-                toward(angle).perp() * minor_axis / 2.0,
-            );
+            let major = toward(angle) * major_axis / 2.0;
+            let minor = toward(angle).perp() * minor_axis / 2.0;
             let ((x, y), (x1, y1), (x2, y2)) = (mm(center), mm(center + major), mm(center + minor));
             manager.CreateEllipse(x, y, ZERO, x1, y1, ZERO, x2, y2, ZERO)
         }

@@ -187,7 +187,8 @@ impl Model<'_> {
 
     /// A custom property's text, unless it is empty.
     pub(super) fn property(&self, name: &str) -> Result<Option<String>> {
-        let (mut raw, mut resolved) = (String::new(), String::new());
+        let mut raw = String::new();
+        let mut resolved = String::new();
         let properties = self.doc.Extension()?.CustomPropertyManager("")?;
         properties.Get6(name, false, &mut raw, &mut resolved, &mut false, &mut false)?;
         Ok(Some(resolved).filter(|text| !text.is_empty()))

@@ -123,7 +123,9 @@ impl Model<'_> {
 
     /// Draws all of the figures or none, and returns the ids of the segments that each became.
     fn draw(&self, figures: &[Figure], construction: bool) -> Result<Vec<String>> {
-        let (manager, mut drawn, mut ids) = (self.doc.SketchManager()?, Vec::new(), Vec::new());
+        let manager = self.doc.SketchManager()?;
+        let mut drawn = Vec::new();
+        let mut ids = Vec::new();
         for figure in figures {
             let segments = match segments::draw(&manager, figure, construction) {
                 Ok(segments) => segments,
@@ -181,7 +183,8 @@ impl Sketching for SolidWorks {
         plane: &str,
         name: Option<&str>,
     ) -> Result<OpenSketch> {
-        let (plane, name) = (plane.to_owned(), name.map(str::to_owned));
+        let plane = plane.to_owned();
+        let name = name.map(str::to_owned);
         self.on_model(context, move |model| {
             model.require(DocumentKind::Part)?;
             model.change(|_| {

@@ -96,7 +96,8 @@ impl Model<'_> {
     /// The id of one of this part's faces or edges: a digest of its persistent reference.
     fn id_of(&self, letter: char, entity: &Entity) -> Result<String> {
         let reference = self.doc.Extension()?.GetPersistReference3(&entity.cast())?;
-        let (mut known, mut digest) = (self.session.references.borrow_mut(), DefaultHasher::new());
+        let mut known = self.session.references.borrow_mut();
+        let mut digest = DefaultHasher::new();
         loop {
             // Going round again gives another id to a reference whose first is taken.
             reference.hash(&mut digest);
@@ -130,10 +131,8 @@ impl Model<'_> {
                     .try_for_each(|edge| solid.id_of('E', edge).map(drop))?;
             }
         }
-        let (reference, mut state) = (
-            reference().ok_or_else(|| unknown_id(id))?,
-            swPersistReferencedObject_Ok,
-        );
+        let reference = reference().ok_or_else(|| unknown_id(id))?;
+        let mut state = swPersistReferencedObject_Ok;
         let entity = self
             .doc
             .Extension()?
@@ -215,7 +214,8 @@ impl Solid<'_> {
         if ids[0] == ids[1] {
             return Ok(None);
         }
-        let (track, axis) = (Track::along(first)?, Element::Edge(edge.clone()).axis()?);
+        let track = Track::along(first)?;
+        let axis = Element::Edge(edge.clone()).axis()?;
         let (middle, tangent) = track.at(0.5)?;
         let (kind, length, center) = match axis {
             Some((_, None)) => (
@@ -315,7 +315,8 @@ impl<'a> Track<'a> {
 
     /// The length and its centre, by Simpson's rule.
     fn integrate(&self) -> Result<(f64, DVec3)> {
-        let (mut length, mut moment) = (0.0, DVec3::ZERO);
+        let mut length = 0.0;
+        let mut moment = DVec3::ZERO;
         for index in 0..=INTERVALS {
             let weight = if index % INTERVALS == 0 {
                 1.0

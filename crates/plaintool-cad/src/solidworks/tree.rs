@@ -76,7 +76,8 @@ impl Entry {
     }
 
     fn children(&self) -> Result<Vec<Self>> {
-        let (mut children, mut next) = (Vec::new(), self.feature.GetFirstSubFeature()?);
+        let mut children = Vec::new();
+        let mut next = self.feature.GetFirstSubFeature()?;
         while let Some(feature) = next {
             next = feature.GetNextSubFeature()?;
             children.push(Self::read(feature)?);
@@ -202,7 +203,8 @@ impl Tree {
 
 impl Model<'_> {
     pub(super) fn tree(&self) -> Result<Tree> {
-        let (mut tree, mut next) = (Tree::default(), self.doc.FirstFeature()?);
+        let mut tree = Tree::default();
+        let mut next = self.doc.FirstFeature()?;
         while let Some(feature) = next {
             next = feature.GetNextFeature()?;
             let entry = Entry::read(feature)?;

@@ -88,7 +88,8 @@ impl<'a> Model<'a> {
 
     pub(super) fn describe_view(&self, view: &api::View) -> Result<ViewInfo> {
         let pair = |place: DVec2| place.to_array().map(|value| rounded(value, 6));
-        let (outline, is_section) = (view.GetOutline()?, view.Type()? == swDrawingSectionView);
+        let outline = view.GetOutline()?;
+        let is_section = view.Type()? == swDrawingSectionView;
         let ([left, bottom], [right, top]) = (pair(outline.place(0)), pair(outline.place(2)));
         Ok(ViewInfo {
             name: view.GetName2()?,
@@ -193,10 +194,8 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn add_section(&self, new: &NewSection) -> Result<ViewInfo> {
-        let (parent, label) = (
-            self.view(&new.parent_view)?,
-            self.section_label(new.label.as_ref())?,
-        );
+        let parent = self.view(&new.parent_view)?;
+        let label = self.section_label(new.label.as_ref())?;
         let start = DVec2::from(new.section_line_start);
         let along = (DVec2::from(new.section_line_end) - start).try_normalize();
         let along = along.ok_or_else(|| {
@@ -205,17 +204,13 @@ impl<'a> Model<'a> {
         // SolidWorks cuts only as far as the line goes, so it is drawn across the whole view.
         let outline = parent.GetOutline()?;
         let (low, high) = (outline.place(0), outline.place(2));
-        let (middle, reach) = (
-            start + (low.midpoint(high) - start).project_onto(along),
-            along * (high - low).dot(along.abs()) / 2.0,
-        );
+        let middle = start + (low.midpoint(high) - start).project_onto(along);
+        let reach = along * (high - low).dot(along.abs()) / 2.0;
         let to_sketch = parent.GetSketch()?.ModelToSketchTransform()?.read()?;
         let [start, end] = [middle - reach, middle + reach]
             .map(|place| to_sketch.transform_point3(place.extend(0.0)).xy());
-        let (eye, place) = (
-            in_model(&parent, -along.perp().extend(0.0))?,
-            DVec2::new(new.view_position_x, new.view_position_y),
-        );
+        let eye = in_model(&parent, -along.perp().extend(0.0))?;
+        let place = DVec2::new(new.view_position_x, new.view_position_y);
         let added = self.change(|_| {
             self.enter_view(&parent)?;
             let line = segments::draw(
@@ -227,7 +222,8 @@ impl<'a> Model<'a> {
                 line.iter()
                     .map(|segment| (Pick::Segment(segment.clone()), 0)),
             )?;
-            let (drawing, zero) = (self.doc.cast::<Drawing>(), Mm(0.0));
+            let drawing = self.doc.cast::<Drawing>();
+            let zero = Mm(0.0);
             let Some(view) = drawing.CreateSectionViewAt5(
                 Mm(place.x),
                 Mm(place.y),
@@ -254,7 +250,8 @@ impl<'a> Model<'a> {
 
     pub(super) fn change_view(&self, change: &ViewChange) -> Result<ViewInfo> {
         let view = self.view(&change.view)?;
-        let (own, own_scale) = (view.Position()?.place(0), view.ScaleDecimal()?);
+        let own = view.Position()?.place(0);
+        let own_scale = view.ScaleDecimal()?;
         let place = DVec2::new(
             change.position_x.unwrap_or(own.x),
             change.position_y.unwrap_or(own.y),

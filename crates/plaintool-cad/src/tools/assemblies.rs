@@ -151,10 +151,8 @@ fn check_interference(
 ) -> Result<Overlaps> {
     let mut all = cad.adapter.interferences(context, &input_data.components)?;
     all.sort_by(|a, b| b.volume.total_cmp(&a.volume));
-    let (count, total_volume) = (
-        all.len(),
-        tidy(all.iter().fold(0.0, |sum, overlap| sum + overlap.volume)),
-    );
+    let count = all.len();
+    let total_volume = tidy(all.iter().fold(0.0, |sum, overlap| sum + overlap.volume));
     let (interferences, next_offset) = super::fitting(context, all, input_data.offset)?;
     Ok(Overlaps {
         interferences,

@@ -177,11 +177,9 @@ fn add_arc(
         end_x,
         end_y,
     } = input_data;
-    let (center, start, end) = (
-        dvec2(center_x, center_y),
-        dvec2(start_x, start_y),
-        dvec2(end_x, end_y),
-    );
+    let center = dvec2(center_x, center_y);
+    let start = dvec2(start_x, start_y);
+    let end = dvec2(end_x, end_y);
     draw(cad, context, Figure::Arc { center, start, end }, false)
 }
 

@@ -76,11 +76,14 @@ fn measure_entities(
     /// What to measure. `entities` is required.
     input_data: Selection,
 ) -> Result<Measurement> {
-    let (faces, edges) = (cad.adapter.faces(context)?, cad.adapter.edges(context)?);
-    let (mut measurement, mut placed) = (Measurement::default(), Vec::new());
+    let faces = cad.adapter.faces(context)?;
+    let edges = cad.adapter.edges(context)?;
+    let mut measurement = Measurement::default();
+    let mut placed = Vec::new();
     for id in &input_data.entities {
         if let Some(face) = faces.iter().find(|face| is_same_name(&face.id, id)) {
-            let (heading, is_plane) = (face.normal.or(face.axis), face.normal.is_some());
+            let heading = face.normal.or(face.axis);
+            let is_plane = face.normal.is_some();
             placed.push(Placement {
                 id: face.id.clone(),
                 center: face.center.into(),

@@ -52,7 +52,8 @@ fn fitting<T: Serialize>(
     all: Vec<T>,
     offset: usize,
 ) -> Result<(Vec<T>, Option<usize>)> {
-    let (count, mut items) = (all.len(), Vec::new());
+    let count = all.len();
+    let mut items = Vec::new();
     let mut room = context.max_result_bytes() * 3 / 4;
     for item in all.into_iter().skip(offset) {
         room = room.saturating_sub(serde_json::to_vec(&item)?.len() + 1);

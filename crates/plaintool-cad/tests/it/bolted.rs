@@ -16,7 +16,8 @@ fn plate_area() -> f64 {
 
 /// The volumes of the base, the cover, a bolt and a nut.
 pub fn volumes() -> [f64; 4] {
-    let (boss, hexagon) = (disc(16.) - disc(10.), 1.5 * 3f64.sqrt() * 36.);
+    let boss = disc(16.) - disc(10.);
+    let hexagon = 1.5 * 3f64.sqrt() * 36.;
     [
         plate_area() * 10.,
         plate_area() * 6. + boss * 8.,
@@ -191,7 +192,8 @@ pub fn build(cad: &Session) {
     cad.mate("coincident", &on_base, &under_cover);
     for ([lower, upper], number) in holes.iter().zip(1..) {
         cad.mate("concentric", lower, upper);
-        let (bolt, nut) = (format!("bolt-{number}"), format!("nut-{number}"));
+        let bolt = format!("bolt-{number}");
+        let nut = format!("nut-{number}");
         cad.insert("bolt.part.json", [90., 50., 20.]);
         cad.insert("nut.part.json", [-70., -30., 5.]);
         let shank = cad.face_on(&bolt, json!({"radius": 3}));
@@ -243,7 +245,8 @@ pub fn draw(cad: &Session) {
         "create_drawing_view",
         json!({"orientation": "isometric", "position_x": 225, "position_y": 155}),
     );
-    let (top, section) = ("Drawing View1", "Section View A-A");
+    let top = "Drawing View1";
+    let section = "Section View A-A";
     let [under_base, on_base] =
         ["bottom", "top"].map(|side| cad.face_on("base-1", json!({"side": side})));
     let boss = cad.face_on("cover-1", json!({"radius": 16}));

@@ -243,10 +243,8 @@ fn no_path_leaves_the_workspace() {
 fn a_failed_save_keeps_the_old_file_and_the_changes() {
     let cad = Session::block();
     cad.call("save_as", json!({"file_path": "block"}));
-    let (path, before) = (
-        cad.path("block.part.json"),
-        fs::read(cad.path("block.part.json")).unwrap(),
-    );
+    let path = cad.path("block.part.json");
+    let before = fs::read(cad.path("block.part.json")).unwrap();
     let mut permissions = path.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&path, permissions).unwrap();

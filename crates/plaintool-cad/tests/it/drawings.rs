@@ -25,7 +25,8 @@ impl Session {
 
     /// The SVG elements on one layer.
     fn layer(&self, name: &str) -> Vec<String> {
-        let (svg, start) = (self.exported("svg"), format!("<g id=\"{name}\""));
+        let svg = self.exported("svg");
+        let start = format!("<g id=\"{name}\"");
         let lines = svg
             .lines()
             .skip_while(|line| !line.starts_with(&start))
@@ -243,14 +244,13 @@ fn every_type_of_dimension_is_measured_and_none_is_shortened() {
         "create_drawing_view",
         json!({"orientation": "isometric", "position_x": 280, "position_y": 180}),
     );
-    let (top, corner) = ("Drawing View2", "Drawing View3");
+    let top = "Drawing View2";
+    let corner = "Drawing View3";
     let [slope, foot, large, small] =
         [[50., 15.], [35., 0.], [10., 10.], [22., 15.]].map(|[x, y]| cad.edge_near(x, y, 12.));
-    let (left, bore, depth) = (
-        cad.side("left"),
-        cad.face(json!({"radius": 4})),
-        cad.edge_near(70., 0., 6.),
-    );
+    let left = cad.side("left");
+    let bore = cad.face(json!({"radius": 4}));
+    let depth = cad.edge_near(70., 0., 6.);
     let input = |view: &str, kind: &str, entities: &[&String]| json!({"view": view, "dimension_type": kind, "entity1": entities.first(), "entity2": entities.get(1)});
     for (view, kind, entities, value, shown) in [
         (FRONT, "linear", &[&slope][..], 50., "50"),
@@ -500,7 +500,8 @@ fn independent_readers_agree_with_the_bolted_assembly_and_its_drawing() {
         assert_at(&component["origin"], [x, y, 0.]);
     }
 
-    let (dxf, pdf) = (&read["dxf"], &read["pdf"]);
+    let dxf = &read["dxf"];
+    let pdf = &read["pdf"];
     assert_eq!(
         json!([
             dxf["faults"],

@@ -48,7 +48,8 @@ fn a_very_long_tree_is_listed_in_pieces() {
     let file = json!({"format": "plaintool-cad", "version": 1, "part": {"features": features}});
     std::fs::write(cad.path("long.part.json"), file.to_string()).unwrap();
     cad.call("open_model", json!({"file_path": "long.part.json"}));
-    let (mut listed, mut offset) = (Vec::new(), json!(0));
+    let mut listed = Vec::new();
+    let mut offset = json!(0);
     while !offset.is_null() {
         let piece = cad.call("list_features", json!({"offset": offset}));
         assert!(piece["features"].as_array().unwrap().len() < 700);

@@ -69,7 +69,8 @@ fn a_saved_part_is_reopened_edited_and_exported() {
 #[test]
 fn two_blocks_overlap_until_they_are_mated_apart() {
     let (cad, file) = saved_block();
-    let (front, back) = (cad.side("front"), cad.side("back"));
+    let front = cad.side("front");
+    let back = cad.side("back");
     cad.call("create_assembly", json!({"name": "stack"}));
     cad.call("insert_component", json!({"file_path": file}));
     cad.call("insert_component", json!({"file_path": file, "z": 50}));

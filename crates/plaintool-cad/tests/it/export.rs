@@ -77,7 +77,9 @@ fn finer_tolerances_give_more_triangles() {
                 json!({"file_path": "disc", "tolerance": tolerance, "angle_tolerance": angle});
             cad.call(tool, mesh)["triangles"].as_u64().unwrap()
         };
-        let (close, smooth, coarse) = (triangles(0.01, 40.), triangles(1., 5.), triangles(1., 40.));
+        let close = triangles(0.01, 40.);
+        let smooth = triangles(1., 5.);
+        let coarse = triangles(1., 40.);
         assert!(
             close > 2 * coarse && smooth > 2 * coarse,
             "{close} {smooth} {coarse}"
@@ -210,10 +212,8 @@ fn an_import_says_when_it_leaves_open_surfaces_out() {
 
     let step = std::fs::read_to_string(cad.path("block.step")).unwrap();
     let (before, _) = step.split_once(" = ADVANCED_FACE").unwrap();
-    let (face, end) = (
-        before.lines().last().unwrap(),
-        step.rfind("ENDSEC").unwrap(),
-    );
+    let face = before.lines().last().unwrap();
+    let end = step.rfind("ENDSEC").unwrap();
     let sheet = format!(
         "#9001 = OPEN_SHELL('',({face}));\n#9002 = SHELL_BASED_SURFACE_MODEL('',(#9001));\n"
     );

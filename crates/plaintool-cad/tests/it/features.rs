@@ -62,10 +62,8 @@ fn a_boss_goes_where_its_options_say() {
 fn a_cut_goes_where_its_options_say() {
     let cad = Session::block();
     let sketch = cad.sketch(&cad.plane("Front", 4.), [rectangle(5., 5., 15., 15.)]);
-    let (narrow, wide) = (
-        (10. - 4. * 10f64.to_radians().tan()).powi(2),
-        (10. + 8. * 5f64.to_radians().tan()).powi(2),
-    );
+    let narrow = (10. - 4. * 10f64.to_radians().tan()).powi(2);
+    let wide = (10. + 8. * 5f64.to_radians().tan()).powi(2);
     for (options, removed) in [
         (json!({"depth": 5}), 400.),
         (json!({"depth": 5, "reverse_direction": true}), 500.),

@@ -91,7 +91,8 @@ fn two_entities_have_a_distance_and_an_angle() {
     let cad = Session::block();
     cad.drill(10., 10., 4.);
     let measure = |a: &str, b: &str| cad.call("measure_entities", json!({"entities": [a, b]}));
-    let (bore, top) = (cad.face(json!({"kind": "cylinder"})), cad.side("top"));
+    let bore = cad.face(json!({"kind": "cylinder"}));
+    let top = cad.side("top");
     let wall = measure(&bore, &top);
     assert_eq!(
         json!([wall["distance"], wall["angle"], wall["center_offset"]]),

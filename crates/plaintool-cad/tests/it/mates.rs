@@ -8,10 +8,8 @@ fn mates_combine_and_one_that_conflicts_changes_nothing() {
     let cad = Session::assembly_of(&["base"]);
     cad.insert("cover.part.json", [5., 40., 7.]);
     let [under, over] = ["bottom", "top"].map(|side| cad.face_on("cover-1", json!({"side": side})));
-    let (top, holes) = (
-        cad.face_on("base-1", json!({"side": "top"})),
-        [-30., 30.].map(|x| cad.hole("cover-1", x)),
-    );
+    let top = cad.face_on("base-1", json!({"side": "top"}));
+    let holes = [-30., 30.].map(|x| cad.hole("cover-1", x));
     for (input, position, freedom) in [
         (mate("coincident", &top, &under), [5., 10., 7.], 3),
         (
@@ -206,10 +204,8 @@ fn a_fixed_component_is_never_moved_by_a_mate() {
 #[test]
 fn a_mate_that_makes_no_sense_says_what_would() {
     let cad = Session::assembly_of(&["base", "bolt"]);
-    let (hole, shank) = (
-        cad.hole("base-1", 30.),
-        cad.face_on("bolt-1", json!({"radius": 3})),
-    );
+    let hole = cad.hole("base-1", 30.);
+    let shank = cad.face_on("bolt-1", json!({"radius": 3}));
     let planes = |kind: &str, more: Value| with(mate(kind, "base-1/Top", "bolt-1/Top"), more);
     for (input, words) in [
         (mate("coincident", &hole, &shank), "Use a concentric mate"),

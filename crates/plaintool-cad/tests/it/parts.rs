@@ -253,7 +253,8 @@ fn other_programs_read_the_same_parts_from_the_exports() {
     }
     let read = cad.read_by("read_exports.py");
     for sample in &samples {
-        let (read, volume) = (&read[sample.name], (sample.volume)(sample.values[0]));
+        let read = &read[sample.name];
+        let volume = (sample.volume)(sample.values[0]);
         assert_close(&read["step_volume"], volume);
         assert_eq!(
             json!([read["step_valid"], read["stl_watertight"]]),
@@ -295,10 +296,8 @@ fn the_manual_shows_each_part() {
         if std::env::var_os("UPDATE_PICTURES").is_some() {
             std::fs::copy(cad.path(&file), images.join(&file)).unwrap();
         }
-        let (drawn, shown) = (
-            crate::looking::pixels(&cad.path(&file)),
-            crate::looking::pixels(&images.join(&file)),
-        );
+        let drawn = crate::looking::pixels(&cad.path(&file));
+        let shown = crate::looking::pixels(&images.join(&file));
         let different = drawn
             .iter()
             .zip(&shown)

@@ -163,7 +163,8 @@ fn before_the_kernel_is_compiled_a_call_waits_or_says_when_to_retry() {
             Duration::from_secs(seconds),
         )
     };
-    let (hasty, patient) = (start(2), start(600));
+    let hasty = start(2);
+    let patient = start(600);
     assert!(hasty.client.tools().len() > 50);
     patiently(&hasty, "create_part", &json!({"name": "part"}));
     let mut errors = (0..20).map(|_| {

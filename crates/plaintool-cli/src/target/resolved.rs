@@ -151,7 +151,8 @@ pub(super) fn chosen_server<'a>(file: &'a ConfigFile, chosen: Option<&str>) -> R
         .iter()
         .map(|server| server.name.as_str())
         .collect();
-    let (path, host) = (file.path.display(), file.host.title());
+    let path = file.path.display();
+    let host = file.host.title();
     if names.is_empty() {
         bail!("{path} gives {host} no servers");
     }

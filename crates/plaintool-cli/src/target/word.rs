@@ -42,7 +42,8 @@ pub fn missing(word: &str) -> Diagnostic {
 /// Tells Codex's TOML from plaintool's own. `serve` would quote a faulty line of it, which may
 /// hold a secret.
 fn codex_config(word: &str) -> Result<Option<ConfigFile>> {
-    let (path, text) = (Path::new(word), read(word)?);
+    let path = Path::new(word);
+    let text = read(word)?;
     if !text.contains("mcp_servers") && Host::of_path(&std::path::absolute(path)?).is_none() {
         return Ok(None);
     }
@@ -51,7 +52,8 @@ fn codex_config(word: &str) -> Result<Option<ConfigFile>> {
 
 /// A saved tool list, or a client's config file.
 fn json_file(word: &str, options: &TargetOptions) -> Result<Kind> {
-    let (path, text) = (Path::new(word), read(word)?);
+    let path = Path::new(word);
+    let text = read(word)?;
     let fault = match Catalog::parse(&text) {
         Ok(catalog) => {
             let path = path.to_owned();

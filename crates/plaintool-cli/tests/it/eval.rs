@@ -38,7 +38,8 @@ fn eval(folder: &Folder, mock: &Mock, words: &str) -> Run {
 
 #[test]
 fn the_threshold_sets_the_exit_status_and_reruns_are_free() {
-    let (folder, mock) = (project(), Mock::start(Response::obeying));
+    let folder = project();
+    let mock = Mock::start(Response::obeying);
     let run = |rest: &str| {
         eval(
             &folder,
@@ -67,7 +68,8 @@ fn the_threshold_sets_the_exit_status_and_reruns_are_free() {
 
 #[test]
 fn a_faulty_case_stops_everything_before_the_first_request() {
-    let (folder, mock) = (project(), Mock::start(Response::obeying));
+    let folder = project();
+    let mock = Mock::start(Response::obeying);
     folder.write(
         "bad.toml",
         "[[cases]]\nprompt = 'a'\n\n[[cases]]\nprompt = 'b'\ntool = \"opne\"\n",
@@ -158,7 +160,8 @@ fn the_demos_own_cases_fit_its_tools_and_cover_them_all() {
 
 #[test]
 fn a_report_does_not_replace_an_input_and_a_comparison_of_nothing_does_not_pass() {
-    let (folder, mock) = (project(), Mock::start(Response::obeying));
+    let folder = project();
+    let mock = Mock::start(Response::obeying);
     eval(
         &folder,
         &mock,

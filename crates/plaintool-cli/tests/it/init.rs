@@ -79,7 +79,8 @@ fn a_drafted_server_starts_from_a_client_that_passes_no_variables() {
     psql(&url, "CREATE TABLE notes AS SELECT 'Hello' AS body");
 
     for init in [&["init", &url][..], &["init"]] {
-        let (folder, client) = (Folder::new(), Folder::new());
+        let folder = Folder::new();
+        let client = Folder::new();
         if init.len() == 1 {
             folder.write(".env", format!("DATABASE_URL=\"{url}\"\n"));
         }

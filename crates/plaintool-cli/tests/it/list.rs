@@ -104,7 +104,8 @@ fn every_public_catalog_is_listed_and_documented() {
         .collect();
     assert!(paths.len() > 30);
     for path in paths {
-        let (folder, path) = (Folder::new(), path.to_str().unwrap());
+        let folder = Folder::new();
+        let path = path.to_str().unwrap();
         let tools = folder
             .run(["list", path, "--format", "json"])
             .exits(0)

@@ -118,7 +118,8 @@ fn docs_name_the_variables_and_need_none_of_them() {
 
 #[test]
 fn an_installed_config_file_starts_from_any_folder_with_its_variables() {
-    let (folder, elsewhere) = (project(), Folder::new());
+    let folder = project();
+    let elsewhere = Folder::new();
     let mut install = folder.command([
         "install",
         "plaintool.toml",

@@ -80,7 +80,8 @@ impl<'a> Reader<'a> {
             .map(|name| (name.to_owned(), Template::variable(name, false)))
             .collect();
         env.extend(self.table("env"));
-        let (cwd, env_file) = (self.template("cwd"), self.template("envFile"));
+        let cwd = self.template("cwd");
+        let env_file = self.template("envFile");
         (
             Connection::Stdio {
                 command,

@@ -53,7 +53,8 @@ impl Stdio {
                 .try_for_each(|line| stdin.write_all(line.as_bytes()))
         });
         thread::spawn({
-            let (process, events) = (Arc::clone(&process), events.clone());
+            let process = Arc::clone(&process);
+            let events = events.clone();
             move || {
                 read_messages(stdout, &process, &events);
                 process.output_closed();

@@ -59,7 +59,8 @@ impl Dialect for Anthropic {
                     arguments,
                     result,
                 } => {
-                    let (id, result) = (call_id(position), result_text(result));
+                    let id = call_id(position);
+                    let result = result_text(result);
                     push(
                         "assistant",
                         json!({ "type": "tool_use", "id": id, "name": tool, "input": arguments }),

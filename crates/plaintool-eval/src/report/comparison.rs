@@ -47,7 +47,8 @@ impl Comparison<'_> {
     pub(super) fn remarks(&self) -> impl Iterator<Item = String> {
         let lines: Vec<usize> = self.only_new.iter().map(|case| case.line).collect();
         let left_out = (!lines.is_empty()).then(|| {
-            let (cases, lines) = (count(lines.len(), "case"), some_of(&lines));
+            let cases = count(lines.len(), "case");
+            let lines = some_of(&lines);
             format!("Not compared, since the old tools do not fit them: {cases} (line {lines}).")
         });
         let changed = self.passed.won + self.passed.lost;

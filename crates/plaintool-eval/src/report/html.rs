@@ -93,7 +93,8 @@ impl Report<'_> {
             });
             return table(&["Expected", "Called", "Cases"], 2..3, rows);
         };
-        let (mut head, mut rows) = (String::new(), String::new());
+        let mut head = String::new();
+        let mut rows = String::new();
         for label in &labels {
             let name = code(&label.to_string());
             head += &format!("<th><span>{name}</span></th>");
@@ -126,7 +127,9 @@ impl Report<'_> {
             } else {
                 Tone::Good
             };
-            let (role, name, description) = (badge(tone, role), code(name), escape(description));
+            let role = badge(tone, role);
+            let name = code(name);
+            let description = escape(description);
             html += &format!("<div>{role} {name}<pre>{description}</pre></div>");
         }
         html += "</div>";
@@ -135,7 +138,8 @@ impl Report<'_> {
             let faults: String = faults
                 .map(|fault| paragraph(Tone::Warning, fault))
                 .collect();
-            let (prompt, got) = (prompt(outcome), reply("got", outcome));
+            let prompt = prompt(outcome);
+            let got = reply("got", outcome);
             html += &format!(r#"<div class="case"><p>{prompt}</p>{got}{faults}</div>"#);
         }
         card(Tone::Bad, &html)
@@ -154,7 +158,8 @@ fn comparison(comparison: &Comparison) -> String {
             .map(|remark| paragraph(Tone::Faint, &remark)),
     );
     for (tone, change, [old, new]) in comparison.changes() {
-        let (change, prompt) = (badge(tone, change), prompt(new));
+        let change = badge(tone, change);
+        let prompt = prompt(new);
         let (old, new) = (reply("old", old), reply("new", new));
         html += &card(tone, &format!("<p>{change} {prompt}</p>{old}{new}"));
     }
@@ -162,7 +167,8 @@ fn comparison(comparison: &Comparison) -> String {
 }
 
 fn prompt(outcome: &Outcome) -> String {
-    let (line, prompt) = (outcome.case.line, escape(&outcome.case.prompt));
+    let line = outcome.case.line;
+    let prompt = escape(&outcome.case.prompt);
     format!(r#"<span class="faint">line {line}</span> <bdi>{prompt}</bdi>"#)
 }
 

@@ -30,7 +30,8 @@ impl Report<'_> {
     }
 
     fn test_case(&self, outcome: &Outcome) -> String {
-        let (case, expected) = (outcome.case, outcome.expected().to_string());
+        let case = outcome.case;
+        let expected = outcome.expected().to_string();
         let name = case.id.clone().unwrap_or_else(|| one_line(&case.prompt));
         let result = match &outcome.verdict {
             Verdict::Pass => String::new(),

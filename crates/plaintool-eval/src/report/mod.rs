@@ -169,7 +169,8 @@ impl<'a> Report<'a> {
 
     /// What a reader should know beside the rates.
     fn remarks(&self) -> Vec<(Tone, String)> {
-        let (mut tokens, mut spent) = (Usage::default(), Usage::default());
+        let mut tokens = Usage::default();
+        let mut spent = Usage::default();
         for summary in self.summaries() {
             tokens += summary.tokens;
             spent += summary.tokens_spent;
@@ -177,7 +178,8 @@ impl<'a> Report<'a> {
         let mut cost = format!("Tokens: {}.", in_and_out(tokens));
         let cached: usize = self.summaries().map(|summary| summary.cached).sum();
         if cached > 0 {
-            let (cached, spent) = (count(cached, "request"), in_and_out(spent));
+            let cached = count(cached, "request");
+            let spent = in_and_out(spent);
             cost += &format!(" The cache answered {cached}; this run spent {spent}.");
         }
         let mut remarks = vec![(Tone::Faint, cost)];

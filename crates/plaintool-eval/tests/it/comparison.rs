@@ -36,11 +36,11 @@ fn swayed_by_wording() -> Mock {
 
 #[test]
 fn too_few_changed_cases_are_named_as_the_reason_for_no_verdict() {
-    let (mock, file) = (
-        swayed_by_wording(),
-        cases(&[json!({ "prompt": "new", "tool": "ping" })]),
-    );
-    let (old, new, client) = (version("old", &[]), version("new", &[]), client(&mock));
+    let mock = swayed_by_wording();
+    let file = cases(&[json!({ "prompt": "new", "tool": "ping" })]);
+    let old = version("old", &[]);
+    let new = version("new", &[]);
+    let client = client(&mock);
     let mut report = report(&client, &new, &file);
     report.comparison = Some(Comparison::run(&client, &old, &report.run, &|_, _| {}));
     assert!(
@@ -63,12 +63,11 @@ fn cases_are_won_lost_or_left_out() {
         .collect();
     all.push(json!({ "prompt": "new fails", "tool": "ping" }));
     all.push(json!({ "prompt": "added since", "tool": "added" }));
-    let (mock, file) = (swayed_by_wording(), cases(&all));
-    let (old, new, client) = (
-        version("old", &[]),
-        version("new", &["added"]),
-        client(&mock),
-    );
+    let mock = swayed_by_wording();
+    let file = cases(&all);
+    let old = version("old", &[]);
+    let new = version("new", &["added"]);
+    let client = client(&mock);
     let mut report = report(&client, &new, &file);
     report.comparison = Some(Comparison::run(&client, &old, &report.run, &|_, _| {}));
 
@@ -88,11 +87,10 @@ fn cases_are_won_lost_or_left_out() {
 
 #[test]
 fn equal_versions_share_their_replies_even_without_a_cache() {
-    let (mock, tools) = (Mock::start(Response::obeying), tools());
-    let (client, file) = (
-        client(&mock),
-        cases(&[json!({ "prompt": "call ping", "tool": "ping" })]),
-    );
+    let mock = Mock::start(Response::obeying);
+    let tools = tools();
+    let client = client(&mock);
+    let file = cases(&[json!({ "prompt": "call ping", "tool": "ping" })]);
     let report = report(&client, &tools, &file);
     let comparison = Comparison::run(&client, &tools, &report.run, &|_, _| {});
     assert_eq!((comparison.passed.old.right, mock.requests().len()), (1, 1));

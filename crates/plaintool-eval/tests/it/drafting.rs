@@ -35,7 +35,8 @@ fn drafts_cover_each_tool_its_rival_and_no_tool() {
     let kinds: Vec<_> = (drafts.cases.iter())
         .map(|case| (case.tool.as_deref(), case.note.as_deref()))
         .collect();
-    let (forecast, history) = (Some("forecast"), Some("history"));
+    let forecast = Some("forecast");
+    let history = Some("history");
     let expected = [
         &[(forecast, None); 2][..],
         &[(forecast, Some("near miss with history"))],

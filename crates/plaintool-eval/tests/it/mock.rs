@@ -70,10 +70,12 @@ impl Mock {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let requests = Arc::new(Mutex::new(Vec::new()));
-        let (log, script) = (Arc::clone(&requests), Arc::new(script));
+        let log = Arc::clone(&requests);
+        let script = Arc::new(script);
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (log, script) = (Arc::clone(&log), Arc::clone(&script));
+                let log = Arc::clone(&log);
+                let script = Arc::clone(&script);
                 thread::spawn(move || answer(stream, &log, &*script));
             }
         });

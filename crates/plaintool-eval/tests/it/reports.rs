@@ -83,7 +83,8 @@ fn hostile_text_stays_text_in_every_format() {
     report.comparison = Some(Comparison::run(&client, &tools, &report.run, &|_, _| {}));
     (report.model, report.source) = (HOSTILE.into(), HOSTILE.into());
 
-    let (html, junit) = (report.html(), report.junit());
+    let html = report.html();
+    let junit = report.junit();
     for output in [&report.text(Style::PLAIN), &html, &junit] {
         assert!(!output.contains(['\u{1b}', '\u{202e}', '\0']), "{output}");
     }

@@ -77,7 +77,8 @@ fn the_wait_that_a_server_asks_for_is_kept() {
             0 => Response::new(429, headers, body),
             _ => Response::obeying(request),
         });
-        let (client, start) = (client(&mock), Instant::now());
+        let client = client(&mock);
+        let start = Instant::now();
         assert_eq!(run(&client, &chats(1))["accuracy"], 1.0);
         assert!(
             start.elapsed() >= Duration::from_millis(200),

@@ -138,7 +138,8 @@ impl Documents for Kernel {
         if self.is_composite() {
             return self.composite_info(context);
         }
-        let (document, part) = (self.active()?, self.part()?);
+        let document = self.active()?;
+        let part = self.part()?;
         let size = self.size(context)?;
         Ok(ModelInfo {
             document: document.info(true),

@@ -104,7 +104,8 @@ impl Features for Kernel {
             return self.suppress_entry(context, name, suppress);
         }
         let mut part = self.closed_copy()?;
-        let (index, before) = (part.find(name)?, part.left_out());
+        let index = part.find(name)?;
+        let before = part.left_out();
         let parents = part.features[index].recipe.parents();
         if let (false, Some(parent)) = (suppress, parents.intersection(&before).next()) {
             return Err(suppressed(part.name_of(*parent).unwrap_or_default()));

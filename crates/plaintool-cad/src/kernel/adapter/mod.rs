@@ -153,7 +153,8 @@ impl Kernel {
     /// Checks a new feature, and binds its words to the features, faces and edges that they mean now.
     fn bind(&self, context: &Context, part: &Part, definition: Definition) -> Result<Recipe> {
         definition.check()?;
-        let (mut links, mut ids) = (BTreeMap::new(), Vec::new());
+        let mut links = BTreeMap::new();
+        let mut ids = Vec::new();
         let left_out = part.left_out();
         for (role, word) in definition.references() {
             if is_id(word) {

@@ -162,7 +162,8 @@ impl Tree {
             ));
         }
         self.sheet.clone().map_or(Ok(()), Setup::check)?;
-        let (mut last, mut names) = (0, BTreeSet::new());
+        let mut last = 0;
+        let mut names = BTreeSet::new();
         for entry in &self.entries {
             let fault = |message: &str| Error::invalid_input(format!("{}: {message}", entry.name));
             if !(last + 1..=self.last_id).contains(&entry.id) {

@@ -150,7 +150,8 @@ impl Message {
         let mut part = || {
             let mut length = [0; 8];
             pipe.read_exact(&mut length)?;
-            let (length, mut bytes) = (u64::from_le_bytes(length), Vec::new());
+            let length = u64::from_le_bytes(length);
+            let mut bytes = Vec::new();
             if pipe.by_ref().take(length).read_to_end(&mut bytes)? as u64 == length {
                 Ok(bytes)
             } else {

@@ -222,7 +222,8 @@ pub(super) fn descend(
         after.entry(key).or_default().push(names);
     }
     let name = |_, key| {
-        let (kept, gained) = (before.get(&key).copied(), after.get(&key));
+        let kept = before.get(&key).copied();
+        let gained = after.get(&key);
         match kept
             .into_iter()
             .chain(gained.into_iter().flatten())

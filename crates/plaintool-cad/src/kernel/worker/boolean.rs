@@ -33,10 +33,8 @@ pub(super) fn boolean(
     )?;
     let result = descend(occt, feature, &inputs, &history, [])?;
 
-    let (target, tool) = (
-        volume(targets.iter().copied()),
-        volume(tools.iter().copied()),
-    );
+    let target = volume(targets.iter().copied());
+    let tool = volume(tools.iter().copied());
     let (least, most) = match operation {
         Boolean::Fuse => (
             inputs.iter().map(|body| body.volume).fold(0.0, f64::max),

@@ -100,7 +100,8 @@ pub(super) fn edge_axis(occt: &Occt, edge: &Shape) -> Outcome<(EdgeKind, Option<
 
 pub(super) fn faces(occt: &Occt, topology: &Topology) -> Outcome<Vec<(FeatureId, FaceInfo)>> {
     let describe = |face: &Element| {
-        let (plane, round) = (plane_of(occt, &face.shape)?, face_axis(occt, &face.shape)?);
+        let plane = plane_of(occt, &face.shape)?;
+        let round = face_axis(occt, &face.shape)?;
         let kind = if plane.is_some() {
             FaceKind::Plane
         } else {
@@ -127,10 +128,8 @@ pub(super) fn edges(occt: &Occt, topology: &Topology) -> Outcome<Vec<EdgeInfo>> 
     let mut corners = Corners::new(occt, topology);
     let describe = |edge: &Element| {
         let (kind, axis) = edge_axis(occt, &edge.shape)?;
-        let (line, round) = (
-            axis.filter(|_| kind == EdgeKind::Line),
-            axis.filter(|_| kind != EdgeKind::Line),
-        );
+        let line = axis.filter(|_| kind == EdgeKind::Line);
+        let round = axis.filter(|_| kind != EdgeKind::Line);
         let (length, center) = occt.length(&edge.shape)?;
         Ok(EdgeInfo {
             id: edge.id.clone(),

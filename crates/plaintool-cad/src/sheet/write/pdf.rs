@@ -20,7 +20,8 @@ const FONT_CAPACITY: usize = 256;
 pub(super) fn pdf(sheet: &Sheet) -> Vec<u8> {
     let characters: BTreeSet<_> = sheet.texts().flat_map(|text| text.text.chars()).collect();
     let characters = Vec::from_iter(characters);
-    let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
+    let mut pdf = Pdf::new();
+    let mut next = Ref::new(1);
     let [catalog, pages, page, contents, info] = [(); 5].map(|()| next.bump());
     let fonts: Vec<_> = characters
         .chunks(FONT_CAPACITY)
@@ -51,7 +52,8 @@ fn font_name(index: usize) -> String {
 }
 
 fn draw(sheet: &Sheet, characters: &[char]) -> Content {
-    let (mut content, scale) = (Content::new(), POINTS_PER_MM as f32);
+    let mut content = Content::new();
+    let scale = POINTS_PER_MM as f32;
     content.transform([scale, 0.0, 0.0, scale, 0.0, 0.0]);
     content
         .set_line_cap(LineCapStyle::RoundCap)
@@ -118,7 +120,8 @@ fn trace(content: &mut Content, steps: Vec<Step>, scale: f64) -> &mut Content {
 }
 
 fn show<'a>(content: &'a mut Content, text: &Text, characters: &[char]) -> &'a mut Content {
-    let (along, at) = (text.along.as_vec2(), text.at.as_vec2());
+    let along = text.along.as_vec2();
+    let at = text.at.as_vec2();
     content
         .begin_text()
         .set_text_matrix([along.x, along.y, -along.y, along.x, at.x, at.y]);
@@ -150,12 +153,11 @@ fn embed(pdf: &mut Pdf, next: &mut Ref, characters: &[char]) -> Ref {
         supplement: 0,
     };
     let mut meanings = UnicodeCmap::<u8>::new(Name(b"Custom"), system);
-    let (mut glyphs, mut widths) = (Vec::new(), Vec::new());
+    let mut glyphs = Vec::new();
+    let mut widths = Vec::new();
     for (character, code) in characters.iter().zip(0..=u8::MAX) {
-        let (mut content, width) = (
-            Content::new(),
-            (font::advance(*character) * GLYPH_UNITS) as f32,
-        );
+        let mut content = Content::new();
+        let width = (font::advance(*character) * GLYPH_UNITS) as f32;
         content.start_color_glyph(width);
         let outline = font::outline(*character);
         if !outline.is_empty() {
@@ -167,7 +169,9 @@ fn embed(pdf: &mut Pdf, next: &mut Ref, characters: &[char]) -> Ref {
         widths.push(width);
         meanings.pair(code, *character);
     }
-    let (id, to_unicode, unit) = (next.bump(), next.bump(), (1.0 / GLYPH_UNITS) as f32);
+    let id = next.bump();
+    let to_unicode = next.bump();
+    let unit = (1.0 / GLYPH_UNITS) as f32;
     pdf.cmap(to_unicode, &meanings.finish());
     let named = glyphs
         .iter()

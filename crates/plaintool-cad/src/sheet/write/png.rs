@@ -67,13 +67,16 @@ impl Plotter {
     fn stroke(&mut self, points: &[DVec2], weight: f64, dashes: &[f64]) {
         let half = weight.max(HAIRLINE / self.pixels_per_mm) / 2.0;
         let mut pattern = dashes.iter().copied().cycle();
-        let (mut left, mut is_down) = (pattern.next().unwrap_or(f64::INFINITY), true);
+        let mut left = pattern.next().unwrap_or(f64::INFINITY);
+        let mut is_down = true;
         for ends in points.windows(2) {
-            let (mut at, mut to_go) = (ends[0], ends[0].distance(ends[1]).min(self.paper.length()));
+            let mut at = ends[0];
+            let mut to_go = ends[0].distance(ends[1]).min(self.paper.length());
             let along = (ends[1] - at).normalize_or_zero();
             while to_go > 0.0 {
                 let step = to_go.min(left);
-                let (next, side) = (at + along * step, along.perp() * half);
+                let next = at + along * step;
+                let side = along.perp() * half;
                 if is_down {
                     self.fill(vec![at + side, next + side, next - side, at - side]);
                 }
@@ -86,7 +89,8 @@ impl Plotter {
     }
 
     fn write(&mut self, text: &Text) {
-        let (mut origin, em) = (text.at, text.along * text.em());
+        let mut origin = text.at;
+        let em = text.along * text.em();
         for character in text.text.chars() {
             let mut pen = self.pixel(origin);
             for step in font::outline(character) {

@@ -23,7 +23,8 @@ pub(super) fn svg(sheet: &Sheet) -> Result<String, fmt::Error> {
     writeln!(out, "<title>{}</title>", escaped(&sheet.title))?;
     writeln!(out, r#"<rect width="100%" height="100%" fill="white"/>"#)?;
     for (layer, marks) in sheet.layers() {
-        let (name, weight) = (layer.name(), layer.weight());
+        let name = layer.name();
+        let weight = layer.weight();
         write!(
             out,
             r#"<g id="{name}" fill="none" stroke="black" stroke-width="{weight}""#
@@ -61,7 +62,8 @@ fn element(mark: &Mark, height: f64) -> String {
         }) => {
             let [from, to] = [*start, start + sweep]
                 .map(|angle| pair(&(*center + DVec2::from_angle(angle) * *radius)));
-            let (radius, is_long) = (rounded(*radius, 4), u8::from(*sweep > PI));
+            let radius = rounded(*radius, 4);
+            let is_long = u8::from(*sweep > PI);
             format!(r#"<path d="M{from} A{radius},{radius} 0 {is_long} 0 {to}"/>"#)
         }
         Mark::Stroke(curve) => format!(r#"<polyline points="{}"/>"#, list(&curve.points())),

@@ -25,7 +25,8 @@ struct Seeds {
 impl Change<'_> {
     /// The named features with this mark or, if none is named, every body.
     fn seeds(&self, names: &[String], mark: i32) -> Result<Seeds> {
-        let (mut picks, mut faces) = (Vec::new(), Vec::new());
+        let mut picks = Vec::new();
+        let mut faces = Vec::new();
         for name in names {
             self.tree.usable(name, Role::Feature)?;
             for entry in self.tree.group(name)? {
@@ -51,10 +52,8 @@ impl Change<'_> {
             .as_deref()
             .map(|word| self.model.axis(word))
             .transpose()?;
-        let (rows, pitch) = (
-            pattern.second_count.unwrap_or(1),
-            pattern.second_spacing.unwrap_or(pattern.spacing),
-        );
+        let rows = pattern.second_count.unwrap_or(1);
+        let pitch = pattern.second_spacing.unwrap_or(pattern.spacing);
         let seeds = self.seeds(&pattern.features, 4)?;
         // Where the copies' centre is if each direction is, or is not, the opposite of the one meant.
         let reach = [

@@ -14,7 +14,8 @@ impl Change<'_> {
     pub(super) fn reference_plane(&self, plane: &ReferencePlane) -> Result<Option<Entry>> {
         let (mut pick, mut base) = self.model.plane(&self.tree, &plane.reference)?;
         let sense = if plane.flip { -1.0 } else { 1.0 };
-        let (angle, offset) = (plane.angle * sense, plane.offset * sense);
+        let angle = plane.angle * sense;
+        let offset = plane.offset * sense;
         if angle % 360.0 != 0.0 {
             let (hinge, line) = self.hinge(&base, plane.axis.as_deref())?;
             base = base.moved(line.rotation(angle));

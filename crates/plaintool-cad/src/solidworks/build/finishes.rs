@@ -42,7 +42,8 @@ impl Change<'_> {
         depth: Option<f64>,
         draft_angle: f64,
     ) -> Result<Option<Entry>> {
-        let (model, mut center) = (self.model, DVec2::new(hole.center_x, hole.center_y));
+        let model = self.model;
+        let mut center = DVec2::new(hole.center_x, hole.center_y);
         let sketch = model.begin_sketch(&hole.plane, None)?;
         let frame = frame_of(&sketch.sketch()?)?;
         // SolidWorks chooses the axes of a sketch on a face, and the caller cannot know them.

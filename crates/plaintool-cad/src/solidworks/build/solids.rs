@@ -104,7 +104,8 @@ impl Change<'_> {
             axis.direction = -axis.direction;
         }
         // What is made has its centre halfway round, on the profile's side of the axis.
-        let (frame, drawn) = (frame_of(&sketch)?, segments::read(&sketch)?);
+        let frame = frame_of(&sketch)?;
+        let drawn = segments::read(&sketch)?;
         let profile = drawn.entities.iter().filter(|entity| !entity.construction);
         let offsets = profile.map(|entity| {
             (frame.at(segments::middle(&entity.figure)) - axis.point).reject_from(axis.direction)

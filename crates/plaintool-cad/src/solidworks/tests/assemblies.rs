@@ -28,13 +28,15 @@ fn two_blocks(solve: fn(bool, f64) -> f64) -> Rig {
 }
 
 fn learn_components(assembly: &Document, solve: fn(bool, f64) -> f64) {
-    let (doc, components) = (&assembly.doc, Rc::new(RefCell::new(Vec::<Thing>::new())));
+    let doc = &assembly.doc;
+    let components = Rc::new(RefCell::new(Vec::<Thing>::new()));
     doc.on(
         "GetComponents",
         keep!(components => move |_| components.borrow().iter().rev().cloned().collect::<Vec<_>>()),
     );
     doc.on("AddComponent5", keep!(assembly, components => move |call| {
-        let (part, name) = (assembly.world.find(&call.text("CompName")).unwrap().doc, format!("block-{}", components.borrow().len() + 1));
+let part = assembly.world.find(&call.text("CompName")).unwrap().doc;
+let name = format!("block-{}", components.borrow().len() + 1);
         let component = assembly.add("Reference").with("Name", &*name).with("Name2", name).with("GetModelDoc2", part.clone());
         component.with("GetPathName", part.get("GetPathName")).with("GetBodies3", part.get("GetBodies2"));
         component.with("GetSuppression2", 2).with("IsFixed", false).with("ExcludeFromBOM", false);
@@ -51,7 +53,8 @@ fn learn_components(assembly: &Document, solve: fn(bool, f64) -> f64) {
     }
     doc.on("GetMassProperties2", keep!(components => move |_| {
         let density = |component: &Thing| component.child("GetModelDoc2").json("GetUserPreferenceDouble").as_f64().unwrap();
-        let (count, densities) = (components.borrow().len() as f64, components.borrow().iter().map(density).sum::<f64>());
+let count = components.borrow().len() as f64;
+let densities = components.borrow().iter().map(density).sum::<f64>();
         [&[0., 0., 0., count * block::VOLUME, 0., densities * block::VOLUME][..], &[0.; 6]].concat()
     }));
     doc.on("AddMate5", keep!(assembly, components => move |call| {
@@ -76,7 +79,8 @@ fn gap_of_five(rig: &Rig) -> Json {
             .unwrap()["id"]
             .clone()
     };
-    let (front, back) = (id(json!([0., 0., 1.])), id(json!([0., 0., -1.])));
+    let front = id(json!([0., 0., 1.]));
+    let back = id(json!([0., 0., -1.]));
     json!({"mate_type": "distance", "distance": 5, "component_a": "block-1", "entity_a": front, "component_b": "block-2", "entity_b": back})
 }
 
@@ -181,10 +185,8 @@ fn the_lumps_of_an_overlap_are_added_up() {
 
 #[test]
 fn each_type_of_mate_is_judged_by_its_geometry() {
-    let (floor, upright) = (
-        Shape::Plane(DVec3::ZERO, DVec3::Z),
-        Shape::Line(DVec3::ZERO, DVec3::Z),
-    );
+    let floor = Shape::Plane(DVec3::ZERO, DVec3::Z);
+    let upright = Shape::Line(DVec3::ZERO, DVec3::Z);
     let above = DVec3::new(0.0, 0.0, 5.0);
     for (fields, a, b, expected) in [
         (json!({}), floor, Shape::Plane(DVec3::X, DVec3::NEG_Z), true),

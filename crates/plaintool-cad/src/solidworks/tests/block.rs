@@ -31,7 +31,8 @@ pub fn patch(document: &Document, center: DVec3, area: f64) -> Thing {
 
 fn face(document: &Document, normal: DVec3) -> Thing {
     // The surfaces all point along the axes, so half of the faces point against theirs.
-    let (center, along) = (toward(normal), normal.abs());
+    let center = toward(normal);
+    let along = normal.abs();
     let surface = document
         .thing()
         .with("Identity", 4001)
@@ -56,7 +57,8 @@ fn face(document: &Document, normal: DVec3) -> Thing {
 /// An edge as the boundary of the first face runs along it, with the face on its left.
 fn coedge(document: &Document, (own, face): &(DVec3, Thing), other: DVec3) -> Thing {
     let direction = own.cross(other);
-    let (start, length) = (toward(own + other - direction), SIZE.dot(direction.abs()));
+    let start = toward(own + other - direction);
+    let length = SIZE.dot(direction.abs());
     let range = [
         numbers([start, start + direction * length]),
         vec![0.0, length],

@@ -131,7 +131,8 @@ fn a_restart_is_followed_and_ids_still_work_after_it() {
 #[test]
 fn unsaved_work_is_not_dropped_because_solidworks_was_too_busy_to_show_it() {
     let rig = Rig::block(|part| {
-        let (doc, is_first) = (part.doc.clone(), std::cell::Cell::new(true));
+        let doc = part.doc.clone();
+        let is_first = std::cell::Cell::new(true);
         part.world.app.on_try("GetDocuments", move |_| {
             if is_first.replace(false) {
                 Err(ComError::Unfinished)

@@ -11,7 +11,8 @@ use crate::solidworks::session::plain;
 /// A part whose `SaveAs3` writes these bytes, and says that it succeeded.
 fn writing(bytes: Vec<u8>) -> Rig {
     Rig::block(move |part| {
-        let (doc, bytes) = (part.doc.clone(), bytes.clone());
+        let doc = part.doc.clone();
+        let bytes = bytes.clone();
         part.doc.with("Save3", true).on("SaveAs3", move |call| {
             fs::write(call.text("Name"), &bytes).unwrap();
             let is_copy = call.json("Options") == 3;

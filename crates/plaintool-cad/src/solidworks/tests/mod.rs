@@ -40,8 +40,10 @@ impl Rig {
     }
 
     fn with_options(options: Options, script: impl Fn(&World) + Send + 'static) -> Self {
-        let (folder, log) = (TempDir::new().unwrap(), Log::new(Mutex::default()));
-        let (workspace, shared) = (Workspace::new(folder.path()).unwrap(), log.clone());
+        let folder = TempDir::new().unwrap();
+        let log = Log::new(Mutex::default());
+        let workspace = Workspace::new(folder.path()).unwrap();
+        let shared = log.clone();
         let adapter = SolidWorks::connecting(workspace.clone(), move || {
             let world = World::start(shared.clone());
             script(&world);

@@ -204,7 +204,8 @@ impl Document {
 
     /// An object that can be selected.
     pub fn thing(&self) -> Thing {
-        let (thing, selection) = (self.doc.sibling(), self.selection.clone());
+        let thing = self.doc.sibling();
+        let selection = self.selection.clone();
         for member in ["Select2", "Select3", "Select4"] {
             thing.on(
                 member,
@@ -219,7 +220,9 @@ impl Document {
 
     /// Adds a feature, which is also its own sketch, plane or axis.
     pub fn add(&self, kind: &str) -> Thing {
-        let (feature, features, id) = (self.thing(), self.features.clone(), self.last_id.get() + 1);
+        let feature = self.thing();
+        let features = self.features.clone();
+        let id = self.last_id.get() + 1;
         self.last_id.set(id);
         feature
             .with("GetID", id)
@@ -280,7 +283,8 @@ impl Document {
     }
 
     fn learn_to_sketch(&self) {
-        let (it, doc) = (self.clone(), &self.doc);
+        let it = self.clone();
+        let doc = &self.doc;
         doc.with("ActiveSketch", ()).with("AddToDB", false);
         doc.on("InsertSketch", keep!(it => move |_| {
             let opened = (it.doc.get("ActiveSketch") == Value::Empty).then(|| {

@@ -26,7 +26,8 @@ pub fn indent(text: &str) -> String {
     let mut depth = 0;
     let mut previous = "";
     for token in tokens(text) {
-        let (follows_opening, closes) = (matches!(previous, "{" | "["), matches!(token, "}" | "]"));
+        let follows_opening = matches!(previous, "{" | "[");
+        let closes = matches!(token, "}" | "]");
         depth = depth + usize::from(follows_opening) - usize::from(closes);
         if previous == "," || follows_opening != closes {
             out.push('\n');

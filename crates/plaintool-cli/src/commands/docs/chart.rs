@@ -31,7 +31,8 @@ text { font-family: system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans
 pub fn svg(name: &str, tally: &Tally) -> String {
     let rows = rows(tally);
     let height = FIRST_ROW + rows.len() * ROW_HEIGHT - if rows.is_empty() { 8 } else { 0 } + 4;
-    let (right, headline) = (WIDTH - MARGIN, tally.headline());
+    let right = WIDTH - MARGIN;
+    let headline = tally.headline();
     let mut parts = vec![
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" role="img">"#
@@ -67,7 +68,8 @@ pub fn svg(name: &str, tally: &Tally) -> String {
     let unit = (right - MARGIN - LABEL_WIDTH - COUNT_WIDTH) as f64 / largest as f64;
     for (index, (family, counts)) in rows.iter().enumerate() {
         let (x, y) = (MARGIN + LABEL_WIDTH, FIRST_ROW + index * ROW_HEIGHT);
-        let (number, baseline) = (counts.iter().sum::<usize>(), y + 3);
+        let number = counts.iter().sum::<usize>();
+        let baseline = y + 3;
         parts.push(format!(
             r#"<text x="{MARGIN}" y="{baseline}">{}</text>"#,
             label(family, LABEL_WIDTH / CHARACTER_WIDTH - 4)
@@ -109,9 +111,12 @@ fn rows(tally: &Tally) -> Vec<(String, Counts)> {
 fn bar(counts: &Counts, x: usize, y: usize, height: usize, unit: f64) -> Vec<String> {
     let mut left = x as f64;
     let segments = STAGES.iter().zip(counts).filter(|(_, number)| **number > 0).map(|(stage, number)| {
-        let (x, length) = (left, *number as f64 * unit);
+let x = left;
+let length = *number as f64 * unit;
         left += length;
-        let (width, colour, name) = ((length - 1.5).max(1.0), stage.colour, stage.name);
+let width = (length - 1.5).max(1.0);
+let colour = stage.colour;
+let name = stage.name;
         format!(r#"<rect x="{x:.1}" y="{y}" width="{width:.1}" height="{height}" rx="3" fill="{colour}"><title>{number} {name}</title></rect>"#)
     });
     segments.collect()
@@ -121,7 +126,9 @@ fn legend(tally: &Tally) -> Vec<String> {
     let mut left = MARGIN;
     let entries = tally.stages_in_use().into_iter().map(|at| {
         let text = format!("{} {}", tally.total[at], STAGES[at].name);
-        let (dot, start, colour) = (left + 5, left + 15, STAGES[at].colour);
+let dot = left + 5;
+let start = left + 15;
+let colour = STAGES[at].colour;
         left += 30 + text.len() * CHARACTER_WIDTH;
         format!(r#"<circle cx="{dot}" cy="92" r="5" fill="{colour}"/><text x="{start}" y="96.5">{text}</text>"#)
     });

@@ -158,7 +158,8 @@ fn queue(tally: &Tally) -> String {
     let mut queue = String::new();
     for (family, tools) in &tally.families {
         for tool in tools.iter().filter(|tool| tool.level() == Some("planned")) {
-            let (name, summary) = (markdown_code(tool.name()), prose(&describe::summary(tool)));
+            let name = markdown_code(tool.name());
+            let summary = prose(&describe::summary(tool));
             queue += &format!("- {name} ({}): {summary}\n", markdown(family));
         }
     }

@@ -68,10 +68,8 @@ fn info(model: &Model, id: EntryId) -> Result<PlacedComponent> {
 impl Kernel {
     /// The active assembly, and a copy of its tree to change.
     fn assembly_to_change(&self, context: &Context) -> Result<(Tree, Model)> {
-        let (model, mut tree) = (
-            self.assembly(context)?,
-            self.tree_of(DocumentKind::Assembly)?.clone(),
-        );
+        let model = self.assembly(context)?;
+        let mut tree = self.tree_of(DocumentKind::Assembly)?.clone();
         record_places(&mut tree, &model);
         Ok((tree, model))
     }
@@ -100,7 +98,8 @@ impl Kernel {
         before: &Model,
         after: &Model,
     ) -> Result<ComponentChange> {
-        let (component, also_moved) = (info(after, id)?, moved(before, after, Some(id)));
+        let component = info(after, id)?;
+        let also_moved = moved(before, after, Some(id));
         Ok(ComponentChange {
             component,
             also_moved,
@@ -268,13 +267,11 @@ impl Assemblies for Kernel {
         };
         let mut refusal = Ok(());
         for alignment in self.alignments(context, &before, &mate)? {
-            let (mut tree, item) = (
-                tree.clone(),
-                Item::Mate(Mate {
-                    alignment,
-                    ..mate.clone()
-                }),
-            );
+            let mut tree = tree.clone();
+            let item = Item::Mate(Mate {
+                alignment,
+                ..mate.clone()
+            });
             let joined = item.parents();
             let id = tree.push(mate.kind.label(), item)?;
             let (after, problems) = self.assemble(context, &tree)?;

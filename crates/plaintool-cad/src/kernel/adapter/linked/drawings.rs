@@ -124,7 +124,9 @@ impl Drawings for Kernel {
         model: Option<&FilePath>,
         new: &NewDrawing,
     ) -> Result<DocumentInfo> {
-        let (size, projection, name) = (new.sheet_format, new.projection, new.name.trim());
+        let size = new.sheet_format;
+        let projection = new.projection;
+        let name = new.name.trim();
         let title_block = TitleBlock {
             title: Some(name.to_owned()),
             ..TitleBlock::default()
@@ -201,10 +203,8 @@ impl Drawings for Kernel {
         let path = path.ok_or_else(|| {
             Error::invalid_input("The drawing has no model of its own yet, so give `model_path`.")
         })?;
-        let (model, eye) = (
-            Loader::new(self, Some(context)).file(path)?,
-            Eye::Standard(new.orientation),
-        );
+        let model = Loader::new(self, Some(context)).file(path)?;
+        let eye = Eye::Standard(new.orientation);
         let fitting = frame::fitting_scale(
             self.silhouette(context, &model, &eye)?.size(),
             frame::field(setup.size).size() * FIRST_VIEW,
@@ -273,10 +273,8 @@ impl Drawings for Kernel {
             change.position_x.unwrap_or(old.position.x),
             change.position_y.unwrap_or(old.position.y),
         );
-        let (scale, hidden_lines) = (
-            change.scale.unwrap_or(old.scale),
-            change.hidden_lines.unwrap_or(old.hidden_lines),
-        );
+        let scale = change.scale.unwrap_or(old.scale);
+        let hidden_lines = change.hidden_lines.unwrap_or(old.hidden_lines);
         if (position, scale, hidden_lines) != (old.position, old.scale, old.hidden_lines) {
             let item = Item::View(View {
                 position,

@@ -95,7 +95,8 @@ impl Kernel {
         suppress: bool,
     ) -> Result<Edit> {
         let tree = self.tree()?;
-        let (index, before) = (tree.find(name)?, tree.left_out());
+        let index = tree.find(name)?;
+        let before = tree.left_out();
         let parents = tree.entries[index]
             .item
             .parents()
@@ -179,7 +180,8 @@ impl Kernel {
         &self,
         count: usize,
     ) -> Result<Vec<String>> {
-        let (now, then) = (self.tree()?, self.active()?.earlier(count)?.tree());
+        let now = self.tree()?;
+        let then = self.active()?.earlier(count)?.tree();
         let ids = now.entries.iter().map(|entry| entry.id);
         Ok(now.names(ids.filter(|id| then.and_then(|then| then.get(*id)).is_none())))
     }

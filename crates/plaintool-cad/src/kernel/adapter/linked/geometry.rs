@@ -93,7 +93,8 @@ impl Kernel {
         &self,
         context: &Context,
     ) -> Result<Vec<FaceInfo>> {
-        let (model, mut all) = (self.shown_model(context)?, Vec::new());
+        let model = self.shown_model(context)?;
+        let mut all = Vec::new();
         for leaf in model.leaves() {
             let faces = self.recall::<Vec<(FeatureId, FaceInfo)>>(
                 context,
@@ -116,7 +117,8 @@ impl Kernel {
         &self,
         context: &Context,
     ) -> Result<Vec<EdgeInfo>> {
-        let (model, mut all) = (self.shown_model(context)?, Vec::new());
+        let model = self.shown_model(context)?;
+        let mut all = Vec::new();
         for leaf in model.leaves() {
             let edges = self.recall::<Vec<EdgeInfo>>(context, &[leaf.source], &Request::Edges)?;
             all.extend(edges.iter().map(|edge| EdgeInfo {

@@ -45,7 +45,8 @@ fn corners(area: Area) -> [f64; 4] {
 impl Kernel {
     /// A drawing without the entries that have problems, so that it can still be mended.
     pub(super) fn lay_out<'a>(&self, context: &Context, tree: &'a Tree) -> Result<Layout<'a>> {
-        let (viewports, measurements) = (BTreeMap::new(), BTreeMap::new());
+        let viewports = BTreeMap::new();
+        let measurements = BTreeMap::new();
         let mut layout = Layout {
             tree,
             setup: setup_of(tree)?,
@@ -174,13 +175,16 @@ impl Kernel {
 
 impl<'a> Layout<'a> {
     fn add_view(&mut self, entry: &Entry, viewport: Viewport<'a>) -> Result<()> {
-        let (outline, size, view) = (viewport.outline(), self.setup.size, viewport.view);
+        let outline = viewport.outline();
+        let size = self.setup.size;
+        let view = viewport.view;
         self.viewports.insert(entry.id, viewport);
         if let Eye::Section(cut) = &view.eye {
             let line = self.viewports[&cut.parent].cutting_line(cut);
             self.inks.push((Some(cut.parent), line));
         }
-        let (border, block) = (frame::border(size), frame::title_block(size));
+        let border = frame::border(size);
+        let block = frame::title_block(size);
         if border.contains(&outline) && !block.overlaps(&outline) {
             return Ok(());
         }
@@ -195,13 +199,11 @@ impl<'a> Layout<'a> {
     }
 
     fn annotate(&mut self, view: Option<EntryId>, ink: Ink) -> Result<()> {
-        let (area, paper) = (
-            ink.area(),
-            Area {
-                min: DVec2::ZERO,
-                max: self.setup.size.extent(),
-            },
-        );
+        let area = ink.area();
+        let paper = Area {
+            min: DVec2::ZERO,
+            max: self.setup.size.extent(),
+        };
         self.inks.push((view, ink));
         if paper.contains(&area) {
             return Ok(());
@@ -216,7 +218,8 @@ impl<'a> Layout<'a> {
     }
 
     fn place_dimensions(&mut self) -> Result<()> {
-        let (tree, size) = (self.tree, self.setup.size);
+        let tree = self.tree;
+        let size = self.setup.size;
         let blocks = self
             .viewports
             .values()
@@ -239,11 +242,9 @@ impl<'a> Layout<'a> {
             )
         });
         for (entry, dimension, measured) in order {
-            let (figure, text, view) = (
-                &measured.figure,
-                measured.text(dimension.precision),
-                dimension.view,
-            );
+            let figure = &measured.figure;
+            let text = measured.text(dimension.precision);
+            let view = dimension.view;
             let at = dimension.offset.map(|offset| figure.anchor() + offset);
             let ink = room.draw(self.viewports[&view].outline(), figure, &text, at);
             let placed = self.annotate(Some(view), ink);

@@ -60,7 +60,8 @@ impl<'a> Loader<'a> {
                 endings.join(" or ")
             ))
         };
-        let (shown, name) = (file.shown(), file.stem(&endings).ok_or_else(not_a_model)?);
+        let shown = file.shown();
+        let name = file.stem(&endings).ok_or_else(not_a_model)?;
         if let Some(start) = self.within.iter().position(|outer| outer == shown) {
             let chain = self.within[start..].join(" contains ");
             return Err(Error::invalid_input(format!(
@@ -156,7 +157,9 @@ impl<'a> Loader<'a> {
                 }
             };
             model.descendants += 1 + child.descendants;
-            let (id, name, place) = (entry.id, entry.name.clone(), motion_of(*place));
+            let id = entry.id;
+            let name = entry.name.clone();
+            let place = motion_of(*place);
             model.children.push(Child {
                 id,
                 name,

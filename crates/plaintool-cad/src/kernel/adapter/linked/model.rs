@@ -262,7 +262,8 @@ impl Kernel {
 
     /// Binds a caller's word to the face, edge or datum of a component that it means now.
     pub(super) fn pick(&self, context: &Context, owner: Reached, word: &str) -> Result<Pick> {
-        let (word, name) = (word.trim(), &owner.model.name);
+        let word = word.trim();
+        let name = &owner.model.name;
         let link = match &owner.model.part {
             _ if Locus::standard(word).is_some() => None,
             Some((source, _)) if is_id(word) => {

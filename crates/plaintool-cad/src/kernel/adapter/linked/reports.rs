@@ -37,7 +37,8 @@ pub(super) fn bill(assembly: &Model, top_level_only: bool) -> Vec<BillItem> {
         .rev()
         .map(|child| &*child.model)
         .collect();
-    let (mut counted, mut rows) = (Vec::new(), HashMap::new());
+    let mut counted = Vec::new();
+    let mut rows = HashMap::new();
     while let Some(model) = waiting.pop() {
         if model.part.is_none() && !top_level_only {
             waiting.extend(model.children.iter().rev().map(|child| &*child.model));
@@ -70,7 +71,9 @@ impl Kernel {
         context: &Context,
     ) -> Result<MassProperties> {
         let model = self.assembly(context)?;
-        let (mut area, mut total, mut moment) = (0.0, 0.0, DVec3::ZERO);
+        let mut area = 0.0;
+        let mut total = 0.0;
+        let mut moment = DVec3::ZERO;
         let leaves = model.solid_leaves()?;
         let known_mass = total_mass(&leaves);
         for leaf in leaves {
@@ -130,7 +133,9 @@ impl Kernel {
                 [a, b].map(|leaf| leaf.instance(a.place.inverse())),
             ));
             let shared = self.recall::<Option<(f64, DVec3)>>(context, &[a.source, b.source], &request).map_err(|error| {
-                let (first, second, count) = (a.name(), b.name(), pairs.len());
+let first = a.name();
+let second = b.name();
+let count = pairs.len();
                 explained(&error, format!("{first} and {second} were not compared; the {done} of {count} pairs before them are remembered. {}", error.message()))
             })?;
             found.extend(shared.map(|(volume, center)| Interference {

@@ -65,7 +65,8 @@ impl Kernel {
         view: &'a View,
         model: Rc<Model>,
     ) -> Result<Viewport<'a>> {
-        let (to_view, is_section) = (view.eye.to_view(), matches!(view.eye, Eye::Section(_)));
+        let to_view = view.eye.to_view();
+        let is_section = matches!(view.eye, Eye::Section(_));
         // A section is centred as the whole model would be, so that it lines up with its parent.
         let origin =
             view.position - self.silhouette(context, &model, &view.eye)?.center() * view.scale;
@@ -149,7 +150,8 @@ impl Viewport<'_> {
             cuts,
             ..
         } = &*self.lines;
-        let (visible, hidden) = (placed(visible), placed(hidden));
+        let visible = placed(visible);
+        let hidden = placed(hidden);
         let mut centers = Vec::new();
         for curve in placed(axes).iter().chain(
             visible
@@ -203,7 +205,8 @@ impl Viewport<'_> {
     /// The model's plane that a line on the sheet stands for, seen from the line's right. The
     /// section is turned up about that line, so the line keeps its direction on the sheet.
     pub(super) fn plane_along(&self, start: DVec2, along: DVec2) -> Frame {
-        let (line, eye) = (along.extend(0.0), -along.perp().extend(0.0));
+        let line = along.extend(0.0);
+        let eye = -along.perp().extend(0.0);
         let turn = DMat3::from_cols(line, eye.cross(line), eye)
             * DMat3::from_cols(line, -eye, DVec3::Z).transpose();
         let point = ((start - self.origin) / self.view.scale).extend(0.0);

@@ -31,10 +31,8 @@ pub(super) fn linear(site: &Site, pattern: &LinearPattern) -> Outcome<Made> {
         return Err(Cause::Geometry
             .because("The two directions are parallel. Choose another `second_direction`."));
     }
-    let (step, rise) = (
-        along * pattern.spacing,
-        across.unwrap_or_default() * pattern.second_spacing.unwrap_or_default(),
-    );
+    let step = along * pattern.spacing;
+    let rise = across.unwrap_or_default() * pattern.second_spacing.unwrap_or_default();
     let cells = (0..pattern.second_count.unwrap_or(1))
         .flat_map(|row| (0..pattern.count).map(move |column| (column, row)));
     let instances = cells.skip(1).map(|(column, row)| {

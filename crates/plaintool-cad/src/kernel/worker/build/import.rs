@@ -19,7 +19,8 @@ pub(super) fn step(site: &Site, text: &str) -> Outcome<Made> {
                 (Cause::Kernel, Some(why)) => Cause::Geometry.because(why),
                 _ => failure,
             })?;
-    let (mut solids, mut shells) = (Vec::new(), 0);
+    let mut solids = Vec::new();
+    let mut shells = 0;
     for (number, solid) in occt.parts(&shape, Level::Solid)?.into_iter().enumerate() {
         shells += occt.keys(&solid, Level::Shell)?.len();
         // The text never changes, so a face's place in it is a lasting name.

@@ -10,7 +10,8 @@ use crate::model::geometry::Frame;
 use crate::profile::{Chain, Region};
 
 pub(super) fn loft(site: &Site, loft: &Loft) -> Outcome<Made> {
-    let (mut outlines, mut holes) = (Vec::new(), Vec::new());
+    let mut outlines = Vec::new();
+    let mut holes = Vec::new();
     for (word, number) in loft.profiles.iter().zip(1..) {
         let subject = format!("Profile {number}");
         let (frame, mut regions) = site.profile(word, &subject)?;

@@ -139,7 +139,8 @@ pub(super) fn hole(site: &Site, hole: &Hole) -> Outcome<Made> {
         point: plane.at(dvec2(hole.center_x, hole.center_y)),
         direction: inward.normal,
     };
-    let (radius, recess) = (hole.diameter / 2.0, hole.recess_depth());
+    let radius = hole.diameter / 2.0;
+    let recess = hole.recess_depth();
     let depth = hole
         .depth
         .map_or_else(|| beyond(site, &inward).map(|far| far + recess), Ok)?;

@@ -129,11 +129,10 @@ impl Path {
 
     /// A point of the profile as the path's start sees it: ahead, to the left and above.
     fn relative(&self, point: DVec3) -> DVec3 {
-        let (start, local) = (
-            &self.chain.segments[0].curve,
-            self.frame.placement().inverse().transform_point3(point),
-        );
-        let (offset, heading) = (local.xy() - start.at(0.0), start.tangent(0.0));
+        let start = &self.chain.segments[0].curve;
+        let local = self.frame.placement().inverse().transform_point3(point);
+        let offset = local.xy() - start.at(0.0);
+        let heading = start.tangent(0.0);
         DVec3::new(offset.dot(heading), heading.perp_dot(offset), local.z)
     }
 
@@ -211,14 +210,16 @@ impl Path {
                 .then(|| &legs[(index + 1) % legs.len()]);
             // Where a mitre ends this leg's rail, and how much of the leg that takes.
             let mitre = |t: f64, other: Option<DVec2>| {
-                let (own, other) = (curve.tangent(t), other.unwrap_or(curve.tangent(t)));
+                let own = curve.tangent(t);
+                let other = other.unwrap_or(curve.tangent(t));
                 let offset = (own + other).perp() * side / (1.0 + own.dot(other)).max(1e-9);
                 (curve.at(t) + offset, offset.dot(own).abs())
             };
             let (first, head) = mitre(0.0, before.map(|leg| leg.curve.tangent(1.0)));
             let (last, tail) = mitre(1.0, after.map(|leg| leg.curve.tangent(0.0)));
             let clear = |t: &f64| {
-                let (at, margin) = (curve.at(*t), |mitre: f64| 2.0 * mitre + 1e-9);
+                let at = curve.at(*t);
+                let margin = |mitre: f64| 2.0 * mitre + 1e-9;
                 at.distance(curve.at(0.0)) > margin(head)
                     && at.distance(curve.at(1.0)) > margin(tail)
             };

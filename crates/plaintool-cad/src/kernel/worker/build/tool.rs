@@ -106,14 +106,12 @@ impl Tool {
             return Err(Cause::Geometry
                 .because("The cut would remove the whole part. Make it smaller or shallower."));
         }
-        let (before, verb) = (
-            volume(bodies),
-            if self.action == Action::Remove {
-                "removes"
-            } else {
-                "adds"
-            },
-        );
+        let before = volume(bodies);
+        let verb = if self.action == Action::Remove {
+            "removes"
+        } else {
+            "adds"
+        };
         if (volume(&after) - before).abs() <= 1e-12 * before {
             return Err(
                 Cause::NoEffect.because(format!("The feature {verb} no material. {advice}"))
@@ -130,7 +128,8 @@ impl Tool {
     }
 
     fn join(&self, site: &Site, bodies: &[Rc<Body>]) -> Outcome<Vec<Rc<Body>>> {
-        let (mut touched, mut result) = (Vec::new(), Vec::new());
+        let mut touched = Vec::new();
+        let mut result = Vec::new();
         for body in bodies {
             let near = self.near(body);
             // Fusing would also join bodies that were kept apart, so those get the exact test.
@@ -173,10 +172,8 @@ impl Tool {
 
 /// A solid less the solids of its profile's holes, for operations that take one loop at a time.
 pub(super) fn hollowed(site: &Site, outer: Body, holes: Vec<Body>) -> Outcome<Vec<Rc<Body>>> {
-    let (outer, holes) = (
-        Rc::new(outer),
-        holes.into_iter().map(Rc::new).collect::<Vec<_>>(),
-    );
+    let outer = Rc::new(outer);
+    let holes = holes.into_iter().map(Rc::new).collect::<Vec<_>>();
     if holes.is_empty() {
         return Ok(vec![outer]);
     }

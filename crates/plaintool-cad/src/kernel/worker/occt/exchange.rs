@@ -67,7 +67,8 @@ impl Occt {
 
     /// Gives the kernel a patch for each loop of a flat face with many holes, instead of the face.
     fn mesh_in_patches(&self, shape: &Shape, fineness: Fineness) -> Outcome<Option<Mesh>> {
-        let (mut patches, mut perforated) = (Vec::new(), HashMap::new());
+        let mut patches = Vec::new();
+        let mut perforated = HashMap::new();
         for (face, number) in self.fresh_faces(shape)?.into_iter().zip(0..) {
             let loops = self.parts(&face, Level::Wire)?;
             if loops.len() <= FEW_LOOPS || self.face_kind(&face)? != FaceKind::Plane {
@@ -78,7 +79,8 @@ impl Occt {
                 let patch = self.shape(|k| k.make_face_on_surface(face.handle(), wire.handle()))?;
                 patches.push((patch, number));
             }
-            let (holes, outward) = (loops.len() - 1, self.surface_at(&face, 0.5, 0.5)?.1);
+            let holes = loops.len() - 1;
+            let outward = self.surface_at(&face, 0.5, 0.5)?.1;
             perforated.insert(number, Perforated { holes, outward });
         }
         Ok(self.triangles(patches, fineness)?.perforate(&perforated))

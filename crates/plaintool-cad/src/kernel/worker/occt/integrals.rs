@@ -32,7 +32,8 @@ impl Occt {
 
     /// The shape's faces, in a form that the kernel integrates accurately.
     fn measurable(&self, shape: &Shape) -> Outcome<Shape> {
-        let (mut faces, mut converted) = (self.parts(shape, Level::Face)?, false);
+        let mut faces = self.parts(shape, Level::Face)?;
+        let mut converted = false;
         for face in &mut faces {
             if self.is_swept(face)? {
                 *face =

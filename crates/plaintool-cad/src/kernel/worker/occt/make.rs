@@ -95,7 +95,9 @@ impl Occt {
                     frame.at(center),
                     frame.normal * major.perp_dot(minor).signum(),
                 );
-                let (x, long, short) = (a - o, major.length(), minor.length());
+                let x = a - o;
+                let long = major.length();
+                let short = minor.length();
                 k.make_ellipse_arc_oriented(
                     o.x, o.y, o.z, n.x, n.y, n.z, x.x, x.y, x.z, long, short, 0.0, TAU,
                 )
@@ -150,11 +152,9 @@ impl Occt {
         degrees: f64,
         base: &Frame,
     ) -> Outcome<Shape> {
-        let (o, n, angles) = (
-            base.origin,
-            base.normal,
-            vec![degrees.to_radians(); faces.len()],
-        );
+        let o = base.origin;
+        let n = base.normal;
+        let angles = vec![degrees.to_radians(); faces.len()];
         self.shape(|k| {
             k.draft_faces(
                 solid.handle(),
@@ -191,9 +191,12 @@ impl Occt {
 
     /// Sweeps a closed wire along a path that lies in a plane with the normal `up`.
     pub(crate) fn sweep(&self, profile: &Shape, path: &Shape, up: DVec3) -> Outcome<Shape> {
-        let (profile, path, tolerance) = (profile.handle(), path.handle(), 1e-6);
+        let profile = profile.handle();
+        let path = path.handle();
+        let tolerance = 1e-6;
         self.shape(|k| {
-            let (mode, corners) = (SWEEP_WITH_FIXED_BINORMAL, MITRED_CORNERS);
+            let mode = SWEEP_WITH_FIXED_BINORMAL;
+            let corners = MITRED_CORNERS;
             k.sweep_advanced(
                 profile, path, mode, up.x, up.y, up.z, path, false, 0, corners, false, false,
                 tolerance, tolerance, 0.0,
@@ -222,10 +225,8 @@ impl Occt {
         tools: &[&Shape],
         faces: &[Key],
     ) -> Outcome<History> {
-        let (targets, tools) = (
-            handles(targets.iter().copied()),
-            handles(tools.iter().copied()),
-        );
+        let targets = handles(targets.iter().copied());
+        let tools = handles(tools.iter().copied());
         self.traced(|k| {
             k.boolean_op(
                 operation as i32,

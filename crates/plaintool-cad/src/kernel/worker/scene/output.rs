@@ -25,9 +25,12 @@ impl Scene<'_> {
         instances: impl IntoIterator<Item = &'a Instance>,
         mesh_of: impl Fn(&Shape) -> Outcome<Mesh>,
     ) -> Outcome<Mesh> {
-        let (mut whole, mut meshes, mut faces) = (Mesh::default(), HashMap::new(), 0);
+        let mut whole = Mesh::default();
+        let mut meshes = HashMap::new();
+        let mut faces = 0;
         for instance in instances {
-            let (solids, motion) = (self.solids(instance.part), motion_of(instance.place));
+            let solids = self.solids(instance.part);
+            let motion = motion_of(instance.place);
             let mesh = match meshes.entry(instance.part) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(mesh_of(&solids.shape(self.occt)?)?),
@@ -91,7 +94,9 @@ impl Scene<'_> {
         instances: &[(Instance, String)],
         shot: Shot,
     ) -> Outcome<(Legend, Vec<u8>)> {
-        let (mut faces, mut edges, mut boxes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut faces = Vec::new();
+        let mut edges = Vec::new();
+        let mut boxes = Vec::new();
         for (instance, prefix) in instances {
             let motion = motion_of(instance.place);
             boxes.push(self.occt.loose_bounds(&self.shape(instance)?)?);

@@ -30,9 +30,12 @@ impl Scene<'_> {
             .map(|instance| self.shape(instance))
             .collect::<Outcome<Vec<_>>>()?;
         let size = occt.loose_bounds(&occt.compound(&whole)?)?.diagonal();
-        let (fidelity, tolerance) = (size * FIDELITY, size * FIDELITY / 10.0);
-        let (mut shown, mut axes, mut cuts, mut cut_area) =
-            (Vec::new(), Vec::new(), Vec::new(), 0.0);
+        let fidelity = size * FIDELITY;
+        let tolerance = size * FIDELITY / 10.0;
+        let mut shown = Vec::new();
+        let mut axes = Vec::new();
+        let mut cuts = Vec::new();
+        let mut cut_area = 0.0;
         for shape in whole {
             let Some(rest) = (if is_section {
                 self.behind_plane(&shape)?
@@ -65,10 +68,12 @@ impl Scene<'_> {
             axes.extend(found.map(|[start, end]| Curve::Line(start.truncate(), end.truncate())));
             shown.push(rest);
         }
-        let (mut lines, mut outline) = ([const { Vec::new() }; 3], None);
+        let mut lines = [const { Vec::new() }; 3];
+        let mut outline = None;
         if !shown.is_empty() {
             let shown = occt.compound(&shown)?;
-            let (seen, bounds) = (occt.outlines(&shown)?, occt.bounds(&shown)?);
+            let seen = occt.outlines(&shown)?;
+            let bounds = occt.bounds(&shown)?;
             let seams = Seams::of(occt, &shown, fidelity)?;
             lines[1] = self.curves(&seen.tangent, fidelity)?;
             lines[1].retain(|curve| !seams.explain(curve));
