@@ -1,6 +1,6 @@
 //! What a kind of source provides.
 
-use plaintool::{Call, Tool};
+use plaintool::Tool;
 use serde_json::{Value, json};
 
 use crate::config::{Table, ToolTable};
@@ -38,14 +38,6 @@ pub(crate) struct Kind {
     /// Reads a `[sources.*]` table. It opens no network connection, and returns a
     /// source even after a fault, so that the source's tools are checked too.
     pub open: fn(&Table<'_>) -> Box<dyn Source>,
-}
-
-/// How many bytes of rows or text the call's result can hold.
-pub(crate) fn budget(call: &Call) -> usize {
-    /// Room for what surrounds them: field names, a cursor and a level's warning.
-    const ENVELOPE_BYTES: usize = 512;
-    let cap = call.context().max_result_bytes();
-    cap.saturating_sub(ENVELOPE_BYTES).max(cap / 2)
 }
 
 /// The schema of a page whose items are known only at run time.

@@ -7,6 +7,7 @@ use crate::scrub;
 
 /// One block of content in a result or a prompt.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Content {
     /// Plain text.
     Text(String),

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{Notify, broadcast, watch};
 
-use crate::{Caller, Error, Result, error::Signal, schema};
+use crate::{Caller, Error, Result, error::Signal, schema, stake::Question};
 
 /// Progress that comes faster than this is dropped, apart from the last step.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(20);
@@ -71,17 +71,6 @@ pub(crate) trait Client: Send + Sync {
     }
 }
 
-/// A form for the user.
-#[derive(Debug, Clone)]
-pub(crate) struct Question {
-    /// Tells a call's questions apart.
-    pub key: String,
-    pub message: String,
-    pub schema: Value,
-    /// For a confirmation, the fingerprint of what the user is asked to agree to.
-    pub stakes: Option<String>,
-}
-
 /// Keeps a callback of [`Context::on_cancel`] in force until it is dropped.
 #[must_use = "the callback is removed when this is dropped"]
 pub struct CancelGuard {
@@ -121,6 +110,14 @@ impl Context {
     /// The most JSON that the result may have, in bytes.
     pub fn max_result_bytes(&self) -> usize {
         self.0.terms.max_result_bytes
+    }
+
+    /// How many of those bytes the items of a page, or one part of a text, can have.
+    pub fn page_budget(&self) -> usize {
+        /// Room for what surrounds them: field names, counts and a cursor.
+        const ENVELOPE_BYTES: usize = 512;
+        let cap = self.max_result_bytes();
+        cap.saturating_sub(ENVELOPE_BYTES).max(cap / 2)
     }
 
     /// Tells the client how far the call has come, if it asked to know.

@@ -1,21 +1,15 @@
-//! Secrets that cannot be printed, and their removal from results and logs.
+//! Secrets that cannot be printed.
 
 use std::{
-    borrow::Cow,
     env::{self, VarError},
     fmt,
     sync::Arc,
 };
 
-use parking_lot::RwLock;
-use plaintool_secrets::Scrubber;
-
-use crate::{Error, Result};
-
-const REDACTED: &str = "[redacted]";
-
-/// Every secret in this process.
-static KNOWN: RwLock<Scrubber> = RwLock::new(Scrubber::new());
+use crate::{
+    Error, Result,
+    scrubber::{KNOWN, REDACTED},
+};
 
 /// A key or a password. It cannot be printed or serialised, and if it turns up in a result, an
 /// error or the log all the same (raw, percent-encoded or in base64), it is replaced there.
@@ -67,18 +61,5 @@ impl Secret {
 impl fmt::Debug for Secret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(REDACTED)
-    }
-}
-
-/// The text with every [`Secret`] replaced. Results and logs pass through this by themselves.
-pub fn scrub(text: &str) -> Cow<'_, str> {
-    KNOWN.read().replace(text, REDACTED)
-}
-
-/// Scrubs a JSON document and keeps it valid.
-pub(crate) fn scrub_json(json: String) -> String {
-    match KNOWN.read().replace_in_json(&json, REDACTED) {
-        Cow::Owned(scrubbed) => scrubbed,
-        Cow::Borrowed(_) => json,
     }
 }

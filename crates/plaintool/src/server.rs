@@ -1,28 +1,20 @@
-//! A server: its tools, its state, and how it is started.
+//! A server as its author defines it.
 
-use std::{collections::HashSet, io, process::ExitCode, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use clap::{Args, FromArgMatches};
 use plaintool_standard::{
     Draft, Fault, Place, check_server,
     rules::{duplicate_tool, signature},
 };
 use serde_json::{Map, Value};
-use tokio::runtime::{Handle, Runtime, RuntimeFlavor};
 
-use crate::{
-    Confirm, Options, Prompt, Resource, Tool,
-    engine::{Engine, STACK_BYTES},
-    logging, scrub,
-    state::States,
-    wire,
-};
+use crate::{Confirm, Prompt, Resource, Tool, state::States};
 
 /// Under the 60 seconds after which the official clients give up, so that the model gets an answer.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
 
-const STALLS_RUNTIME: &str = "the server was started on a current-thread tokio runtime, whose \
-    connections and timers would stop while it runs; use `#[tokio::main]` with its default flavour";
+/// A check from [`Server::ready_when`].
+pub(crate) type ReadyCheck = Arc<dyn Fn() -> crate::Result<()> + Send + Sync>;
 
 /// An MCP server.
 #[must_use]
@@ -36,7 +28,7 @@ pub struct Server {
     pub(crate) states: States,
     pub(crate) confirm: Confirm,
     pub(crate) timeout: Duration,
-    pub(crate) ready_checks: Vec<crate::engine::ReadyCheck>,
+    pub(crate) ready_checks: Vec<ReadyCheck>,
     pub(crate) meta: Map<String, Value>,
 }
 
@@ -118,7 +110,7 @@ impl Server {
         mut self,
         check: impl Fn() -> crate::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        self.ready_checks.push(std::sync::Arc::new(check));
+        self.ready_checks.push(Arc::new(check));
         self
     }
 
@@ -130,42 +122,35 @@ impl Server {
 
     /// Everything that would stop the server from starting.
     pub fn faults(&self) -> Vec<Fault> {
-        let drafts: Vec<Draft> = self.tools.iter().map(Tool::draft).collect();
-        let mut faults: Vec<Fault> = self
-            .tools
-            .iter()
-            .zip(&drafts)
-            .flat_map(|(tool, draft)| tool.faults_of(draft))
-            .collect();
-        faults.extend(check_server(&drafts, self.instructions.as_deref()));
-        faults.extend(self.resources.iter().flat_map(Resource::faults));
-        faults.extend(
-            self.prompts
-                .iter()
-                .flat_map(|prompt| prompt.routine.signature.faults.clone()),
-        );
+        self.faults_with(&self.tools)
+    }
 
-        let needs = (self
-            .tools
-            .iter()
-            .map(|tool| (&tool.routine.name, &tool.routine.needs)))
-        .chain(
-            self.resources
-                .iter()
-                .map(|resource| (&resource.routine.name, &resource.routine.needs)),
-        )
-        .chain(
-            self.prompts
-                .iter()
-                .map(|prompt| (&prompt.routine.name, &prompt.routine.needs)),
-        );
-        for (name, needs) in needs {
-            let unmet = self.states.unmet(needs).into_iter();
-            faults.extend(unmet.map(|(message, help)| {
-                signature::RULE.fault(name, Place::Attributes, message, help)
-            }));
+    /// The same, if these were its tools.
+    pub(crate) fn faults_with(&self, tools: &[Tool]) -> Vec<Fault> {
+        let drafts: Vec<Draft> = tools.iter().map(Tool::draft).collect();
+        let mut faults = Vec::new();
+        for (tool, draft) in tools.iter().zip(&drafts) {
+            faults.extend(tool.faults_of(draft));
+            faults.extend(tool.routine.unmet(&self.states));
         }
+        faults.extend(check_server(&drafts, self.instructions.as_deref()));
 
+        let mut seen = HashSet::new();
+        let mut repeat = |kind: &'static str, key: &String| {
+            let message = format!("two {kind} are called `{key}`");
+            let fault = duplicate_tool::RULE.fault(key, Place::Name, message, "rename one of them");
+            (!seen.insert((kind, key.clone()))).then_some(fault)
+        };
+        for resource in &self.resources {
+            faults.extend(resource.faults());
+            faults.extend(resource.routine.unmet(&self.states));
+            faults.extend(repeat("resources", &resource.spec.uri));
+        }
+        for Prompt { routine } in &self.prompts {
+            faults.extend(routine.signature.faults.clone());
+            faults.extend(routine.unmet(&self.states));
+            faults.extend(repeat("prompts", &routine.name));
+        }
         faults.extend(self.states.repeated.iter().map(|name| {
             signature::RULE.fault(
                 "",
@@ -174,107 +159,6 @@ impl Server {
                 "give each a type of its own, such as `struct Archive(Connection)`",
             )
         }));
-
-        let mut seen = HashSet::new();
-        let keys = self
-            .resources
-            .iter()
-            .map(|resource| ("resources", &resource.spec.uri));
-        for (kind, key) in keys
-            .chain(
-                self.prompts
-                    .iter()
-                    .map(|prompt| ("prompts", &prompt.routine.name)),
-            )
-            .filter(|key| !seen.insert(*key))
-        {
-            faults.push(duplicate_tool::RULE.fault(
-                key,
-                Place::Name,
-                format!("two {kind} are called `{key}`"),
-                "rename one of them",
-            ));
-        }
         faults
     }
-
-    /// The result of `tools/list`, with the `serverInfo` and `instructions` that a client is told,
-    /// without serving. The error says why the server could not start.
-    pub fn listing(self) -> Result<Value, String> {
-        let engine = Engine::new(self, &Options::default())?;
-        let mut listing: Value =
-            serde_json::from_str(engine.listing()).expect("the listing is JSON");
-        listing["serverInfo"] = serde_json::json!({"name": engine.name, "version": engine.version});
-        listing["instructions"] = engine.instructions.clone().into();
-        Ok(listing)
-    }
-
-    /// Reads the standard flags from the command line, and serves until the client leaves.
-    ///
-    /// Where the state needs async set-up, such as a connection pool, call it at the end of a
-    /// `#[tokio::main]` function.
-    pub fn run(self) -> ExitCode {
-        // As most hosts start it. Building the parser is a large part of a start.
-        if std::env::args_os().len() == 1 {
-            return self.run_with(Options::default());
-        }
-        let command = clap::Command::new("server").about(format!("{}: an MCP server", self.name));
-        match Options::from_arg_matches(&Options::augment_args(command).get_matches()) {
-            Ok(options) => self.run_with(options),
-            Err(error) => error.exit(),
-        }
-    }
-
-    /// Serves with these options. If the server cannot start, it says why on stderr and returns 2.
-    pub fn run_with(self, options: Options) -> ExitCode {
-        logging::start();
-        if cfg!(panic = "abort") {
-            tracing::warn!(
-                "built with `panic = \"abort\"`: a tool that panics will end the server"
-            );
-        }
-        let run = || {
-            let engine = Engine::new(self, &options)?;
-            serve(engine, &options).map_err(|error| error.to_string())
-        };
-        let served = match Handle::try_current().map(|outer| outer.runtime_flavor()) {
-            Ok(RuntimeFlavor::CurrentThread) => Err(STALLS_RUNTIME.into()),
-            Ok(_) => tokio::task::block_in_place(run),
-            Err(_) => run(),
-        };
-        match served {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(reason) => {
-                eprintln!("error: {}", scrub(&reason));
-                ExitCode::from(2)
-            }
-        }
-    }
-}
-
-fn serve(engine: Engine, options: &Options) -> io::Result<()> {
-    #[cfg(feature = "http")]
-    if let Some(address) = options.http.address {
-        let served = crate::http::serve(engine, address, options);
-        return served.map_err(|error| io::Error::other(error.message()));
-    }
-    wire::stdio::serve(engine, options.request_cap())
-}
-
-/// Drops the server's state, and then its runtime.
-pub(crate) fn shut_down(engine: &Engine, runtime: Runtime) {
-    // A state's destructor may need the runtime.
-    let entered = runtime.enter();
-    engine.states.close();
-    drop(entered);
-    // A tool that ignores its cancellation must not keep the process alive.
-    runtime.shutdown_background();
-}
-
-/// The runtime on which a server's tools run.
-pub(crate) fn runtime() -> io::Result<Runtime> {
-    tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(STACK_BYTES)
-        .enable_all()
-        .build()
 }

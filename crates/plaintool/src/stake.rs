@@ -61,3 +61,14 @@ impl Consent {
         }
     }
 }
+
+/// A form for the user.
+#[derive(Debug, Clone)]
+pub(crate) struct Question {
+    /// Tells a call's questions apart.
+    pub key: String,
+    pub message: String,
+    pub schema: serde_json::Value,
+    /// For a confirmation, the fingerprint of what the user is asked to agree to.
+    pub stakes: Option<String>,
+}

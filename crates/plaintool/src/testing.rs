@@ -24,9 +24,10 @@ use tokio::runtime::Runtime;
 use crate::{
     Caller, Content, Context, Error, Options, Result, Server,
     arguments::{Validator, refusal},
-    context::{Client, Question},
+    context::Client,
     define::Output,
-    engine::{CONFIRM_KEY, Engine},
+    engine::{self, CONFIRM_KEY, Engine, ServedTool},
+    stake::Question,
 };
 
 impl Server {
@@ -40,9 +41,8 @@ impl Server {
 
     /// [`Server::test_client`], with an operator's options.
     pub fn test_client_with(self, options: Options) -> TestClient {
-        let engine =
-            Arc::new(Engine::new(self, &options).unwrap_or_else(|reason| panic!("{reason}")));
-        let runtime = Some(crate::server::runtime().expect("the async runtime starts"));
+        let engine = Engine::new(self, &options, None).unwrap_or_else(|reason| panic!("{reason}"));
+        let runtime = Some(engine::runtime().expect("the async runtime starts"));
         TestClient {
             host: Arc::new(Host { engine, runtime }),
             user: User {
@@ -86,7 +86,7 @@ pub struct Pending {
 }
 
 struct Running {
-    tool: usize,
+    tool: Arc<ServedTool>,
     context: Context,
     outcome: mpsc::Receiver<Result<Output>>,
     seen: Arc<Mutex<Seen>>,
@@ -94,6 +94,7 @@ struct Running {
 
 /// What a call has sent to the client besides its result.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Seen {
     /// Each step of progress: how much is done, of what total, and its message.
     pub progress: Vec<(f64, Option<f64>, String)>,
@@ -137,12 +138,7 @@ impl TestClient {
 
     /// The tools, as `tools/list` gives them.
     pub fn tools(&self) -> Vec<Value> {
-        let mut listing: Value =
-            serde_json::from_str(self.host.engine.listing()).expect("the listing is JSON");
-        listing["tools"]
-            .as_array_mut()
-            .map(std::mem::take)
-            .unwrap_or_default()
+        self.host.engine.tools().entries()
     }
 
     /// Calls a tool, and gives its result's JSON or the error that the model would get.
@@ -165,24 +161,23 @@ impl TestClient {
 
     fn spawn(&self, name: &str, arguments: Value) -> Result<Running> {
         let engine = self.host.engine.clone();
-        let tool = engine
-            .find(name)
-            .ok_or_else(|| Error::not_found(engine.unknown_tool(name)).code("UNKNOWN_TOOL"))?;
+        let tool = engine.tools().find(name)?.clone();
         let arguments: Option<_> = serde_json::from_value(arguments)
             .map_err(|_| Error::invalid_input("The arguments must be an object."))?;
         let seen = Arc::<Mutex<Seen>>::default();
-        let context = engine.tools[tool].runner.context(
+        let context = tool.runner.context(
             self.caller.clone(),
             Some(Box::new((self.user.clone(), seen.clone()))),
         );
         let ((sender, outcome), shared) = (mpsc::channel(), context.clone());
         if let Some(runtime) = &self.host.runtime {
+            let tool = tool.clone();
             runtime.spawn(async move {
                 let outcome = engine
-                    .call(&engine.tools[tool], arguments.unwrap_or_default(), shared)
+                    .call(&tool, arguments.unwrap_or_default(), shared)
                     .await;
                 // Once the test has its result, it may expect the server to be gone with its client.
-                drop(engine);
+                drop((engine, tool));
                 sender.send(outcome)
             });
         }
@@ -203,7 +198,7 @@ impl TestClient {
         // One write to a file opened for appending, so that parallel tests do not mix their lines.
         let line = format!(
             "{}\n",
-            json!({"server": self.host.engine.name, "tool": tool})
+            json!({"server": self.host.engine.server.name, "tool": tool})
         );
         let written = OpenOptions::new()
             .create(true)
@@ -243,15 +238,10 @@ impl Pending {
     fn finish(&self) -> Result<(Value, Vec<Content>)> {
         let running = self.running.as_ref().map_err(Error::clone)?;
         let Output { json, content } = running.outcome.recv().expect("a call has one result")?;
-        let tool = &self.client.host.engine.tools[running.tool];
+        let tool = &running.tool;
         let value: Value = serde_json::from_str(&json)?;
-        if let Some(Ok(validator)) = tool
-            .spec
-            .output
-            .iter()
-            .flatten()
-            .next()
-            .map(Validator::compile)
+        if let Some(Ok(schema)) = &tool.spec.output
+            && let Ok(validator) = Validator::compile(schema)
         {
             let mut own = value.clone();
             if let Some(fields) = own.as_object_mut()
@@ -294,7 +284,7 @@ impl Client for (User, Arc<Mutex<Seen>>) {
 impl Drop for Host {
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {
-            crate::server::shut_down(&self.engine, runtime);
+            self.engine.shut_down(runtime);
         }
     }
 }

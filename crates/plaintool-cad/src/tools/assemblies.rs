@@ -153,7 +153,8 @@ fn check_interference(
     all.sort_by(|a, b| b.volume.total_cmp(&a.volume));
     let count = all.len();
     let total_volume = tidy(all.iter().fold(0.0, |sum, overlap| sum + overlap.volume));
-    let (interferences, next_offset) = super::fitting(context, all, input_data.offset)?;
+    let (interferences, next_offset) =
+        super::fitting(context.page_budget(), all, input_data.offset)?;
     Ok(Overlaps {
         interferences,
         count,

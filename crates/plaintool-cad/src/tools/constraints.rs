@@ -112,7 +112,7 @@ fn check_sketch_fully_defined(
         .iter()
         .map(|entity| summary(entity))
         .collect();
-    let (entities, next_offset) = fitting(context, all, input_data.offset)?;
+    let (entities, next_offset) = fitting(context.page_budget(), all, input_data.offset)?;
     Ok(Freedom {
         fully_defined: state.definedness == Definedness::FullyDefined,
         status: state.definedness,

@@ -60,7 +60,8 @@ fn list_features(
         |feature: FeatureInfo| (branches.remove(&feature.name).unwrap_or_default(), feature);
     let count = all.len();
     let (page, next_offset) = super::fitting(
-        context,
+        // The rest is for the components that join the last page.
+        context.page_budget() * 3 / 4,
         all.into_iter().map(with_branch).collect(),
         input_data.offset,
     )?;

@@ -46,15 +46,14 @@ struct Listing {
     paging: Paging,
 }
 
-/// As many items from `offset` on as one result has room for, and the offset of the rest.
+/// As many items from `offset` on as fit in `room` bytes, and the offset of the rest.
 fn fitting<T: Serialize>(
-    context: &Context,
+    mut room: usize,
     all: Vec<T>,
     offset: usize,
 ) -> Result<(Vec<T>, Option<usize>)> {
     let count = all.len();
     let mut items = Vec::new();
-    let mut room = context.max_result_bytes() * 3 / 4;
     for item in all.into_iter().skip(offset) {
         room = room.saturating_sub(serde_json::to_vec(&item)?.len() + 1);
         if room == 0 && !items.is_empty() {

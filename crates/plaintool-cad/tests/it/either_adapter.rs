@@ -18,10 +18,8 @@ impl Session {
         let folder = TempDir::new().unwrap();
         let workspace = Workspace::new(folder.path()).unwrap();
         let adapter = SolidWorks::start(workspace.clone()).unwrap();
-        let options = Options {
-            timeout: Some(Duration::from_secs(600)),
-            ..Options::default()
-        };
+        let mut options = Options::default();
+        options.timeout = Some(Duration::from_secs(600));
         let server = plaintool_cad::server(Box::new(adapter), workspace);
         let cad = Self {
             client: server.test_client_with(options).live(),

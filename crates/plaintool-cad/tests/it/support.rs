@@ -55,10 +55,8 @@ impl Session {
             Box::new(Kernel::start(workspace.clone(), launch)),
             workspace,
         );
-        let options = Options {
-            timeout: Some(timeout),
-            ..Options::default()
-        };
+        let mut options = Options::default();
+        options.timeout = Some(timeout);
         Self {
             client: server.test_client_with(options).live(),
             folder,

@@ -81,7 +81,7 @@ impl Attributes {
             "asks" => self.settings.extend(quote!(.asks())),
             "loses" => {
                 self.loses = Some(meta.value()?.parse()?);
-                self.settings.extend(quote!(.checks_loss()));
+                self.settings.extend(quote!(.__opens_with_loss()));
             }
             "description" => {
                 return Err(signature_error(

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::guard::{Hidden, Look, Sight, hidden_table};
 use super::paging::cursor;
 use super::{Catalog, Guard, Listed, Watch};
-use crate::source::budget;
 
 #[data]
 pub(super) struct TableName {
@@ -121,7 +120,10 @@ impl Room {
             skip,
             seen: 0,
             limit: call.paging()?.limit(),
-            bytes: budget(call).saturating_sub(size(fixed) + 256),
+            bytes: call
+                .context()
+                .page_budget()
+                .saturating_sub(size(fixed) + 256),
             is_full: false,
         })
     }

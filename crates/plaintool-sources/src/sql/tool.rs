@@ -12,7 +12,7 @@ use super::statements::Statements;
 use super::{Arguments, Engine, Purpose, Rows, SqlSource, Watch};
 use crate::config::{Content, ToolTable};
 use crate::placeholders::Placeholders;
-use crate::source::{ToolBuilder, budget};
+use crate::source::ToolBuilder;
 
 const DEFAULT_MAX_ROWS_CHANGED: usize = 100;
 
@@ -118,7 +118,7 @@ impl LookUp {
     fn run(&self, call: &Call) -> Result<One> {
         let arguments = call.arguments();
         let cursor = self.cursor.and_then(|name| arguments.get(name)?.as_str());
-        let mut rows = Rows::new(0, 1, budget(call));
+        let mut rows = Rows::new(0, 1, call.context().page_budget());
         rows.progress = Some(Progress::from_cursor(cursor.unwrap_or_default())?);
         let watch = Watch::Call(call.context().clone());
         let statement = &self.statements.select(arguments)[0];
@@ -178,7 +178,7 @@ fn build_write(source: &SqlSource, spec: &ToolTable<'_>, builder: ToolBuilder) -
             Some(not_found) if changed == 0 => Err(not_found.error(arguments)),
             _ => Ok(()),
         };
-        let mut rows = Rows::new(0, usize::MAX, budget(&call));
+        let mut rows = Rows::new(0, usize::MAX, call.context().page_budget());
         let watch = Watch::Call(call.context().clone());
         let statements = statements.select(arguments);
         let rows_changed = engine.write(statements, arguments, &mut rows, &approve, &watch)?;

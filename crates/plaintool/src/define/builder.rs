@@ -3,12 +3,12 @@
 use std::{any::TypeId, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
-use plaintool_standard::title_from_name;
+use plaintool_standard::{Fault, Place, rules::signature, title_from_name};
 
 use super::{Call, Param, Signature};
 use crate::{
     Context, Result,
-    state::{Access, Need},
+    state::{Access, Need, States},
 };
 
 /// Builds a [`Tool`](super::Tool), a [`Resource`](super::Resource) or a [`Prompt`](super::Prompt).
@@ -41,6 +41,15 @@ pub(crate) struct Routine<O> {
 pub(crate) enum Body<O> {
     Async(Arc<dyn Fn(Call) -> BoxFuture<'static, Result<O>> + Send + Sync>),
     Blocking(Arc<dyn Fn(Call) -> Result<O> + Send + Sync>),
+}
+
+impl<O> Routine<O> {
+    /// A fault for each state that it takes and cannot have.
+    pub fn unmet(&self, states: &States) -> impl Iterator<Item = Fault> {
+        let fault =
+            |(message, help)| signature::RULE.fault(&self.name, Place::Attributes, message, help);
+        states.unmet(&self.needs).into_iter().map(fault)
+    }
 }
 
 impl<O: Send + 'static> Body<O> {
@@ -153,30 +162,16 @@ impl<Spec> Builder<Spec> {
     }
 
     pub(super) fn finish<O>(self, body: Body<O>) -> (Routine<O>, Spec) {
-        let Self {
-            name,
-            description,
-            title,
-            params,
-            needs,
-            timeout,
-            reports_progress,
-            spec,
-        } = self;
-        let signature = Arc::new(Signature::new(&name, params));
-        let title = title.unwrap_or_else(|| title_from_name(&name));
-        (
-            Routine {
-                name,
-                title,
-                description,
-                signature,
-                needs,
-                timeout,
-                reports_progress,
-                body,
-            },
-            spec,
-        )
+        let routine = Routine {
+            signature: Arc::new(Signature::new(&self.name, self.params)),
+            title: self.title.unwrap_or_else(|| title_from_name(&self.name)),
+            name: self.name,
+            description: self.description,
+            needs: self.needs,
+            timeout: self.timeout,
+            reports_progress: self.reports_progress,
+            body,
+        };
+        (routine, self.spec)
     }
 }

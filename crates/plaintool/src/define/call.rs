@@ -43,10 +43,11 @@ impl Call {
 
     /// Which page is wanted, in a tool that is [`paged`](super::Builder::paged).
     pub fn paging(&self) -> Result<Paging> {
-        let (limit, cursor) = (self.arg("limit")?, self.arg("cursor")?);
-        Ok(self
+        let cursor = self
             .signature
-            .in_query(&self.arguments, true, || Paging::new(limit, cursor)))
+            .query(&self.arguments)
+            .bind(&self.arguments["cursor"]);
+        Ok(Paging::new(self.arg("limit")?, Some(cursor)))
     }
 
     /// Progress, cancellation and the caller.
@@ -75,6 +76,12 @@ impl Call {
         &mut self,
     ) -> Result<impl DerefMut<Target = T> + Send + use<T>> {
         self.locks.exclusive()
+    }
+
+    /// A look at state that the tool declared and has not taken yet, as [`Builder::loses`](super::Builder::loses) needs.
+    pub fn peek<T: Sync + 'static>(&self) -> Result<&T> {
+        let missing = || Error::internal("it looks at a state that it does not take");
+        self.locks.peek().ok_or_else(missing)
     }
 
     /// Stops the call, unless the user has agreed to exactly the loss that `loss` names.

@@ -3,6 +3,7 @@
 mod answer;
 mod builder;
 mod call;
+mod listing;
 mod param;
 mod prompt;
 mod resource;

@@ -70,25 +70,14 @@ impl Resource {
     }
 
     pub(crate) fn faults(&self) -> Vec<Fault> {
-        let (
-            name,
-            ResourceSpec {
-                uri,
-                variables,
-                matcher,
-                ..
-            },
-        ) = (&self.routine.name, &self.spec);
-        let parameters: Vec<&String> = self
-            .routine
-            .signature
-            .properties()
-            .map(|(name, _)| name)
-            .collect();
+        let name = &self.routine.name;
+        let ResourceSpec { uri, variables, .. } = &self.spec;
+        let signature = &self.routine.signature;
+        let parameters: Vec<&String> = signature.properties().map(|(name, _)| name).collect();
         let fault =
             |message: String, help: &str| signature::RULE.fault(name, Place::Name, message, help);
-        let mut faults = self.routine.signature.faults.clone();
-        if matcher.is_none() {
+        let mut faults = signature.faults.clone();
+        if self.spec.matcher.is_none() {
             faults.push(fault(
                 format!("`{uri}` is not a URI or a URI template"),
                 "write one such as `tickets://{id}`",
@@ -147,9 +136,7 @@ impl Builder<ResourceSpec> {
     where
         F: Future<Output = Result<C>> + Send + 'static,
     {
-        let (routine, spec) = self.finish(Body::asynchronous(body, |contents: C, _| {
-            within_limit(contents.into())
-        }));
+        let (routine, spec) = self.finish(Body::asynchronous(body, |read, _| within_limit(read)));
         Resource { routine, spec }
     }
 
@@ -158,14 +145,13 @@ impl Builder<ResourceSpec> {
         self,
         body: impl Fn(Call) -> Result<C> + Send + Sync + 'static,
     ) -> Resource {
-        let (routine, spec) = self.finish(Body::blocking(body, |contents: C, _| {
-            within_limit(contents.into())
-        }));
+        let (routine, spec) = self.finish(Body::blocking(body, |read, _| within_limit(read)));
         Resource { routine, spec }
     }
 }
 
-fn within_limit(contents: Contents) -> Result<Contents> {
+fn within_limit(contents: impl Into<Contents>) -> Result<Contents> {
+    let contents = contents.into();
     match contents.size() {
         (text, binary) if text + binary > MAX_BYTES => Err(Error::too_large(format!(
             "The resource is over the limit of {MAX_BYTES} bytes."

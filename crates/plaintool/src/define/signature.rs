@@ -10,7 +10,7 @@ use super::param::{Completer, Param, TypeCheck};
 use crate::{
     Result,
     arguments::{Problem, Validator, explicit_null::some_none, refusal, typed},
-    paging::Query,
+    paging::{CURSOR_MARK, Query},
     schema::{Direction, marker, portable},
 };
 
@@ -26,7 +26,6 @@ pub(crate) struct Signature {
     pub validator: Validator,
     pub faults: Vec<Fault>,
     slots: Vec<Slot>,
-    has_cursor: bool,
 }
 
 /// What is kept of a parameter once its schema has joined the others.
@@ -36,6 +35,8 @@ struct Slot {
     spread: Option<Vec<String>>,
     /// The value that stands in when it is left out.
     fallback: Option<Value>,
+    /// Whether it has the fields of a `Paging`.
+    pages: bool,
     type_check: Option<TypeCheck>,
     completer: Option<Completer>,
 }
@@ -48,7 +49,6 @@ impl Signature {
             validator: Validator::unusable(),
             faults: Vec::new(),
             slots: Vec::new(),
-            has_cursor: false,
         };
         for param in params {
             let name = param.name.clone();
@@ -75,9 +75,6 @@ impl Signature {
                 }
             }
         }
-        let has_cursor = |schema: &Value| schema["properties"].get("cursor").is_some();
-        signature.has_cursor = has_cursor(&signature.schema)
-            || signature.properties().any(|(_, inner)| has_cursor(inner));
         signature
     }
 
@@ -100,6 +97,7 @@ impl Signature {
             name: param.name.clone(),
             spread: None,
             fallback: None,
+            pages: schema["properties"]["cursor"].get(CURSOR_MARK).is_some(),
             type_check: param.type_check,
             completer: param.completer,
         };
@@ -189,6 +187,11 @@ impl Signature {
         self.schema["properties"].as_object().into_iter().flatten()
     }
 
+    pub fn requires(&self, name: &str) -> bool {
+        let required = self.schema["required"].as_array();
+        required.is_some_and(|names| names.iter().any(|listed| listed == name))
+    }
+
     /// Repairs and validates the arguments, and fills in the defaults.
     ///
     /// A Rust type may refuse what its schema allows, such as the date "2027-02-30". The body finds
@@ -235,10 +238,9 @@ impl Signature {
 
     /// Deserialises one parameter out of admitted arguments. An error names the others' faults too.
     pub fn decode<T: DeserializeOwned>(&self, name: &str, arguments: &Value) -> Result<T> {
-        let spread = self
-            .slots
-            .iter()
-            .find(|slot| slot.spread.is_some() && slot.name == name);
+        let is_special = |slot: &&Slot| (slot.spread.is_some() || slot.pages) && slot.name == name;
+        let special = self.slots.iter().find(is_special);
+        let spread = special.filter(|slot| slot.spread.is_some());
         // For the few keys of a call, a search is quicker than the map's hash.
         let mut given = arguments.as_object().into_iter().flatten();
         let own = given.find(|(key, _)| *key == name).map(|(_, value)| value);
@@ -248,15 +250,16 @@ impl Signature {
             return Ok(cleared);
         }
         let own = Cow::Borrowed(own.unwrap_or(&Value::Null));
-        let (name, value) = spread.map_or((name, own), |slot| slot.read(arguments));
-        let decode = || T::deserialize(&*value).map_err(|_| typed::problems::<T>(name, &value));
-        self.in_query(arguments, value.is_object(), decode)
-            .map_err(|found| {
-                let found = found.into_iter().map(|problem| self.with_example(problem));
-                let mut problems = found.collect();
-                self.check_types(arguments, &mut problems);
-                refusal(&problems)
-            })
+        let (name, mut value) = spread.map_or((name, own), |slot| slot.read(arguments));
+        if special.is_some_and(|slot| slot.pages) && value.is_object() {
+            value.to_mut()["cursor"] = self.query(arguments).bind(&value["cursor"]).into();
+        }
+        T::deserialize(&*value).map_err(|_| {
+            let found = typed::problems::<T>(name, &value).into_iter();
+            let mut problems = found.map(|problem| self.with_example(problem)).collect();
+            self.check_types(arguments, &mut problems);
+            refusal(&problems)
+        })
     }
 
     /// Shows how to write a value that its type refused: "premature end of input" does not.
@@ -272,18 +275,9 @@ impl Signature {
         problem
     }
 
-    /// Runs `deserialise` so that a `Paging` inside its value, if there can be one, knows its query.
-    pub fn in_query<T>(
-        &self,
-        arguments: &Value,
-        may_page: bool,
-        deserialise: impl FnOnce() -> T,
-    ) -> T {
-        if self.has_cursor && may_page {
-            Query::of(&self.owner, arguments).scope(deserialise)
-        } else {
-            deserialise()
-        }
+    /// What the cursors of a call with these arguments are tied to.
+    pub fn query(&self, arguments: &Value) -> Query {
+        Query::of(&self.owner, arguments)
     }
 
     /// The values to suggest for an argument, and whether there are more.

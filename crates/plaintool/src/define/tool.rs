@@ -1,6 +1,6 @@
 //! A tool, and its builder.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use plaintool_standard::{
     Draft, Effect, Fault, Level, Place, as_unavailable, check_tool,
@@ -39,7 +39,9 @@ pub struct ToolSpec {
     pub(crate) open_world: bool,
     pub(crate) scopes: Vec<String>,
     pub(crate) asks: bool,
-    pub(crate) checks_loss: bool,
+    loss: Loss,
+    /// The argument that carries a confirmation token.
+    pub(crate) token_argument: Cow<'static, str>,
     pub(crate) subject: Option<Arc<Subject>>,
     pub(crate) warns: bool,
     /// What decides its behaviour, besides what a client is shown. It may hold secrets.
@@ -49,8 +51,26 @@ pub struct ToolSpec {
     wrap: Wrap,
 }
 
-/// Finds out what a call acts on.
+/// Finds out what a call acts on, or what it would lose.
 type Subject = dyn Fn(&Call) -> Result<Option<Stake>> + Send + Sync;
+
+/// How a tool finds what a call would lose.
+#[derive(Clone)]
+enum Loss {
+    Unknown,
+    Found(Arc<Subject>),
+    /// The body finds it as its first step, as `#[tool]` makes sure.
+    OpensBody,
+    /// The body may find it, and may as well write without looking.
+    InBody,
+}
+
+impl ToolSpec {
+    /// Whether it can name its loss with no risk that it writes.
+    pub(crate) fn finds_loss(&self) -> bool {
+        matches!(self.loss, Loss::Found(_) | Loss::OpensBody)
+    }
+}
 
 impl Tool {
     /// Starts a tool that is defined at run time. It meets the same standard as one from a
@@ -68,7 +88,8 @@ impl Tool {
             open_world: false,
             scopes: Vec::new(),
             asks: false,
-            checks_loss: false,
+            loss: Loss::Unknown,
+            token_argument: "confirmation".into(),
             subject: None,
             warns: false,
             definition: Vec::new(),
@@ -120,12 +141,7 @@ impl Tool {
         mut self,
         subject: impl Fn(&T) -> Result<Option<Stake>> + Send + Sync + 'static,
     ) -> Self {
-        self.spec.subject = Some(Arc::new(move |call| {
-            let state = call.locks.peek().ok_or_else(|| {
-                Error::internal("`acts_on` names a state that the tool does not take")
-            })?;
-            subject(state)
-        }));
+        self.spec.subject = Some(Arc::new(move |call| subject(call.peek()?)));
         self
     }
 
@@ -146,15 +162,18 @@ impl Tool {
     /// The same tool, which looks at its stakes before it does anything.
     pub(crate) fn guarded(mut self) -> Self {
         let subject = self.spec.subject.clone();
-        let checks_loss = self.spec.checks_loss;
+        let loss = self.spec.loss.clone();
         self.routine.body = self.routine.body.after(move |call| {
             if let Some(subject) = &subject {
                 call.subject = subject(call).map_err(Error::unchanged)?;
             }
-            if !checks_loss {
-                call.confirm_loss(|| Ok(None))?;
-                call.consent = Consent::NotNeeded;
+            match (&loss, &call.consent) {
+                (Loss::OpensBody, _) => return Ok(()),
+                (Loss::InBody, Consent::Given(_)) if subject.is_none() => return Ok(()),
+                (Loss::Found(find), _) => call.confirm_stake(|| find(call))?,
+                _ => call.confirm_loss(|| Ok(None))?,
             }
+            call.consent = Consent::NotNeeded;
             Ok(())
         });
         self
@@ -176,80 +195,56 @@ impl Tool {
     }
 
     pub(crate) fn draft(&self) -> Draft {
-        let (
-            Routine {
-                name,
-                description,
-                signature,
-                ..
-            },
-            spec,
-        ) = (&self.routine, &self.spec);
-        let output = spec.output.as_ref().and_then(|output| output.as_ref().ok());
+        let spec = &self.spec;
         Draft::from_schemas(
-            name,
-            description,
+            self.name(),
+            &self.routine.description,
             Some(spec.effect),
             Some(spec.level.clone()),
-            &signature.schema,
-            output,
+            &self.routine.signature.schema,
+            spec.output.as_ref().and_then(|output| output.as_ref().ok()),
         )
     }
 
     pub(crate) fn faults_of(&self, draft: &Draft) -> Vec<Fault> {
-        let (name, spec) = (self.name(), &self.spec);
-        let mut faults = [check_tool(draft), self.routine.signature.faults.clone()].concat();
+        let Self { routine, spec } = self;
+        let mut faults = [check_tool(draft), routine.signature.faults.clone()].concat();
+        let of_output = |message: &str, help| {
+            portable_schema::RULE.fault(&routine.name, Place::Output, message, help)
+        };
         match &spec.output {
             Some(Err(problem)) => {
-                faults.push(portable_schema::RULE.fault(
-                    name,
-                    Place::Output,
-                    format!("the result has no portable schema: {problem}"),
-                    "use a simpler type",
-                ));
+                let message = format!("the result has no portable schema: {problem}");
+                faults.push(of_output(&message, "use a simpler type"));
             }
             Some(Ok(output))
                 if output["properties"].get("warning").is_some()
                     && spec.level.warning().is_some() =>
             {
                 let message = "the result has a field `warning`, which the server uses for the level's reason";
-                faults.push(portable_schema::RULE.fault(
-                    name,
-                    Place::Output,
-                    message,
-                    "rename the field",
-                ));
+                faults.push(of_output(message, "rename the field"));
             }
             _ => {}
         }
-        if spec.effect == Effect::Reads
-            && self
-                .routine
-                .needs
-                .iter()
-                .any(|need| need.access == Access::Mutable)
-        {
-            faults.push(signature::RULE.fault(
-                name,
+        let fault =
+            |place, message, help| signature::RULE.fault(&routine.name, place, message, help);
+        let mutates = routine
+            .needs
+            .iter()
+            .any(|need| need.access == Access::Mutable);
+        let parameters = &routine.signature.schema["properties"];
+        if spec.effect == Effect::Reads && mutates {
+            let message = "a tool that `reads` cannot change its state";
+            faults.push(fault(
                 Place::Attributes,
-                "a tool that `reads` cannot change its state",
+                message,
                 "use `state`, not `state_mut`",
             ));
         }
-        if spec.effect != Effect::Reads
-            && self
-                .routine
-                .signature
-                .properties()
-                .any(|(name, _)| name == "confirmation")
-        {
+        if spec.effect != Effect::Reads && parameters.get("confirmation").is_some() {
             let message = "the argument `confirmation` of a write carries the server's own token";
-            faults.push(signature::RULE.fault(
-                name,
-                Place::parameter(&["confirmation"]),
-                message,
-                "rename the parameter",
-            ));
+            let place = Place::parameter(&["confirmation"]);
+            faults.push(fault(place, message, "rename the parameter"));
         }
         faults
     }
@@ -290,11 +285,28 @@ impl Builder<ToolSpec> {
         self
     }
 
-    /// Declares that the body always starts with [`Call::confirm_loss`], and so may be started
-    /// before the user is asked. The question then names the loss, and under `--confirm
-    /// destructive` there is a question only when there is a loss.
+    /// Names what a call would destroy. `find` runs before the body, under the same locks. The
+    /// question then names the loss, and under `--confirm destructive` there is a question only when
+    /// there is a loss.
+    pub fn loses<L: Into<Stake>>(
+        mut self,
+        find: impl Fn(&Call) -> Result<Option<L>> + Send + Sync + 'static,
+    ) -> Self {
+        self.spec.loss = Loss::Found(Arc::new(move |call| Ok(find(call)?.map(Into::into))));
+        self
+    }
+
+    /// Declares that the body calls [`Call::confirm_loss`]. It starts only once the user has
+    /// confirmed the call, so a loss takes a second question. [`Builder::loses`] needs only one.
     pub fn checks_loss(mut self) -> Self {
-        self.spec.checks_loss = true;
+        self.spec.loss = Loss::InBody;
+        self
+    }
+
+    /// For `#[tool]`, which makes [`Call::confirm_stake`] the body's first step.
+    #[doc(hidden)]
+    pub fn __opens_with_loss(mut self) -> Self {
+        self.spec.loss = Loss::OpensBody;
         self
     }
 

@@ -1,18 +1,16 @@
 //! The steps of one call: repair, validate, confirm, run, answer.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use plaintool_standard::Level;
 use serde_json::{Map, Value};
 
-use super::{Engine, MAX_WARNING, ServedTool, confirm::take_token, runner::MAY_HAVE_WRITTEN};
+use super::{Engine, ServedTool, confirm::take_token, disclose, runner::MAY_HAVE_WRITTEN};
 use crate::{
-    Context, Error, Result, arguments::abridged, define::Output, error::Signal, logging,
-    secret::scrub_json, stake::Consent,
+    Context, Error, Result, arguments::abridged, define::Output, error::Signal,
+    scrubber::scrub_json, stake::Consent,
 };
 
-/// An error that quotes an upstream's whole reply must not flood the model.
-const MAX_MESSAGE_CHARACTERS: usize = 12_000;
+/// The most characters of a tool's own warning.
+const MAX_WARNING: usize = 300;
 
 impl Engine {
     /// Calls a tool. The result and the error are both ready for the model.
@@ -61,22 +59,19 @@ impl Engine {
                 reason.trim_end_matches('.')
             )));
         }
-        let token = if tool.confirms() {
-            take_token(&mut arguments)
+        let token = if tool.confirms {
+            take_token(&mut arguments, &tool.spec.token_argument)
         } else {
             None
         };
         let mut arguments = Value::Object(arguments);
-        tool.runner
+        let runner = &tool.runner;
+        runner
             .routine
             .signature
-            .admit(&mut arguments, tool.confirms())?;
-
-        if !tool.confirms() {
-            return tool
-                .runner
-                .run(arguments, context, Consent::NotNeeded)
-                .await;
+            .admit(&mut arguments, tool.confirms)?;
+        if !tool.confirms {
+            return runner.run(arguments, context, Consent::NotNeeded).await;
         }
         // Boxed, so that calls which confirm nothing do not carry the size of this future.
         Box::pin(self.run_confirmed(tool, &arguments, token, context)).await
@@ -84,65 +79,38 @@ impl Engine {
 }
 
 impl ServedTool {
-    fn finish(&self, Output { mut json, content }: Output, context: &Context) -> Result<Output> {
+    fn finish(&self, mut output: Output, context: &Context) -> Result<Output> {
         if self.spec.warns
             && let Some(warning) = context.take_warning()
         {
-            let warning = Value::from(abridged(&warning, MAX_WARNING));
-            json = with_member(json, &format!("\"warning\":{warning}"))?;
+            add_warning(&mut output.json, abridged(&warning, MAX_WARNING))?;
         }
-        if let Some(member) = &self.warning_member {
-            json = with_member(json, member)?;
+        if let Some(warning) = self.spec.level.warning() {
+            add_warning(&mut output.json, warning)?;
         }
-        Ok(Output {
-            json: scrub_json(json),
-            content,
-        })
+        output.json = scrub_json(output.json);
+        Ok(output)
     }
 }
 
 /// Adds `"warning":"…"` to a JSON object.
-fn with_member(mut json: String, member: &str) -> Result<String> {
+fn add_warning(json: &mut String, mut warning: String) -> Result<()> {
     if json.contains("\"warning\"") {
         // The object may have a warning of its own, and a key must not come twice.
-        let mut object: Map<String, Value> = serde_json::from_str(&json)?;
-        let ours: Map<String, Value> = serde_json::from_str(&format!("{{{member}}}"))?;
-        for (key, ours) in ours {
-            let own = object
-                .get(&key)
-                .map(|own| own.as_str().map_or_else(|| own.to_string(), str::to_owned));
-            object.insert(
-                key,
-                own.map_or(ours.clone(), |own| {
-                    format!("{} {own}", ours.as_str().unwrap_or_default()).into()
-                }),
-            );
+        let mut object: Map<String, Value> = serde_json::from_str(json)?;
+        match object.shift_remove("warning") {
+            Some(Value::String(own)) => warning += &format!(" {own}"),
+            Some(own) => warning += &format!(" {own}"),
+            None => {}
         }
-        return Ok(Value::Object(object).to_string());
+        *json = Value::Object(object).to_string();
     }
     json.pop();
-    if !json.trim_end().ends_with('{') {
-        json.push(',');
-    }
-    Ok(json + member + "}")
-}
-
-/// The error as a client may see it: private detail moves to the log, and secrets go.
-pub(crate) fn disclose(name: &str, error: Error) -> Error {
-    static LOGGED: AtomicU32 = AtomicU32::new(1);
-    if let Some(Signal::Private) = error.signal() {
-        let reference = format!(
-            "{:x}-{}",
-            std::process::id(),
-            LOGGED.fetch_add(1, Ordering::Relaxed)
-        );
-        logging::cited(&format!("`{name}` failed: {error} reference={reference}"));
-        let message = format!(
-            "`{name}` failed inside the server. The cause is in the server's log, under the reference {reference}."
-        );
-        let cause = Signal::Logged(error.to_string());
-        return error.with_message(message).with_signal(cause);
-    }
-    let message = abridged(error.message(), MAX_MESSAGE_CHARACTERS);
-    error.with_message(message)
+    let comma = if json.trim_end().ends_with('{') {
+        ""
+    } else {
+        ","
+    };
+    *json += &format!("{comma}\"warning\":{}}}", Value::from(warning));
+    Ok(())
 }

@@ -10,14 +10,11 @@ use super::{
 use crate::{
     Context, Error, Result,
     arguments::abridged,
-    context::{Client, Question},
+    context::Client,
     define::Output,
     error::Signal,
-    stake::{Consent, Stakes},
+    stake::{Consent, Question, Stakes},
 };
-
-/// The argument that carries a confirmation token.
-pub(super) const TOKEN_ARGUMENT: &str = "confirmation";
 
 /// The key of the question that confirms a write.
 pub(crate) const CONFIRM_KEY: &str = "confirm_write";
@@ -25,17 +22,8 @@ pub(crate) const CONFIRM_KEY: &str = "confirm_write";
 /// How often one call asks before it gives up on stakes that keep changing.
 const MAX_QUESTIONS: usize = 3;
 
-/// When a tool's calls are confirmed.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Confirmation {
-    Never,
-    Always,
-    /// When the tool finds that something would be lost.
-    OnLoss,
-}
-
-pub(super) fn take_token(arguments: &mut Map<String, Value>) -> Option<String> {
-    match arguments.shift_remove(TOKEN_ARGUMENT)? {
+pub(super) fn take_token(arguments: &mut Map<String, Value>, name: &str) -> Option<String> {
+    match arguments.shift_remove(name)? {
         Value::Null => None,
         Value::String(token) => Some(token).filter(|token| !token.is_empty()),
         other => Some(other.to_string()),
@@ -51,8 +39,8 @@ impl Engine {
         token: Option<String>,
         context: &Context,
     ) -> Result<Output> {
-        let first = match (tool.confirmation, &token) {
-            (Confirmation::OnLoss, None) => Consent::NeededOnLoss,
+        let first = match token {
+            None if tool.only_on_loss => Consent::NeededOnLoss,
             _ => Consent::Needed,
         };
         // Where a person can be asked, a token is no way around that.
@@ -111,9 +99,10 @@ impl Engine {
     ) -> Result<Output> {
         let definition = self.tool_definition(tool);
         let binding = Binding::new(Purpose::Token, definition, arguments, context.caller());
+        let argument = &tool.spec.token_argument;
         let refuse = |why: &str| {
             Error::not_confirmed(format!(
-                "This call changed nothing: the confirmation token {why}. For a new one, repeat the call without `{TOKEN_ARGUMENT}`."
+                "This call changed nothing: the confirmation token {why}. For a new one, repeat the call without `{argument}`."
             ))
         };
         let outcome = match &token {
@@ -135,8 +124,8 @@ impl Engine {
         };
         let message = format!(
             "Nothing has been changed yet: this call needs the user's confirmation.\n\n{}\n\nShow this to the user and ask. Only if \
-             they agree, repeat the call with the same arguments and this error's `{TOKEN_ARGUMENT}` token as the argument \
-             `{TOKEN_ARGUMENT}`. The token works once, for {} minutes.",
+             they agree, repeat the call with the same arguments and this error's `confirmation` token as the argument \
+             `{argument}`. The token works once, for {} minutes.",
             preview(tool, arguments, stakes, token.is_some()),
             seal::LIFETIME.as_secs() / 60,
         );
@@ -189,7 +178,8 @@ async fn attempt(
     consent: Consent,
     context: &Context,
 ) -> Result<Output> {
-    if matches!(consent, Consent::Needed) && !tool.spec.checks_loss && tool.spec.subject.is_none() {
+    if matches!(consent, Consent::Needed) && !tool.spec.finds_loss() && tool.spec.subject.is_none()
+    {
         // The state has nothing to add to the question, so this need not wait for its lock.
         return Err(Error::not_confirmed("").with_signal(Signal::AtStake(Stakes::default())));
     }

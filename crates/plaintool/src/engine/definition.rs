@@ -12,15 +12,12 @@ use crate::define::Routine;
 impl Engine {
     /// A digest of this server and all that defines the tool.
     pub fn tool_definition<'a>(&self, tool: &'a ServedTool) -> &'a str {
-        let spec = &tool.spec;
         tool.definition.get_or_init(|| {
             let details = json!([
-                spec.effect.name(),
-                spec.level.prefix(),
-                spec.open_world,
-                spec.scopes,
-                spec.output,
-                spec.definition,
+                tool.entry(true),
+                tool.spec.effect.name(),
+                tool.spec.scopes,
+                tool.spec.definition
             ]);
             self.definition(&tool.runner.routine, details)
         })
@@ -29,8 +26,8 @@ impl Engine {
     /// A digest of this server, one of its functions, and further `details` of that.
     pub fn definition<O>(&self, routine: &Routine<O>, details: Value) -> String {
         let mut whole = json!([
-            self.name,
-            self.version,
+            self.server.name,
+            self.server.version,
             routine.name,
             routine.title,
             routine.description,
@@ -50,20 +47,23 @@ mod tests {
     use super::*;
     use crate::{Caller, Effect, Level, Options, Result, Server, Tool, engine::seal::Seals};
 
-    fn replica(server: &str, statement: &str) -> Engine {
+    fn replica(server: &str, statement: &str) -> std::sync::Arc<Engine> {
         let description = "Stand in for a real tool while the library is tested. Use it only from \
             the tests of the library itself. Changes: adds a note. Returns: nothing.";
         let tool = Tool::builder("add_note", description, Effect::Adds, Level::Stable)
             .defined_by(statement)
             .run(|_| async { Ok(()) });
-        let mut engine =
-            Engine::new(Server::new(server).tools([tool]), &Options::default()).unwrap();
-        engine.seals = Seals::in_memory(b"the key that they share");
-        engine
+        let seals = Seals::in_memory(b"the key that they share");
+        Engine::new(
+            Server::new(server).tools([tool]),
+            &Options::default(),
+            Some(seals),
+        )
+        .unwrap()
     }
 
     fn call(engine: &Engine, token: Option<&str>) -> Result<()> {
-        let tool = &engine.tools[0];
+        let tool = &engine.tools().all[0];
         let arguments = Map::from_iter([("confirmation".to_owned(), token.into())]);
         let context = tool.runner.context(Caller::default(), None);
         engine

@@ -3,7 +3,10 @@
 use std::{
     panic::AssertUnwindSafe,
     pin::pin,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -13,9 +16,11 @@ use serde_json::{Map, Value};
 use super::threads::Threads;
 use crate::{
     Call, Caller, Context, Error, Result,
+    arguments::abridged,
     context::{Client, Terms},
     define::{Body, Routine},
     error::Signal,
+    logging,
     stake::Consent,
     state::LockPlan,
 };
@@ -26,30 +31,18 @@ pub(super) const GRACE: Duration = Duration::from_secs(1);
 pub(super) const MAY_HAVE_WRITTEN: &str =
     "The change may have been made: check before repeating it.";
 
+/// An error that quotes an upstream's whole reply must not flood the model.
+const MAX_MESSAGE_CHARACTERS: usize = 12_000;
+
 pub(crate) struct Runner<O> {
     pub routine: Routine<O>,
-    locks: LockPlan,
-    terms: Arc<Terms>,
-    writes: bool,
-    threads: Arc<Threads>,
+    pub(super) locks: LockPlan,
+    pub(super) terms: Arc<Terms>,
+    pub(super) writes: bool,
+    pub(super) threads: Arc<Threads>,
 }
 
 impl<O> Runner<O> {
-    pub(super) fn new(
-        locks: LockPlan,
-        routine: Routine<O>,
-        terms: Arc<Terms>,
-        writes: bool,
-    ) -> Self {
-        Self {
-            routine,
-            locks,
-            terms,
-            writes,
-            threads: Arc::default(),
-        }
-    }
-
     /// The context for one call.
     pub fn context(&self, caller: Caller, client: Option<Box<dyn Client>>) -> Context {
         Context::new(self.terms.clone(), caller, client)
@@ -115,7 +108,7 @@ impl<O: Send + 'static> Runner<O> {
         self.routine.signature.admit(&mut arguments, false)?;
         self.run(arguments, &context, Consent::NotNeeded)
             .await
-            .map_err(|error| super::disclose(&self.routine.name, error))
+            .map_err(|error| disclose(&self.routine.name, error))
     }
 
     /// Runs the body on admitted arguments.
@@ -202,4 +195,24 @@ impl Drop for CancelOnDrop<'_> {
             context.cancel();
         }
     }
+}
+
+/// The error as a client may see it: private detail moves to the log, and secrets go.
+pub(crate) fn disclose(name: &str, error: Error) -> Error {
+    static LOGGED: AtomicU32 = AtomicU32::new(1);
+    if let Some(Signal::Private) = error.signal() {
+        let reference = format!(
+            "{:x}-{}",
+            std::process::id(),
+            LOGGED.fetch_add(1, Ordering::Relaxed)
+        );
+        logging::cited(&format!("`{name}` failed: {error} reference={reference}"));
+        let message = format!(
+            "`{name}` failed inside the server. The cause is in the server's log, under the reference {reference}."
+        );
+        let cause = Signal::Logged(error.to_string());
+        return error.with_message(message).with_signal(cause);
+    }
+    let message = abridged(error.message(), MAX_MESSAGE_CHARACTERS);
+    error.with_message(message)
 }

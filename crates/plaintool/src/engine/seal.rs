@@ -81,9 +81,8 @@ impl Seals {
     }
 
     /// Seals whose key and ledger end with this process.
-    pub fn for_this_process() -> Result<Self, String> {
-        let key: [u8; 32] = random().map_err(|error| error.to_string())?;
-        Ok(Self::in_memory(&key))
+    pub fn for_this_process() -> Result<Self> {
+        Ok(Self::in_memory(&random::<32>()?))
     }
 
     pub(super) fn in_memory(key: &[u8]) -> Self {

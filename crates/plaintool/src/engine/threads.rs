@@ -49,6 +49,14 @@ thread_local! {
     static MAY_BLOCK: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
+/// The runtime on which a server's tools run.
+pub(crate) fn runtime() -> std::io::Result<Runtime> {
+    runtime::Builder::new_multi_thread()
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build()
+}
+
 /// Lets quick sync bodies run on this thread. Whoever calls this must cope with one that turns
 /// out not to be quick, since neither its time limit nor its cancellation is then being watched.
 pub(crate) fn allow_blocking_in_place(is_alone: bool) {

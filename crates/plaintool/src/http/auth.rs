@@ -11,8 +11,8 @@ use super::oauth::{OAuth, Rejection};
 use super::rate::RateLimit;
 use super::response::{Refusal, Response};
 use super::scopes::Scopes;
-use super::tokens::{self, Fingerprint};
 use super::{BearerToken, HttpOptions};
+use crate::options::tokens::{self, Fingerprint};
 use crate::{Caller, Error, Result, engine::Engine};
 
 pub(super) struct Auth {

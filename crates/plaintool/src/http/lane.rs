@@ -3,8 +3,8 @@
 use http::{Method, request::Parts};
 
 use super::response::JSON;
-use crate::wire::Handshake;
-use crate::wire::lane::{Job, MODERN, Request};
+use crate::wire::lane::{Job, Request};
+use crate::wire::{Handshake, MODERN};
 use crate::{Caller, engine::Engine};
 
 /// The headers that the protocol gives a meaning.

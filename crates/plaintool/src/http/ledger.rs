@@ -13,9 +13,8 @@ use redis::{
 };
 
 use super::Replicas;
-use super::replicas::{KEY_VARIABLE, REDIS_VARIABLE};
-use crate::engine::Engine;
 use crate::engine::seal::{Ledger, Seals};
+use crate::options::replicas::{KEY_VARIABLE, REDIS_VARIABLE};
 use crate::{Error, Result};
 
 const SHORTEST_KEY: usize = 32;
@@ -25,8 +24,8 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) struct RedisLedger(Client);
 
 impl RedisLedger {
-    /// Makes the engine sign with the replicas' key, and record in their ledger.
-    pub(super) fn install(replicas: &Replicas, engine: &mut Engine) -> Result<Self> {
+    /// The replicas' ledger, and seals that sign with their key and record in it.
+    pub(super) fn open(replicas: &Replicas) -> Result<(Self, Seals)> {
         let key = replicas.key.expose().trim();
         if key.len() < SHORTEST_KEY {
             return Err(Error::invalid_input(format!(
@@ -41,8 +40,7 @@ impl RedisLedger {
                 ))
             })?,
         );
-        engine.seals = Seals::new(key.as_bytes(), Box::new(ledger.clone()));
-        Ok(ledger)
+        Ok((ledger.clone(), Seals::new(key.as_bytes(), Box::new(ledger))))
     }
 
     /// Tries every command that confirmations need. A Redis that is down may come back, so only

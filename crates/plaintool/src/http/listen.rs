@@ -16,7 +16,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use super::connections::{Activity, Connections, Exchange, Phase};
 use super::response::{self, JSON, Refusal, Response};
 use super::{HttpOptions, HttpService};
-use crate::{Error, Result, signals::Signals};
+use crate::{Error, Options, Result, Server, engine, signals::Signals};
 
 /// Room for a large JWT and cookies beside the other headers.
 const LARGEST_HEAD: usize = 64 << 10;
@@ -26,11 +26,23 @@ const BACKLOG: u32 = 4096;
 const FLUSH: Duration = Duration::from_secs(2);
 
 /// Serves on `address` until SIGTERM or Ctrl-C.
-pub(super) async fn serve(
-    service: HttpService,
-    address: SocketAddr,
-    options: &HttpOptions,
-) -> Result<()> {
+pub(crate) fn serve(server: Server, address: SocketAddr, options: &Options) -> Result<()> {
+    let service = HttpService::new(server, options, address.ip().to_canonical().is_loopback())?;
+    if service.leaves_auth_to_the_application() {
+        return Err(Error::invalid_input(format!(
+            "Other machines can reach {address}, and no authentication is set up. Set \
+             PLAINTOOL_TOKEN to a bearer token, or use OAuth. If a gateway in front of this server \
+             authenticates every request, pass --allow-unauthenticated."
+        )));
+    }
+    let runtime = engine::runtime()?;
+    let served = runtime.block_on(listen(&service, address, &options.http));
+    service.engine().shut_down(runtime);
+    served
+}
+
+async fn listen(service: &HttpService, address: SocketAddr, options: &HttpOptions) -> Result<()> {
+    service.check_upstreams().await?;
     let cannot_listen = |error| Error::unavailable(format!("Cannot listen on {address}: {error}."));
     let listener = bind(address).map_err(cannot_listen)?;
     let mut signals = Signals::new()?;

@@ -12,30 +12,23 @@ mod ledger;
 mod listen;
 #[cfg(feature = "oauth")]
 mod oauth;
-mod options;
 mod origin;
 mod protocol;
 mod rate;
 mod ready;
-mod replicas;
 mod response;
 mod scopes;
 mod service;
 mod sessions;
-mod tokens;
-
-use std::net::SocketAddr;
 
 #[cfg(feature = "oauth")]
-pub use oauth::OAuthOptions;
-pub use options::HttpOptions;
-pub use replicas::Replicas;
+pub use crate::options::oauth::OAuthOptions;
+pub use crate::options::{http::HttpOptions, replicas::Replicas, tokens::BearerToken};
+pub(crate) use listen::serve;
 pub use response::Body;
 pub use service::HttpService;
-pub use tokens::BearerToken;
 
-use crate::{Error, Options, Result, Server, engine::Engine, server};
-use auth::Auth;
+use crate::{Options, Result, Server};
 
 impl Server {
     /// The server as a tower service, to mount in an application of your own.
@@ -57,33 +50,8 @@ impl Server {
     /// # Errors
     /// Says why the server, or its options, cannot work.
     pub fn into_service(self, options: Options) -> Result<HttpService> {
-        let engine = Engine::new(self, &options).map_err(Error::invalid_input)?;
-        let auth = Auth::new(&options.http, &engine, false)?;
-        HttpService::new(engine, auth, &options)
+        HttpService::new(self, &options, false)
     }
-}
-
-/// Serves on `address` until the process is told to stop.
-pub(crate) fn serve(engine: Engine, address: SocketAddr, options: &Options) -> Result<()> {
-    let auth = Auth::new(
-        &options.http,
-        &engine,
-        address.ip().to_canonical().is_loopback(),
-    )?;
-    if auth.is_left_to_the_application() {
-        return Err(Error::invalid_input(format!(
-            "Other machines can reach {address}, and no authentication is set up. Set \
-             PLAINTOOL_TOKEN to a bearer token, or use OAuth. If a gateway in front of this server \
-             authenticates every request, pass --allow-unauthenticated."
-        )));
-    }
-    let (service, runtime) = (HttpService::new(engine, auth, options)?, server::runtime()?);
-    let served = runtime.block_on(async {
-        service.check_upstreams().await?;
-        listen::serve(service.clone(), address, &options.http).await
-    });
-    server::shut_down(service.engine(), runtime);
-    served
 }
 
 /// Gives rustls a cryptography provider, unless the application has chosen one.

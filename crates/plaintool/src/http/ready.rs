@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::response::{self, JSON, Response};
-use crate::{Error, Result, engine::ReadyCheck, scrub};
+use crate::{Error, Result, scrub, server::ReadyCheck};
 
 /// How long a check's verdict is given out before the check runs again.
 const FRESH: Duration = Duration::from_secs(1);

@@ -18,8 +18,11 @@ pub(super) struct Scopes {
 impl Scopes {
     pub(super) fn new(options: &HttpOptions, engine: &Engine) -> Self {
         let of_tools = |with_writes: bool| -> Vec<String> {
-            let specs = engine.tools.iter().map(|tool| &tool.spec);
-            specs
+            engine
+                .tools()
+                .all
+                .iter()
+                .map(|tool| &tool.spec)
                 .filter(|spec| with_writes || spec.effect.hints().read_only)
                 .flat_map(|spec| spec.scopes.clone())
                 .collect()

@@ -17,7 +17,7 @@ use super::protocol::Protocol;
 use super::rate::RateLimit;
 use super::ready::{self, Readiness};
 use super::response::{Body, Refusal, Response};
-use crate::{Options, Result, engine::Engine};
+use crate::{Options, Result, Server, engine::Engine};
 
 /// A server as a tower service, from [`Server::into_service`](crate::Server::into_service).
 /// Clones share everything.
@@ -36,23 +36,30 @@ struct Shared {
 }
 
 impl HttpService {
-    pub(super) fn new(mut engine: Engine, auth: Auth, options: &Options) -> Result<Self> {
+    /// `on_loopback` says that only this machine can connect.
+    pub(super) fn new(server: Server, options: &Options, on_loopback: bool) -> Result<Self> {
         let http = &options.http;
         let replicas = http
             .replicas
             .clone()
             .map_or_else(Replicas::from_env, |given| Ok(Some(given)))?;
         #[cfg(feature = "redis")]
-        let ledger = replicas
+        let (ledger, seals) = replicas
             .as_ref()
-            .map(|replicas| super::ledger::RedisLedger::install(replicas, &mut engine))
-            .transpose()?;
+            .map(super::ledger::RedisLedger::open)
+            .transpose()?
+            .unzip();
         #[cfg(not(feature = "redis"))]
-        if replicas.is_some() {
-            return Err(crate::Error::not_supported(
-                "Replicas need a server that is built with plaintool's cargo feature `redis`.",
-            ));
-        }
+        let seals = match replicas {
+            None => None,
+            Some(_) => {
+                return Err(crate::Error::not_supported(
+                    "Replicas need a server that is built with plaintool's cargo feature `redis`.",
+                ));
+            }
+        };
+        let engine = Engine::new(server, options, seals)?;
+        let auth = Auth::new(http, &engine, on_loopback)?;
         // A session lives on one replica, and the next request may go to another.
         let max_sessions = (!http.stateless && replicas.is_none()).then_some(http.max_sessions);
         Ok(Self(Arc::new(Shared {
@@ -60,8 +67,8 @@ impl HttpService {
             auth,
             rate: RateLimit::new(http.rate_limit),
             intake: Intake::new(options),
-            readiness: Readiness::new(std::mem::take(&mut engine.ready_checks)),
-            protocol: Protocol::new(Arc::new(engine), max_sessions),
+            readiness: Readiness::new(engine.server.ready_checks.clone()),
+            protocol: Protocol::new(engine, max_sessions),
             #[cfg(feature = "redis")]
             ledger,
         })))
@@ -116,6 +123,10 @@ impl HttpService {
 
     pub(super) fn engine(&self) -> &Engine {
         &self.0.protocol.engine
+    }
+
+    pub(super) fn leaves_auth_to_the_application(&self) -> bool {
+        self.0.auth.is_left_to_the_application()
     }
 
     /// Whether the OAuth metadata is served at this path.

@@ -10,9 +10,13 @@ use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::{
     SessionId, SessionManager, local::LocalSessionManager,
 };
-use tokio::task::{AbortHandle, JoinHandle};
 
-use crate::{Caller, caller::LatestCaller, wire::Handshake};
+use crate::wire::{
+    Handshake,
+    parcels::Parcels,
+    running::{Entry as Call, Running},
+};
+use crate::{Caller, caller::LatestCaller};
 
 const IDLE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -34,8 +38,9 @@ pub(super) struct Session {
     pub(super) latest: LatestCaller,
     /// The scopes of each running call that may ask its user something.
     asking: Mutex<Vec<Weak<[String]>>>,
-    /// The fast lane's unfinished calls, by their request id as JSON.
-    calls: Mutex<HashMap<String, AbortHandle>>,
+    /// The fast lane's unfinished calls.
+    pub(super) running: Running,
+    pub(super) parcels: Parcels,
 }
 
 impl Sessions {
@@ -78,7 +83,8 @@ impl Sessions {
             latest: LatestCaller::new(owner.clone()),
             asking: Mutex::default(),
             owner,
-            calls: Mutex::default(),
+            running: Running::default(),
+            parcels: Parcels::default(),
         });
         let evicted = {
             let mut table = self.table.lock();
@@ -101,11 +107,7 @@ impl Sessions {
 
     pub(super) async fn end(&self, session: &Session) {
         self.table.lock().remove(&session.id);
-        session
-            .calls
-            .lock()
-            .drain()
-            .for_each(|(_, call)| call.abort());
+        session.running.drain().iter().for_each(Call::cancel);
         // An error means that it has ended already.
         let _ = self.manager.close_session(&session.id).await;
     }
@@ -130,24 +132,6 @@ fn most_expendable(table: &HashMap<SessionId, Entry>) -> Option<SessionId> {
 }
 
 impl Session {
-    /// Runs a call to its end, unless [`Session::cancel`] stops it or the session ends.
-    pub(super) fn spawn<T: Send + 'static>(
-        self: &Arc<Self>,
-        request_id: String,
-        call: impl Future<Output = T> + Send + 'static,
-    ) -> JoinHandle<T> {
-        let (session, key) = (self.clone(), request_id.clone());
-        // Locked first, so that the task cannot remove its entry before that is there.
-        let mut calls = self.calls.lock();
-        let task = tokio::spawn(async move {
-            let output = call.await;
-            session.calls.lock().remove(&key);
-            output
-        });
-        calls.insert(request_id, task.abort_handle());
-        task
-    }
-
     /// Makes answers need these scopes, for as long as the returned value lives.
     pub(super) fn guard_answers(&self, scopes: &[String]) -> Arc<[String]> {
         let scopes = Arc::from(scopes);
@@ -163,11 +147,5 @@ impl Session {
         let asking = self.asking.lock();
         let live: Vec<_> = asking.iter().filter_map(Weak::upgrade).collect();
         live.concat()
-    }
-
-    pub(super) fn cancel(&self, request_id: &str) {
-        if let Some(call) = self.calls.lock().remove(request_id) {
-            call.abort();
-        }
     }
 }

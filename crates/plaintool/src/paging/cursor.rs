@@ -1,21 +1,12 @@
 //! Cursors: a position in a list, tied to the query that listed it.
 
-use std::{
-    cell::Cell,
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use base64::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{Error, Result};
-
-thread_local! {
-    /// The query whose arguments this thread is deserialising. serde has no other way to tell
-    /// a `Paging` about the arguments around it.
-    static CURRENT: Cell<Query> = const { Cell::new(Query(0)) };
-}
 
 /// A digest of a tool's name and of the arguments that decide what it lists.
 ///
@@ -28,16 +19,17 @@ impl Query {
         Self(digest(&(tool, unordered_digest(arguments, 2))))
     }
 
-    pub fn current() -> Self {
-        CURRENT.get()
+    /// A call's `cursor`, with this query in front. So a `Paging` learns of the arguments around it.
+    pub fn bind(self, cursor: &Value) -> String {
+        format!("{}.{}", self.0, cursor.as_str().unwrap_or_default())
     }
 
-    /// Runs `deserialise`, during which every new `Paging` belongs to this query.
-    pub fn scope<T>(self, deserialise: impl FnOnce() -> T) -> T {
-        let outer = CURRENT.replace(self);
-        let value = deserialise();
-        CURRENT.set(outer);
-        value
+    /// Undoes [`Query::bind`]. A cursor that was not bound belongs to no query.
+    pub fn split(bound: &str) -> (Self, &str) {
+        let parts = bound
+            .split_once('.')
+            .and_then(|(query, cursor)| Some((Self(query.parse().ok()?), cursor)));
+        parts.unwrap_or((Self::default(), bound))
     }
 
     /// The cursor for a position, which is JSON text.

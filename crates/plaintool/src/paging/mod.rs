@@ -7,8 +7,12 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::Result;
 pub(crate) use cursor::Query;
+pub(crate) use page::ITEMS_MARK;
 pub use page::Page;
-pub(crate) use page::with_item_limit;
+use page::Resume;
+
+/// Tells a [`Paging`]'s `cursor` from any other in a schema.
+pub(crate) const CURSOR_MARK: &str = "x-plaintool-cursor";
 
 /// How many items a page has unless the caller says.
 const DEFAULT_LIMIT: u32 = 20;
@@ -26,9 +30,8 @@ pub struct Paging {
     limit: u32,
     /// The `next_cursor` of the previous page, with the other arguments unchanged. Leave it out for the first page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-plaintool-cursor" = true))]
     cursor: Option<String>,
-    #[serde(skip, default = "Query::current")]
-    query: Query,
 }
 
 fn default_limit() -> u32 {
@@ -47,7 +50,6 @@ impl Paging {
         Self {
             limit: limit.max(1),
             cursor,
-            query: Query::current(),
         }
     }
 
@@ -82,8 +84,14 @@ impl Paging {
     /// # Errors
     /// `invalid_input` if the cursor did not come from this query.
     pub fn after<K: DeserializeOwned>(&self) -> Result<Option<K>> {
-        let cursor = self.cursor.as_deref().filter(|cursor| !cursor.is_empty());
-        cursor.map(|cursor| self.query.position(cursor)).transpose()
+        match self.bound() {
+            (_, "") => Ok(None),
+            (query, cursor) => query.position(cursor).map(Some),
+        }
+    }
+
+    fn bound(&self) -> (Query, &str) {
+        Query::split(self.cursor.as_deref().unwrap_or_default())
     }
 
     /// The wanted page of a whole list. Only the items up to its end are taken.
@@ -95,7 +103,12 @@ impl Paging {
     /// A page of items that were fetched from [`Paging::offset`] on.
     pub fn page_at_offset<T>(&self, items: impl IntoIterator<Item = T>) -> Result<Page<T>> {
         let (items, more) = self.take(items);
-        Ok(Page::counted(items, more, self.query, self.offset()?))
+        Ok(Page {
+            items,
+            more,
+            query: self.bound().0,
+            resume: Resume::Counted(self.offset()?),
+        })
     }
 
     /// A page of items that were fetched from [`Paging::after`] on, in the order of their keys.
@@ -125,12 +138,12 @@ impl Paging {
             .iter()
             .map(|(_, key)| serde_json::to_string(key))
             .collect::<Result<_, _>>()?;
-        Ok(Page::keyed(
-            keyed.into_iter().map(|(item, _)| item).collect(),
-            more || cut,
-            self.query,
-            positions,
-        ))
+        Ok(Page {
+            items: keyed.into_iter().map(|(item, _)| item).collect(),
+            more: more || cut,
+            query: self.bound().0,
+            resume: Resume::Keyed(positions),
+        })
     }
 
     /// Up to a page of items, and whether there were more.

@@ -7,38 +7,22 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap}
 
 use super::Query;
 
-thread_local! {
-    /// While a result is serialised: the most items that a page may write, and the most that
-    /// one held. A page can sit anywhere inside the author's type, out of the library's reach.
-    static ITEM_LIMIT: Cell<(usize, usize)> = const { Cell::new((usize::MAX, 0)) };
-}
-
-/// Serialises with every page cut to `limit` items. Also returns the longest page's full length.
-pub(crate) fn with_item_limit<T>(limit: usize, serialise: impl FnOnce() -> T) -> (T, usize) {
-    struct Restore((usize, usize));
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            ITEM_LIMIT.set(self.0);
-        }
-    }
-
-    let _restore = Restore(ITEM_LIMIT.replace((limit, 0)));
-    (serialise(), ITEM_LIMIT.get().1)
-}
+/// The name under which a page serialises its items. The result's writer may end such a list early.
+pub(crate) const ITEMS_MARK: &str = "plaintool::Items";
 
 /// One page of a list: `items`, and `next_cursor` unless it is the last. [`Paging`](super::Paging)
 /// makes one. If it would pass the server's result cap, it ends early, with a cursor to match.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Page<T> {
-    items: Vec<T>,
-    more: bool,
-    query: Query,
-    resume: Resume,
+    pub(super) items: Vec<T>,
+    pub(super) more: bool,
+    pub(super) query: Query,
+    pub(super) resume: Resume,
 }
 
 /// How to go on after any item.
 #[derive(Debug, Clone, PartialEq)]
-enum Resume {
+pub(super) enum Resume {
     /// The offset of the first item.
     Counted(u64),
     /// Each item's position, as JSON.
@@ -48,24 +32,6 @@ enum Resume {
 }
 
 impl<T> Page<T> {
-    pub(super) fn counted(items: Vec<T>, more: bool, query: Query, offset: u64) -> Self {
-        Self {
-            items,
-            more,
-            query,
-            resume: Resume::Counted(offset),
-        }
-    }
-
-    pub(super) fn keyed(items: Vec<T>, more: bool, query: Query, positions: Vec<String>) -> Self {
-        Self {
-            items,
-            more,
-            query,
-            resume: Resume::Keyed(positions),
-        }
-    }
-
     /// Its items.
     pub fn items(&self) -> &[T] {
         &self.items
@@ -108,18 +74,45 @@ impl<T> Page<T> {
 
 impl<T: Serialize> Serialize for Page<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut count = self.items.len();
-        if !matches!(self.resume, Resume::Received(_)) {
-            let (limit, longest) = ITEM_LIMIT.get();
-            ITEM_LIMIT.set((limit, longest.max(count)));
-            count = count.min(limit);
-        }
+        let written = Cell::new(0);
         let mut page = serializer.serialize_map(None)?;
-        page.serialize_entry("items", &self.items[..count])?;
-        if let Some(cursor) = self.cursor_after(count) {
+        if let Resume::Received(_) = self.resume {
+            page.serialize_entry("items", &self.items)?;
+        } else {
+            page.serialize_entry("items", &Items::Marked(&self.items, &written))?;
+        }
+        if let Some(cursor) = self.cursor_after(written.get()) {
             page.serialize_entry("next_cursor", &cursor)?;
         }
         page.end()
+    }
+}
+
+/// A page's items, which count themselves as they are written.
+enum Items<'a, T> {
+    Marked(&'a [T], &'a Cell<usize>),
+    List(&'a [T], &'a Cell<usize>),
+    One(&'a T, &'a Cell<usize>),
+}
+
+impl<T: Serialize> Serialize for Items<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Marked(items, count) => {
+                serializer.serialize_newtype_struct(ITEMS_MARK, &Self::List(items, count))
+            }
+            // With no length, which tells it from a copy that serde has buffered and counted in full.
+            Self::List(items, count) => serializer.collect_seq(
+                items
+                    .iter()
+                    .filter(|_| true)
+                    .map(|item| Self::One(item, count)),
+            ),
+            Self::One(item, count) => {
+                count.set(count.get() + 1);
+                item.serialize(serializer)
+            }
+        }
     }
 }
 

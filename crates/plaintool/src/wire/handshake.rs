@@ -1,8 +1,9 @@
 //! What is known of a client that predates 2026-07-28, and so introduces itself only once.
 
-use rmcp::model::InitializeRequestParams;
+use rmcp::model::{ClientCapabilities, InitializeRequestParams};
 
-use super::handler::can_ask;
+/// The one revision without a handshake.
+pub(crate) const MODERN: &str = "2026-07-28";
 
 /// Gemini CLI (0.72.0) reads the first text block of any result as `structuredContent`, and holds
 /// that to the output schema. In place of each error, its model would be told of a mismatch.
@@ -30,4 +31,12 @@ impl Handshake {
             takes_output_schemas: handshake.client_info.name != HOLDS_ERRORS_TO_SCHEMAS,
         }
     }
+}
+
+/// Whether a client can show its user a form. One that names no mode means forms.
+pub(crate) fn can_ask(capabilities: &ClientCapabilities) -> bool {
+    capabilities
+        .elicitation
+        .as_ref()
+        .is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }

@@ -8,11 +8,11 @@ use std::{cell::RefCell, sync::Arc};
 use serde::Deserialize;
 use serde_json::{Map, Value, value::RawValue};
 
-use super::{Handshake, handler, reply};
-use crate::{Caller, Context, Result, define::Output, engine::Engine};
-
-/// The one revision without a handshake.
-pub(crate) const MODERN: &str = "2026-07-28";
+use super::{Handshake, MODERN, handshake, reply::Envelope};
+use crate::{
+    Caller, Context,
+    engine::{Engine, ServedTool},
+};
 
 /// A request that the lane may be able to take. A string with an escape in it does not borrow,
 /// and so leaves the request to rmcp.
@@ -48,22 +48,15 @@ struct Meta<'a> {
 
 /// A request that the lane has taken.
 pub(crate) enum Job {
-    List(Envelope),
+    /// Says whether the list has output schemas.
+    List(Envelope, bool),
     Call(Envelope, ToolCall),
 }
 
-/// What a reply must know of its request.
-pub(crate) struct Envelope {
-    /// As JSON.
-    pub id: String,
-    modern: bool,
-}
-
 pub(crate) struct ToolCall {
-    /// Its position among the engine's tools.
-    pub tool: usize,
+    pub tool: Arc<ServedTool>,
     pub context: Context,
-    arguments: Map<String, Value>,
+    pub arguments: Map<String, Value>,
 }
 
 impl<'a> Request<'a> {
@@ -101,25 +94,21 @@ impl<'a> Request<'a> {
         };
         match (self.method, self.tool_name()) {
             ("tools/list", None) if self.params.arguments.is_none() => {
-                (modern || session?.takes_output_schemas).then_some(Job::List(envelope))
+                Some(Job::List(envelope, modern || session?.takes_output_schemas))
             }
             ("tools/call", Some(name)) => {
-                let index = engine.find(name)?;
-                let tool = &engine.tools[index];
+                let tool = engine.tools.borrow().by_name.get(name)?.clone();
                 let reports_progress = tool.runner.routine.reports_progress
                     && self.params.meta.progress_token.is_some();
-                if reports_progress || tool.spec.asks || (can_ask && tool.confirms()) {
+                if reports_progress || tool.spec.asks || (can_ask && tool.confirms) {
                     return None;
                 }
-                let context = tool.runner.context(caller.clone(), None);
-                Some(Job::Call(
-                    envelope,
-                    ToolCall {
-                        tool: index,
-                        context,
-                        arguments: self.params.arguments.unwrap_or_default(),
-                    },
-                ))
+                let call = ToolCall {
+                    context: tool.runner.context(caller.clone(), None),
+                    tool,
+                    arguments: self.params.arguments.unwrap_or_default(),
+                };
+                Some(Job::Call(envelope, call))
             }
             _ => None,
         }
@@ -136,7 +125,7 @@ fn can_ask(capabilities: &str) -> Option<bool> {
         if text != capabilities {
             *answer = serde_json::from_str(capabilities)
                 .ok()
-                .map(|capabilities| handler::can_ask(&capabilities));
+                .map(|capabilities| handshake::can_ask(&capabilities));
             *text = capabilities.into();
         }
         *answer
@@ -145,39 +134,7 @@ fn can_ask(capabilities: &str) -> Option<bool> {
 
 impl ToolCall {
     /// Dropping the future cancels the call.
-    pub async fn run(self, engine: Arc<Engine>) -> Result<Output> {
-        engine
-            .call(&engine.tools[self.tool], self.arguments, self.context)
-            .await
-    }
-}
-
-impl Envelope {
-    /// Appends the reply to a `tools/call`.
-    pub fn write_call(&self, outcome: &Result<Output>, out: &mut Vec<u8>) {
-        self.open(out);
-        reply::write_members(outcome, out);
-        out.extend_from_slice(b"}}");
-    }
-
-    /// Appends the reply to a `tools/list`.
-    pub fn write_list(&self, engine: &Engine, out: &mut Vec<u8>) {
-        self.open(out);
-        if self.modern {
-            out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
-        }
-        out.reserve(engine.listing().len() + 1);
-        out.extend_from_slice(&engine.listing().as_bytes()[1..]);
-        out.push(b'}');
-    }
-
-    fn open(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(br#"{"jsonrpc":"2.0","id":"#);
-        out.extend_from_slice(self.id.as_bytes());
-        out.extend_from_slice(if self.modern {
-            br#","result":{"resultType":"complete","#
-        } else {
-            br#","result":{"#
-        });
+    pub async fn run(self, engine: Arc<Engine>) -> crate::Result<crate::define::Output> {
+        engine.call(&self.tool, self.arguments, self.context).await
     }
 }

@@ -5,10 +5,12 @@ mod escape;
 pub(crate) mod handler;
 mod handshake;
 pub(crate) mod lane;
-mod reply;
+pub(crate) mod parcels;
+pub(crate) mod reply;
+pub(crate) mod running;
 pub(crate) mod stdio;
 
-pub(crate) use handshake::Handshake;
+pub(crate) use handshake::{Handshake, MODERN};
 
 /// Some clients write a member that they have no value for as null, which rmcp refuses.
 pub(crate) fn drop_null_params(message: &mut serde_json::Value) {

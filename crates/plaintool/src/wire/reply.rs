@@ -1,28 +1,68 @@
-//! The result of `tools/call` as bytes. Both lanes use these.
+//! The replies to `tools/call` and `tools/list`, as bytes. Both lanes send these.
 
 use super::escape::write_escaped;
-use crate::{Result, define::Output};
+use crate::{Result, define::Output, engine::Engine};
 
-/// Appends the members of the result object, without its braces.
-pub(super) fn write_members(outcome: &Result<Output>, out: &mut Vec<u8>) {
-    out.extend_from_slice(br#""content":[{"type":"text","text":""#);
-    match outcome {
-        Ok(Output { json, content }) => {
-            out.reserve(json.len() * 5 / 2 + 64);
-            write_escaped(json.as_bytes(), out);
-            out.extend_from_slice(br#""}"#);
-            for block in content {
-                out.push(b',');
-                out.extend_from_slice(block.to_wire().to_string().as_bytes());
+/// What a reply must know of its request.
+#[derive(Clone)]
+pub(crate) struct Envelope {
+    /// As JSON.
+    pub id: String,
+    pub modern: bool,
+}
+
+impl Envelope {
+    /// Appends the reply to a `tools/call`.
+    pub fn write_call(&self, outcome: &Result<Output>, out: &mut Vec<u8>) {
+        self.open(out);
+        out.extend_from_slice(br#""content":[{"type":"text","text":""#);
+        match outcome {
+            Ok(Output { json, content }) => {
+                out.reserve(json.len() * 5 / 2 + 64);
+                write_escaped(json.as_bytes(), out);
+                out.extend_from_slice(br#""}"#);
+                for block in content {
+                    out.extend_from_slice(format!(",{}", block.to_wire()).as_bytes());
+                }
+                out.extend_from_slice(br#"],"structuredContent":"#);
+                out.extend_from_slice(json.as_bytes());
+                out.extend_from_slice(br#","isError":false}}"#);
             }
-            out.extend_from_slice(br#"],"structuredContent":"#);
-            out.extend_from_slice(json.as_bytes());
-            out.extend_from_slice(br#","isError":false"#);
+            // No `structuredContent`: clients would hold it to the schema of a success.
+            Err(error) => {
+                write_escaped(error.to_json().as_bytes(), out);
+                out.extend_from_slice(br#""}],"isError":true}}"#);
+            }
         }
-        // No `structuredContent`: clients would hold it to the schema of a success.
-        Err(error) => {
-            write_escaped(error.to_json().as_bytes(), out);
-            out.extend_from_slice(br#""}],"isError":true"#);
+    }
+
+    /// Appends the reply to a `tools/list`.
+    pub fn write_list(&self, engine: &Engine, with_output_schemas: bool, out: &mut Vec<u8>) {
+        self.open(out);
+        if self.modern {
+            out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
         }
+        out.extend_from_slice(br#""tools":["#);
+        for tool in &engine.tools().all {
+            out.extend_from_slice(tool.entry(with_output_schemas).as_bytes());
+            out.push(b',');
+        }
+        out.pop_if(|last| *last == b',');
+        out.push(b']');
+        if !engine.server.meta.is_empty() {
+            let meta = serde_json::json!(engine.server.meta);
+            out.extend_from_slice(format!(r#","_meta":{meta}"#).as_bytes());
+        }
+        out.extend_from_slice(b"}}");
+    }
+
+    fn open(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(br#"{"jsonrpc":"2.0","id":"#);
+        out.extend_from_slice(self.id.as_bytes());
+        out.extend_from_slice(if self.modern {
+            br#","result":{"resultType":"complete","#
+        } else {
+            br#","result":{"#
+        });
     }
 }

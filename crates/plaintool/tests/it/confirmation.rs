@@ -1,4 +1,4 @@
-use plaintool::{Caller, Confirm, Effect, ErrorType, Options, prelude::*, testing::TestClient};
+use plaintool::{Caller, Confirm, Effect, ErrorType, prelude::*, testing::TestClient};
 
 use crate::support::*;
 
@@ -39,10 +39,7 @@ fn files(confirm: Option<Confirm>) -> TestClient {
         .state(Files::default())
         .tools(tools![save])
         .tools(others)
-        .test_client_with(Options {
-            confirm,
-            ..Options::default()
-        })
+        .test_client_with(options(|options| options.confirm = confirm))
 }
 
 fn writes(files: &TestClient) -> Value {

@@ -128,39 +128,23 @@ fn an_operator_can_hide_tools() {
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        names(Options {
-            read_only: true,
-            ..Options::default()
-        }),
+        names(options(|options| options.read_only = true)),
         ["count_waiting", "count_all"]
     );
     assert_eq!(
-        names(Options {
-            min_level: Some("beta".into()),
-            ..Options::default()
-        }),
+        names(options(|options| options.min_level = Some("beta".into()))),
         ["count_waiting", "add"]
     );
     assert_eq!(
-        names(Options {
-            only: vec!["writing".into()],
-            ..Options::default()
-        }),
+        names(options(|options| options.only = vec!["writing".into()])),
         ["add"]
     );
-    let hidden = tracker(Options {
-        read_only: true,
-        ..Options::default()
-    })
-    .call("add", json!({}));
+    let hidden = tracker(options(|options| options.read_only = true)).call("add", json!({}));
     assert_eq!(hidden.unwrap_err().error_code(), "UNKNOWN_TOOL");
 }
 
 #[test]
 #[should_panic(expected = "there is no family `writting`; this server has levels, writing")]
 fn a_misspelt_family_stops_the_server() {
-    tracker(Options {
-        only: vec!["writting".into()],
-        ..Options::default()
-    });
+    tracker(options(|options| options.only = vec!["writting".into()]));
 }

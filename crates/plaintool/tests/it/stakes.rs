@@ -94,16 +94,31 @@ fn a_form_is_shown_again_while_the_loss_changes_but_not_for_ever() {
     let run = |losses: &[&'static str]| {
         let losses = Mutex::new(Vec::from(losses).into_iter());
         let tool = builder("drop", Effect::Discards)
-            .checks_loss()
-            .run_blocking(move |call| {
-                call.confirm_loss(|| Ok(losses.lock().unwrap().next().map(String::from)))
-            });
+            .loses(move |_| Ok(losses.lock().unwrap().next().map(String::from)))
+            .run_blocking(|_| Ok(()));
         let call = client([tool]).start("drop", json!({}));
         (call.wait().is_ok(), call.seen().questions.len())
     };
     assert_eq!(run(&["a", "a"]), (true, 1));
     assert_eq!(run(&["a", "b", "b"]), (true, 2));
     assert_eq!(run(&["a", "b", "c", "d", "d"]), (false, 3));
+}
+
+#[test]
+fn a_body_that_only_claims_to_check_its_loss_does_not_start_unconfirmed() {
+    for confirm in [plaintool::Confirm::Writes, plaintool::Confirm::Destructive] {
+        let tool = builder("drop", Effect::Discards)
+            .checks_loss()
+            .run_blocking(|_| Ok("written"));
+        let client = Server::new("test")
+            .confirm(confirm)
+            .tools([tool])
+            .test_client();
+        for client in [client.declining(), client.without_asking()] {
+            failure(client.call("drop", json!({})), ErrorType::NotConfirmed);
+        }
+        assert_eq!(client.call("drop", json!({})).unwrap()["result"], "written");
+    }
 }
 
 #[test]

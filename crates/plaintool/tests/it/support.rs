@@ -20,11 +20,16 @@ pub fn client(tools: impl IntoIterator<Item = Tool>) -> TestClient {
     Server::new("test").tools(tools).test_client()
 }
 
+pub fn options(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = Options::default();
+    change(&mut options);
+    options
+}
+
 pub fn capped(tool: Tool, bytes: usize) -> TestClient {
-    Server::new("test").tools([tool]).test_client_with(Options {
-        max_result_bytes: Some(bytes),
-        ..Options::default()
-    })
+    Server::new("test")
+        .tools([tool])
+        .test_client_with(options(|options| options.max_result_bytes = Some(bytes)))
 }
 
 /// A tool called `echo`, which returns its arguments as its body got them.

@@ -94,12 +94,8 @@ fn tools() -> Vec<Tool> {
         }),
         builder("purge", Effect::Discards)
             .state::<Deletions>()
-            .checks_loss()
-            .run_blocking(|mut call| {
-                let count = call.state::<Deletions>()?.0;
-                call.confirm_loss(|| Ok(Some(format!("{count} records"))))?;
-                Ok(count)
-            }),
+            .loses(|call| Ok(Some(format!("{} records", call.peek::<Deletions>()?.0))))
+            .run_blocking(|call| Ok(call.peek::<Deletions>()?.0)),
         pausing("block_in_async").run(|call| async move {
             std::thread::sleep(Duration::from_millis(call.arg("ms")?));
             Ok(())

@@ -65,10 +65,8 @@ fn a_call_says_that_solidworks_is_missing() {
 fn a_dialog_ends_the_call_in_a_timeout_and_later_calls_work() {
     let (close_dialog, dialog) = mpsc::channel::<()>();
     let dialog = Arc::new(Mutex::new(dialog));
-    let options = Options {
-        timeout: Some(Duration::from_millis(300)),
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.timeout = Some(Duration::from_millis(300));
     let rig = Rig::with_options(options, move |world| {
         let dialog = dialog.clone();
         world.app.on("ActiveDoc", move |_| {

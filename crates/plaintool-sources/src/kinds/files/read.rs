@@ -12,7 +12,6 @@ use plaintool::{Call, Param, Tool};
 use super::Names;
 use super::contents::{Contents, Place};
 use super::folder::{Folder, Refusal};
-use crate::source::budget;
 
 #[data]
 struct Excerpt {
@@ -108,14 +107,14 @@ fn read(folder: &Folder, call: &Call) -> Result<Excerpt> {
     };
     let (Place { offset, line }, reader) = start.map_err(failed)?;
     let mut bytes = Vec::new();
-    let mut reader = reader.take(budget(call) as u64 + 4);
+    let mut reader = reader.take(call.context().page_budget() as u64 + 4);
     reader.read_to_end(&mut bytes).map_err(failed)?;
     if bytes.is_empty() && offset > 0 {
         return Err(Error::invalid_input(format!(
             "\"{path}\" ends before that line."
         )));
     }
-    let part = &bytes[..fitting(&bytes, budget(call))];
+    let part = &bytes[..fitting(&bytes, call.context().page_budget())];
     let text = String::from_utf8_lossy(part);
     let is_lossy = match encoding == UTF_8 {
         true => text.as_bytes() != part,

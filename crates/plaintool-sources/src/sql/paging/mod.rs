@@ -17,7 +17,6 @@ use serde_json::Value;
 use super::long_row::{self, Part, Progress};
 use super::results::Row;
 use super::{Engine, Rows, Watch};
-use crate::source::budget;
 
 /// A longer key is not put into a cursor, which counts rows from an earlier one instead.
 const MAX_KEY_BYTES: usize = 300;
@@ -90,7 +89,8 @@ pub(super) fn page(engine: &dyn Engine, plan: &Plan, call: &Call) -> Result<List
             .iter()
             .map(|name| name.len() + 3)
             .sum::<usize>();
-    let room = budget(call).saturating_sub(reserved).max(budget(call) / 2);
+    let budget = call.context().page_budget();
+    let room = budget.saturating_sub(reserved).max(budget / 2);
     let mut rows = read(engine, plan, call, &position, paging.limit(), room)?;
 
     let mut notes = Vec::new();

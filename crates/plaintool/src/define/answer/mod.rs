@@ -4,7 +4,7 @@ mod writer;
 
 use serde::Serialize;
 
-use crate::{Content, Error, ErrorType, Result, WithContent, paging::with_item_limit};
+use crate::{Content, Error, ErrorType, Result, WithContent};
 
 /// The most binary content in one result. Anthropic's API takes no larger image.
 const MAX_BINARY_BYTES: usize = 5 << 20;
@@ -86,18 +86,15 @@ impl Encoding {
         }
 
         let attempt = |items: usize| {
-            with_item_limit(items, || {
-                self.serialise(&value, cap.saturating_sub(text_bytes))
-                    .map_err(|error| self.unwritable(error))
-            })
+            self.serialise(&value, cap.saturating_sub(text_bytes), items)
+                .map_err(|error| self.unwritable(error))
         };
-        let (whole, page_length) = attempt(usize::MAX);
-        let mut best = whole?;
+        let (mut best, page_length) = attempt(usize::MAX)?;
         // Find the longest page that fits.
         let (mut fits, mut overflows) = (0, if best.is_some() { 0 } else { page_length });
         while fits + 1 < overflows {
             let items = fits.midpoint(overflows);
-            match attempt(items).0? {
+            match attempt(items)?.0 {
                 Some(json) => (best, fits) = (Some(json), items),
                 None => overflows = items,
             }
@@ -125,10 +122,16 @@ impl Encoding {
         Error::new(ErrorType::Internal, format!("{message} {CHANGE_WAS_MADE}"))
     }
 
-    /// The value as a JSON object, or `None` if that is over the cap.
-    fn serialise(self, value: &impl Serialize, cap: usize) -> Result<Option<String>> {
-        let Some(mut json) = writer::write(value, cap)? else {
-            return Ok(None);
+    /// The value as a JSON object, or `None` if that is over the cap; and its longest page.
+    fn serialise(
+        self,
+        value: &impl Serialize,
+        cap: usize,
+        items: usize,
+    ) -> Result<(Option<String>, usize)> {
+        let (json, page_length) = writer::write(value, cap, items)?;
+        let Some(mut json) = json else {
+            return Ok((None, page_length));
         };
         if self.wrap == Wrap::Always || json.first() != Some(&b'{') {
             json.splice(..0, *br#"{"result":"#);
@@ -138,10 +141,7 @@ impl Encoding {
         if memchr::memchr3(b'\n', b'\r', b'\t', &json).is_some() {
             json.retain(|byte| !matches!(byte, b'\n' | b'\r' | b'\t'));
         }
-        Ok(if json.len() <= cap {
-            Some(String::from_utf8(json)?)
-        } else {
-            None
-        })
+        let json = String::from_utf8(json)?;
+        Ok(((json.len() <= cap).then_some(json), page_length))
     }
 }

@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::options::OAuthOptions;
-use crate::arguments::abridged;
+use crate::{arguments::abridged, options::oauth::OAuthOptions};
 
 /// Why a token is refused.
 #[derive(Debug)]

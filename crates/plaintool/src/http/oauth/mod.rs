@@ -3,7 +3,6 @@
 mod claims;
 mod issuer;
 mod keys;
-mod options;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -17,12 +16,12 @@ use plaintool_http::Url;
 use serde_json::{Value, json};
 
 use super::response::{self, JSON, Refusal, Response};
-use super::tokens::{Fingerprint, fingerprint};
+use crate::options::oauth::OAuthOptions;
+use crate::options::tokens::{Fingerprint, fingerprint};
 use crate::{Caller, Error, Result};
 use claims::{Fault, MALFORMED, Rules};
 use issuer::Issuer;
 use keys::{Keys, Lease, NoKey};
-pub use options::OAuthOptions;
 
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use futures_util::FutureExt;
 use http::header::HeaderName;
 use http::{Method, Request, StatusCode, request::Parts};
-use http_body_util::Full;
+use http_body_util::{BodyExt, Full};
 use rmcp::ErrorData;
 use rmcp::model::{ErrorCode, InitializeRequestParams};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -22,9 +22,9 @@ use super::lane::{self, Headers};
 use super::response::{self, Body, EVENT_STREAM, JSON, Refusal, Response};
 use super::sessions::{Session, Sessions};
 use crate::engine::Engine;
-use crate::wire::Handshake;
 use crate::wire::handler::{Handler, access, subscriptions::MAX_SUBSCRIPTIONS};
-use crate::wire::lane::{Envelope, Job, MODERN, ToolCall};
+use crate::wire::lane::{Job, ToolCall};
+use crate::wire::{Handshake, MODERN, reply::Envelope, running::Entry};
 use crate::{Caller, Result, wire};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
@@ -84,9 +84,11 @@ impl Protocol {
         let session = self.session(&headers, &caller).await?;
         let handshake = self.handshake(session.as_deref());
         match lane::take(&self.engine, &headers, &body, handshake, &caller) {
-            Some(Job::List(envelope)) => Ok(json(|out| envelope.write_list(&self.engine, out))),
+            Some(Job::List(envelope, with_schemas)) => Ok(json(|out| {
+                envelope.write_list(&self.engine, with_schemas, out)
+            })),
             Some(Job::Call(envelope, call)) => {
-                auth.require_scopes(&caller, &self.engine.tools[call.tool].spec.scopes)?;
+                auth.require_scopes(&caller, &call.tool.spec.scopes)?;
                 self.call(envelope, call, session).await
             }
             // Boxed, so that the fast lane does not carry the size of this future.
@@ -129,6 +131,7 @@ impl Protocol {
         call: ToolCall,
         session: Option<Arc<Session>>,
     ) -> Result<Response, Refusal> {
+        let context = call.context.clone();
         let mut call = Box::pin(call.run(self.engine.clone()));
         // Most calls never wait, and need none of what follows.
         if let Some(outcome) = call.as_mut().now_or_never() {
@@ -139,13 +142,19 @@ impl Protocol {
             // Hanging up drops this future, which cancels the call.
             None => call.await,
             // In a session, only a notification does.
-            Some(session) => match session
-                .spawn(envelope.id.clone(), self.running.track_future(call))
-                .await
-            {
-                Ok(outcome) => outcome,
-                Err(_cancelled) => return Ok(response::ok(EVENT_STREAM, "")),
-            },
+            Some(session) => {
+                let ticket = session.running.ticket();
+                session
+                    .running
+                    .insert(ticket, Entry::Call(envelope.clone(), context), 0);
+                let call = async move {
+                    Some(call.await).filter(|_| session.running.remove(ticket).is_some())
+                };
+                match tokio::spawn(self.running.track_future(call)).await {
+                    Ok(Some(outcome)) => outcome,
+                    _cancelled => return Ok(response::ok(EVENT_STREAM, "")),
+                }
+            }
         };
         let outcome = outcome.ok_or_else(stopping)?;
         Ok(json(|out| envelope.write_call(&outcome, out)))
@@ -175,16 +184,16 @@ impl Protocol {
             body
         };
         let (method, params) = (message["method"].as_str(), &message["params"]);
+        let tools = self.engine.tools();
         let tool = params["name"]
             .as_str()
-            .and_then(|name| self.engine.find(name));
+            .and_then(|name| tools.by_name.get(name));
         match (method, &session, tool) {
             (Some("tools/call"), _, Some(tool)) => {
-                let tool = &self.engine.tools[tool];
                 // This only words the refusal for OAuth clients; the engine checks scopes itself.
                 auth.require_scopes(&caller, &tool.spec.scopes)?;
                 if let Some(session) = &session
-                    && (tool.confirms() || tool.spec.asks)
+                    && (tool.confirms || tool.spec.asks)
                 {
                     // rmcp keeps a request's extensions until its call ends.
                     head.extensions
@@ -195,7 +204,9 @@ impl Protocol {
                 head.extensions.insert(session.latest.clone());
             }
             (Some("notifications/cancelled"), Some(session), _) => {
-                session.cancel(&params["requestId"].to_string())
+                if let Some(call) = session.running.remove_by_id(&params["requestId"], |_| true) {
+                    call.cancel();
+                }
             }
             _ => {}
         }
@@ -211,11 +222,16 @@ impl Protocol {
             head.headers.remove(SESSION_ID);
         }
         head.extensions.insert(caller.clone());
+        let parcels = session
+            .as_ref()
+            .map(|session| session.parcels.clone())
+            .unwrap_or_default();
+        head.extensions.insert(parcels.clone());
         let expires = caller.expires();
         let verb = head.method.clone();
         let request = Request::from_parts(head, Full::new(body));
 
-        let response = match &self.sessions {
+        let mut response = match &self.sessions {
             Some(sessions) if method == Some("initialize") => {
                 let handshake = InitializeRequestParams::deserialize(params)
                     .map_or(Handshake::UNKNOWN, |params| Handshake::of(&params));
@@ -240,6 +256,14 @@ impl Protocol {
             && response.status().is_success()
         {
             sessions.end(session).await;
+        }
+        // A GET may resume the stream of a call.
+        if matches!(method, Some("tools/call" | "tools/list")) || verb == Method::GET {
+            let may_resume = session.is_some();
+            let unwrap =
+                move |sent: Bytes| parcels.unwrap(&sent, may_resume).map_or(sent, Bytes::from);
+            response =
+                response.map(|body| body.map_frame(move |frame| frame.map_data(&unwrap)).boxed());
         }
         Ok(response.map(|body| match verb {
             // A shutdown ends a `listen` with a last message, and has none for a GET.

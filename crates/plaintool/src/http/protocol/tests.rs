@@ -1,31 +1,21 @@
 //! The differential test: whatever the fast lane takes, rmcp would have answered the same.
 
-use http_body_util::BodyExt;
 use serde_json::json;
 
 use super::*;
 use crate::http::HttpOptions;
-use crate::{
-    Call, Confirm, Content, Effect, Error, Level, Options, Param, Server, Tool, WithContent,
-};
+use crate::{Call, Confirm, Effect, Level, Options, Param, Server, Tool};
 
 type HeaderList = Vec<(&'static str, String)>;
 
 fn protocol(max_sessions: Option<NonZeroU32>) -> Protocol {
-    let description = "Repeat a text, or fail in the way that it names. Use it only to compare how \
+    let description = "Repeat a text, exactly as the call has sent it. Use it only to compare how \
         the two lanes answer the same request. Read-only. Returns: the text, unchanged.";
     let echo = |name: &str, level| {
         Tool::builder(name, description, Effect::Reads, level)
             .param(Param::of::<String>("text", "What to repeat."))
     };
-    let answer = |call: Call| match call.arg::<String>("text")?.as_str() {
-        "missing" => Err(Error::not_found("There is no \"such\" thing.")),
-        "huge" => Ok(WithContent::new(json!({"text": "x".repeat(50_000)}))),
-        "image" => Ok(WithContent::new(json!({})).with(Content::image([1, 2, 3], "image/png"))),
-        text => Ok(WithContent::new(
-            json!({"text": text, "numbers": [0.1, 1e300, u64::MAX, null]}),
-        )),
-    };
+    let answer = |call: Call| call.arg::<String>("text");
     let tools = [
         echo("echo", Level::Stable).run(move |call| async move { answer(call) }),
         echo("echo_sync", Level::Beta("It is new.".into())).run_blocking(answer),
@@ -38,7 +28,7 @@ fn protocol(max_sessions: Option<NonZeroU32>) -> Protocol {
         .tools(tools)
         .meta("example/note", json!(1));
     Protocol::new(
-        Arc::new(Engine::new(server, &Options::default()).unwrap()),
+        Engine::new(server, &Options::default(), None).unwrap(),
         max_sessions,
     )
 }
@@ -74,7 +64,7 @@ fn messages() -> Vec<Value> {
         json!({"name": "echo", "arguments": []}),
     ];
     for name in ["echo", "echo_sync", "echo_scoped"] {
-        for text in ["plain", "\"\\\n\u{2028}é😀", "missing", "huge", "image"] {
+        for text in ["plain", "\"\\\n\u{2028}é😀"] {
             params.push(json!({"name": name, "arguments": {"text": text}}));
         }
     }

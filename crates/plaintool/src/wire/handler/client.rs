@@ -1,6 +1,6 @@
 //! Runs a function with a way back to the client, for progress and for questions.
 
-use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, future::BoxFuture};
 use rmcp::{
     ErrorData, Peer, RoleServer,
     model::{
@@ -12,18 +12,20 @@ use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
 
 use super::{
-    Reply, Request, caller, can_ask, is_modern,
-    rounds::{Progress, Rounds},
+    Reply, Request, caller, is_modern,
+    rounds::{Progress, Rounds, elicitation},
     typed,
 };
 use crate::{
     Context, Error, Result,
-    context::{Client, Question},
+    context::Client,
     engine::{
         CONFIRM_KEY, Engine, Runner, disclose,
         seal::{Binding, Purpose},
     },
     error::Signal,
+    stake::Question,
+    wire::handshake::can_ask,
 };
 
 /// A request to run a tool or a prompt.
@@ -95,15 +97,8 @@ impl Invocation {
             asking,
         };
 
-        let outcome = with_progress(
-            start(
-                self.arguments,
-                runner.context(caller, Some(Box::new(client))),
-            ),
-            steps,
-            request,
-        )
-        .await?;
+        let context = runner.context(caller, Some(Box::new(client)));
+        let outcome = with_progress(start(self.arguments, context), steps, request).await?;
         if let Some(spent) = rounds.as_ref().and_then(|rounds| rounds.spent.as_ref()) {
             engine.seals.settle(spent, outcome.as_ref().err()).await;
         }
@@ -126,13 +121,9 @@ async fn with_progress<T>(
     mut steps: mpsc::Receiver<ProgressNotificationParam>,
     request: &Request,
 ) -> Reply<T> {
-    let (finished, on_finished) = tokio::sync::oneshot::channel::<()>();
-    let call = async {
-        let _finished = finished;
-        call.await
-    };
+    let (finished, mut on_finished) = tokio::sync::oneshot::channel();
+    let call = call.inspect(|_| _ = finished.send(()));
     let report = async {
-        let mut on_finished = on_finished;
         loop {
             tokio::select! {
                 biased;
@@ -147,11 +138,6 @@ async fn with_progress<T>(
         .await;
     // rmcp sends no reply to a cancelled request.
     ended.ok_or_else(|| ErrorData::internal_error("the request was cancelled", None))
-}
-
-/// The parameters of `elicitation/create`.
-pub(super) fn elicitation(question: &Question) -> Value {
-    json!({"mode": "form", "message": question.message, "requestedSchema": question.schema})
 }
 
 /// The filled-in form, if the client's response accepts it.

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use plaintool_standard::{as_sent, nearest};
+use plaintool_standard::as_sent;
 use rmcp::{
     ErrorData,
     model::{
@@ -21,7 +21,7 @@ use crate::{
     Contents, Error, ErrorType, Message, ResourceSpec,
     arguments::abridged,
     define::Routine,
-    engine::{Engine, Runner, seal::Purpose},
+    engine::{Engine, Runner, seal::Purpose, unknown},
     schema::{Direction, publish},
 };
 
@@ -46,43 +46,19 @@ pub(super) fn prompts(engine: &Engine) -> Reply<Vec<Value>> {
     }
     let entry = |prompt: &Runner<Vec<Message>>| {
         let schema = publish(prompt.routine.signature.schema.clone(), Direction::Input);
-        let is_required = |name: &str| {
-            schema["required"]
-                .as_array()
-                .is_some_and(|names| names.iter().any(|listed| listed == name))
-        };
         let arguments = schema["properties"].as_object().into_iter().flatten();
         let mut entry = summary(&prompt.routine);
-        entry["arguments"] = arguments.map(|(name, argument)| json!({"name": name, "description": argument["description"], "required": is_required(name)})).collect();
+        entry["arguments"] = arguments.map(|(name, argument)| json!({"name": name, "description": argument["description"], "required": prompt.routine.signature.requires(name)})).collect();
         entry
     };
     Ok(engine.prompts.iter().map(entry).collect())
 }
 
 fn find_prompt<'a>(engine: &'a Engine, name: &str) -> Reply<&'a Runner<Vec<Message>>> {
-    engine
-        .prompts
-        .iter()
-        .find(|prompt| prompt.routine.name == name)
-        .ok_or_else(|| {
-            let near = nearest(
-                name,
-                engine
-                    .prompts
-                    .iter()
-                    .map(|prompt| prompt.routine.name.as_str()),
-            );
-            let suggestion = near
-                .map(|near| format!(" Did you mean `{near}`?"))
-                .unwrap_or_default();
-            ErrorData::invalid_params(
-                format!(
-                    "There is no prompt called `{}`.{suggestion}",
-                    abridged(name, 80)
-                ),
-                None,
-            )
-        })
+    let names = engine.prompts.iter().map(|prompt| &*prompt.routine.name);
+    let found = names.clone().position(|other| other == name);
+    let missing = || ErrorData::invalid_params(unknown("prompt", name, names), None);
+    Ok(&engine.prompts[found.ok_or_else(missing)?])
 }
 
 pub(super) async fn get_prompt(
@@ -93,14 +69,7 @@ pub(super) async fn get_prompt(
     let prompt = find_prompt(engine, &params.name)?;
     let mut arguments = params.arguments.unwrap_or_default();
     // A host's form sends a field that was left blank as empty text.
-    let required = &prompt.routine.signature.schema["required"];
-    arguments.retain(|name, value| {
-        value != ""
-            || required
-                .as_array()
-                .is_some_and(|names| names.iter().any(|listed| listed == name))
-    });
-
+    arguments.retain(|name, value| value != "" || prompt.routine.signature.requires(name));
     let invocation = Invocation {
         purpose: Purpose::PromptState,
         definition: engine.definition(&prompt.routine, Value::Null),
@@ -108,25 +77,15 @@ pub(super) async fn get_prompt(
         state: params.request_state,
         responses: params.input_responses,
     };
-    match invocation
-        .run(engine, prompt, request, |arguments, context| {
-            prompt.call(arguments, context)
-        })
-        .await?
-    {
-        Ending::NeedsInput(question) => Ok(question.into()),
-        Ending::Finished(messages) => {
-            let messages: Vec<Value> = messages
-                .map_err(|error| protocol_error(&error))?
-                .iter()
-                .map(Message::to_wire)
-                .collect();
-            typed(
-                json!({"description": as_sent(&prompt.routine.description), "messages": messages}),
-            )
-            .map(GetPromptResponse::Complete)
-        }
-    }
+    let call = |arguments, context| prompt.call(arguments, context);
+    let messages = match invocation.run(engine, prompt, request, call).await? {
+        Ending::NeedsInput(question) => return Ok(question.into()),
+        Ending::Finished(messages) => messages.map_err(|error| protocol_error(&error))?,
+    };
+    let messages: Vec<Value> = messages.iter().map(Message::to_wire).collect();
+    let description = as_sent(&prompt.routine.description);
+    typed(json!({"description": description, "messages": messages}))
+        .map(GetPromptResponse::Complete)
 }
 
 /// The resources with variables in their URI, or those without.

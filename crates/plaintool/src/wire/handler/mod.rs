@@ -11,18 +11,18 @@ use std::sync::Arc;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, ClientCapabilities, CompleteRequestParams,
-        CompleteResult, GetPromptRequestParams, GetPromptResponse, ListPromptsResult,
-        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ReadResourceRequestParams, ReadResourceResponse, ServerConfig, SubscribeRequestParams,
-        SubscriptionFilter, UnsubscribeRequestParams,
+        CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult,
+        GetPromptRequestParams, GetPromptResponse, ListPromptsResult, ListResourceTemplatesResult,
+        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+        ReadResourceResponse, ServerConfig, SubscribeRequestParams, SubscriptionFilter,
+        UnsubscribeRequestParams,
     },
     service::{RequestContext, SubscriptionContext},
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Handshake, lane::MODERN, reply};
+use super::{Handshake, MODERN, parcels::Parcels, reply::Envelope};
 use crate::{
     Caller,
     engine::{Engine, seal::Purpose},
@@ -49,14 +49,6 @@ impl Handler {
             subscriptions: Subscriptions::default(),
         }
     }
-}
-
-/// Whether a client can show its user a form. One that names no mode means forms.
-pub(crate) fn can_ask(capabilities: &ClientCapabilities) -> bool {
-    capabilities
-        .elicitation
-        .as_ref()
-        .is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }
 
 /// Whether the request is of a revision without a handshake.
@@ -97,6 +89,24 @@ fn malformed(error: serde_json::Error) -> ErrorData {
     )
 }
 
+/// Writes the reply to a request, and gives what rmcp sends in its place.
+fn parcel<T: DeserializeOwned>(
+    request: &Request,
+    write: impl FnOnce(Envelope, &mut Vec<u8>),
+) -> Reply<T> {
+    let envelope = Envelope {
+        id: json!(request.id).to_string(),
+        modern: is_modern(request),
+    };
+    let mut reply = Vec::new();
+    write(envelope, &mut reply);
+    typed(
+        extension::<Parcels>(request)
+            .expect("each transport attaches them")
+            .wrap(reply),
+    )
+}
+
 /// Every list fits one page, so no cursor can have come from here.
 fn first_page(params: Option<PaginatedRequestParams>) -> Reply<()> {
     match params.and_then(|params| params.cursor) {
@@ -110,7 +120,7 @@ fn first_page(params: Option<PaginatedRequestParams>) -> Reply<()> {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let engine = &self.engine;
+        let engine = &self.engine.server;
         let mut config = ServerConfig::default();
         config.server_info = rmcp::model::Implementation::new(&engine.name, &engine.version);
         config.instructions = engine
@@ -138,17 +148,12 @@ impl ServerHandler for Handler {
         request: Request,
     ) -> Reply<ListToolsResult> {
         first_page(params)?;
-        let mut list: ListToolsResult =
-            serde_json::from_str(self.engine.listing()).map_err(malformed)?;
         let handshake = request.peer.peer_info().filter(|_| self.has_session);
-        let takes_schemas =
-            handshake.is_some_and(|handshake| Handshake::of(&handshake).takes_output_schemas);
-        if !takes_schemas && !is_modern(&request) {
-            list.tools
-                .iter_mut()
-                .for_each(|tool| tool.output_schema = None);
-        }
-        Ok(list)
+        let takes_schemas = is_modern(&request)
+            || handshake.is_some_and(|handshake| Handshake::of(&handshake).takes_output_schemas);
+        parcel(&request, |envelope, out| {
+            envelope.write_list(&self.engine, takes_schemas, out)
+        })
     }
 
     async fn call_tool(
@@ -157,10 +162,9 @@ impl ServerHandler for Handler {
         request: Request,
     ) -> Reply<CallToolResponse> {
         let engine = &self.engine;
-        let index = engine
-            .find(&params.name)
-            .ok_or_else(|| ErrorData::invalid_params(engine.unknown_tool(&params.name), None))?;
-        let tool = &engine.tools[index];
+        let tools = engine.tools();
+        let unknown = |error: crate::Error| ErrorData::invalid_params(error.to_string(), None);
+        let tool = tools.find(&params.name).map_err(unknown)?;
         let invocation = Invocation {
             purpose: Purpose::ToolState,
             definition: engine.tool_definition(tool).into(),
@@ -168,21 +172,14 @@ impl ServerHandler for Handler {
             state: params.request_state,
             responses: params.input_responses,
         };
-        let outcome = match invocation
-            .run(engine, &tool.runner, &request, |arguments, context| {
-                engine.call(tool, arguments, context)
-            })
-            .await?
-        {
-            Ending::Finished(outcome) => outcome,
-            Ending::NeedsInput(question) => return Ok(question.into()),
-        };
-        let mut result = vec![b'{'];
-        reply::write_members(&outcome, &mut result);
-        result.push(b'}');
-        serde_json::from_slice(&result)
-            .map(CallToolResponse::Complete)
-            .map_err(malformed)
+        let call = |arguments, context| engine.call(tool, arguments, context);
+        match invocation.run(engine, &tool.runner, &request, call).await? {
+            Ending::Finished(outcome) => {
+                parcel(&request, |envelope, out| envelope.write_call(&outcome, out))
+                    .map(CallToolResponse::Complete)
+            }
+            Ending::NeedsInput(question) => Ok(question.into()),
+        }
     }
 
     async fn list_prompts(

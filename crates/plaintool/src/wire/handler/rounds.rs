@@ -7,14 +7,14 @@ use rmcp::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Reply, client::elicitation};
+use super::Reply;
 use crate::{
     Error, Result,
-    context::Question,
     engine::{
         CONFIRM_KEY,
         seal::{Binding, Opened, Seals},
     },
+    stake::Question,
 };
 
 /// One request in a call's rounds of questions.
@@ -97,4 +97,9 @@ impl Rounds {
             "requestState": state,
         }))?)
     }
+}
+
+/// The parameters of `elicitation/create`.
+pub(super) fn elicitation(question: &Question) -> Value {
+    json!({"mode": "form", "message": question.message, "requestedSchema": question.schema})
 }

@@ -5,8 +5,8 @@ use std::{convert::Infallible, future::ready, sync::Arc};
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
     model::{
-        ClientJsonRpcMessage, ClientNotification, ClientRequest, InitializeRequestParams,
-        JsonRpcMessage, ServerJsonRpcMessage,
+        ClientJsonRpcMessage, ClientNotification, ClientRequest, GetExtensions,
+        InitializeRequestParams, JsonRpcMessage, ServerJsonRpcMessage,
     },
     service::serve_directly,
     transport::Transport,
@@ -15,8 +15,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::{runtime, sync::mpsc};
 
-use super::{Connection, pending::Entry, salvage::Salvage};
-use crate::wire::{Handshake, handler::Handler};
+use super::{Connection, salvage::Salvage};
+use crate::wire::{Handshake, handler::Handler, running::Entry};
 
 /// rmcp's side of the connection. It starts when it is first needed.
 #[derive(Default)]
@@ -32,12 +32,16 @@ impl Forwarder {
     }
 
     pub fn forward(&mut self, connection: &Arc<Connection>, line: &[u8]) {
-        let message = match parse(line) {
+        let mut message = match parse(line) {
             Ok(message) => message,
             Err(error) => return refuse(connection, line, &error),
         };
-        match &message {
+        match &mut message {
             JsonRpcMessage::Request(request) => {
+                request
+                    .request
+                    .extensions_mut()
+                    .insert(connection.parcels.clone());
                 let (id, pending) = (json!(request.id).to_string(), &connection.pending);
                 if let Err(reason) = connection.admit() {
                     return connection.send_error(&id, &ErrorData::internal_error(reason, None));
@@ -75,15 +79,11 @@ impl Forwarder {
                 if let ClientNotification::CancelledNotification(cancelled) =
                     &notification.notification
                 {
-                    match connection
-                        .pending
-                        .remove_by_id(&json!(cancelled.params.request_id), |_| true)
-                    {
-                        Some(Entry::Call(_, context)) => {
-                            let _entered = connection.runtime().enter();
-                            context.cancel();
-                        }
+                    let id = json!(cancelled.params.request_id);
+                    let _entered = connection.runtime().enter();
+                    match connection.pending.remove_by_id(&id, |_| true) {
                         Some(Entry::Forwarded(_)) => self.send(connection, message),
+                        Some(call) => call.cancel(),
                         None => {}
                     }
                 } else if self.service.is_some() {
@@ -207,9 +207,9 @@ impl Transport<RoleServer> for Channel {
         let Connection {
             outbox, pending, ..
         } = &*self.connection;
-        let write = |out: &mut Vec<u8>| {
-            serde_json::to_writer(out, &message).expect("rmcp's messages are JSON")
-        };
+        let json = serde_json::to_vec(&message).expect("rmcp's messages are JSON");
+        let json = self.connection.parcels.unwrap(&json, false).unwrap_or(json);
+        let write = |out: &mut Vec<u8>| out.extend_from_slice(&json);
         match answered {
             Some(id) => outbox.send_if(
                 || pending.remove_by_id(&json!(id), |entry| matches!(entry, Entry::Forwarded(_))),

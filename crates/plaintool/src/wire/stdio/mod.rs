@@ -8,7 +8,7 @@ mod descriptors;
 mod forward;
 mod lines;
 mod outbox;
-mod pending;
+
 mod reader;
 mod relay;
 mod salvage;
@@ -27,9 +27,18 @@ use rmcp::ErrorData;
 use serde_json::json;
 use tokio::runtime::Handle;
 
-use crate::{Result, define::Output, engine::Engine, server, signals::Signals};
+use super::{
+    parcels::Parcels,
+    running::{Entry, Running, Ticket},
+};
+use crate::{
+    Result,
+    define::Output,
+    engine::{self, Engine},
+    signals::Signals,
+};
 use outbox::Outbox;
-use pending::{Entry, Pending, Ticket};
+
 use reader::{Loan, Reader};
 use relay::Relay;
 use salvage::Salvage;
@@ -54,31 +63,33 @@ struct Connection {
     /// Built while the first message is being read.
     runtime: OnceLock<Handle>,
     outbox: Outbox,
-    pending: Pending,
+    pending: Running,
+    parcels: Parcels,
     relay: Relay<Loan>,
     /// How often the process has been told to stop.
     signals: AtomicUsize,
 }
 
 /// Serves until the input ends or a signal comes. The calling thread becomes the relay's watcher.
-pub(crate) fn serve(engine: Engine, max_request_bytes: usize) -> io::Result<()> {
+pub(crate) fn serve(engine: Arc<Engine>) -> io::Result<()> {
     if io::stdin().is_terminal() {
         eprintln!(
             "`{}` is waiting for an MCP client on stdin. To try it, put `plaintool list --` in front of this command. Ctrl-C stops it.",
-            engine.name
+            engine.server.name
         );
     }
     let (input, output) = descriptors::take()?;
     let connection = Arc::new(Connection {
-        engine: Arc::new(engine),
+        engine,
         runtime: OnceLock::new(),
         outbox: Outbox::new(output),
-        pending: Pending::default(),
+        pending: Running::default(),
+        parcels: Parcels::default(),
         relay: Relay::new(),
         signals: AtomicUsize::new(0),
     });
-    Reader::new(input, max_request_bytes).start(&connection)?;
-    let runtime = server::runtime()?;
+    Reader::new(input, connection.engine.options.request_cap()).start(&connection)?;
+    let runtime = engine::runtime()?;
     // Before any call can start, since those wait for the runtime.
     let signals = {
         let _entered = runtime.enter();
@@ -93,7 +104,7 @@ pub(crate) fn serve(engine: Engine, max_request_bytes: usize) -> io::Result<()> 
     let served = connection.relay.watch(|loan| loan.take_over(&connection));
 
     connection.finish();
-    server::shut_down(&connection.engine, runtime);
+    connection.engine.shut_down(runtime);
     served
 }
 
@@ -141,9 +152,7 @@ impl Connection {
         let _entered = self.runtime().enter();
         for entry in &unfinished {
             self.send_error(entry.id(), &error);
-            if let Entry::Call(_, context) = entry {
-                context.cancel();
-            }
+            entry.cancel();
         }
         if !unfinished.is_empty() {
             thread::sleep(UNWIND);

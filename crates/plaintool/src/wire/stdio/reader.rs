@@ -14,12 +14,15 @@ use super::{
     Connection,
     forward::Forwarder,
     lines::{Lines, Next},
-    pending::{Entry, Ticket},
 };
 use crate::{
     Caller, Context, Error,
-    engine::{STACK_BYTES, allow_blocking_in_place},
-    wire::lane::{Envelope, Job, Request, ToolCall},
+    engine::{STACK_BYTES, ServedTool, allow_blocking_in_place},
+    wire::{
+        lane::{Job, Request, ToolCall},
+        reply::Envelope,
+        running::{Entry, Ticket},
+    },
 };
 
 /// Replies are written once this much has gathered, so that the client can work on them, and send
@@ -46,7 +49,7 @@ struct Started {
     ticket: Ticket,
     envelope: Envelope,
     context: Context,
-    tool: usize,
+    tool: Arc<ServedTool>,
     request_bytes: usize,
 }
 
@@ -82,10 +85,10 @@ impl Reader {
                 match Request::parse(line).and_then(|request| {
                     request.take(&connection.engine, session, &Caller::default())
                 }) {
-                    Some(Job::List(envelope)) => {
+                    Some(Job::List(envelope, with_schemas)) => {
                         self.unflushed = connection
                             .outbox
-                            .push(|out| envelope.write_list(&connection.engine, out))
+                            .push(|out| envelope.write_list(&connection.engine, with_schemas, out))
                     }
                     Some(Job::Call(envelope, call)) => {
                         self = self.call(connection, envelope, call, request_bytes)?
@@ -166,7 +169,7 @@ impl Reader {
             ticket,
             envelope,
             context: call.context.clone(),
-            tool: call.tool,
+            tool: call.tool.clone(),
             request_bytes,
         };
         let mut running = Box::pin(call.run(connection.engine.clone()));
@@ -208,12 +211,11 @@ impl Reader {
 
 impl Started {
     /// Makes the call known as one that can be cancelled, and is owed a reply.
-    fn register(self, connection: &Connection) {
-        connection.pending.insert(
-            self.ticket,
-            Entry::Call(self.envelope, self.context),
-            self.request_bytes,
-        );
+    fn register(&self, connection: &Connection) {
+        let entry = Entry::Call(self.envelope.clone(), self.context.clone());
+        connection
+            .pending
+            .insert(self.ticket, entry, self.request_bytes);
         connection.pending.let_go();
     }
 }
@@ -222,16 +224,14 @@ impl Loan {
     /// Leaves the blocked thread to its work, and reads on in another.
     pub fn take_over(self, connection: &Arc<Connection>) -> io::Result<()> {
         if let Some(started) = self.call {
-            let (shared, ticket, tool, context) = (
-                connection.clone(),
-                started.ticket,
-                started.tool,
-                started.context.clone(),
-            );
+            let shared = connection.clone();
             started.register(connection);
             // The call's own timer is on the blocked thread.
             connection.runtime().spawn(async move {
-                let runner = &shared.engine.tools[tool].runner;
+                let Started {
+                    ticket, context, ..
+                } = started;
+                let runner = &started.tool.runner;
                 runner.expiry(&context).await;
                 if shared.pending.contains(ticket) {
                     runner.interrupt(&context).await;

@@ -9,18 +9,28 @@ use std::io;
 use serde::ser::{self, Error as _, Serialize, Serializer as _};
 use serde_json::Error;
 
+use crate::paging::ITEMS_MARK;
+
 type Written = Result<(), Error>;
 
-/// `value` as JSON, or `None` if it was given up on as over `cap`.
-pub(super) fn write(value: &impl Serialize, cap: usize) -> Result<Option<Vec<u8>>, Error> {
+/// `value` as JSON, or `None` if it was given up on as over `cap`. Each page in it is cut to
+/// `page_limit` items. Also gives the most items that one page got to.
+pub(super) fn write(
+    value: &impl Serialize,
+    cap: usize,
+    page_limit: usize,
+) -> Result<(Option<Vec<u8>>, usize), Error> {
     let mut writer = Writer {
         json: Vec::with_capacity(1 << 10),
         cap,
         field: "result",
+        page_limit,
+        longest_page: 0,
+        at_page: false,
     };
     match value.serialize(&mut writer) {
-        Err(error) if error.is_io() => Ok(None),
-        written => written.map(|()| Some(writer.json)),
+        Err(error) if error.is_io() => Ok((None, writer.longest_page)),
+        written => written.map(|()| (Some(writer.json), writer.longest_page)),
     }
 }
 
@@ -29,6 +39,10 @@ struct Writer {
     cap: usize,
     /// The name of the innermost field.
     field: &'static str,
+    page_limit: usize,
+    longest_page: usize,
+    /// Whether the next list is a page's items.
+    at_page: bool,
 }
 
 /// A list or an object that has been opened.
@@ -38,6 +52,8 @@ struct Parts<'a> {
     closing: &'static str,
     /// The name of a struct that stands for something else, as `RawValue`'s does.
     stand_in: Option<&'static str>,
+    /// In a page, how many items it has so far.
+    paged: Option<usize>,
 }
 
 impl Writer {
@@ -96,6 +112,7 @@ impl Writer {
             is_empty: true,
             closing,
             stand_in: None,
+            paged: None,
         })
     }
 
@@ -172,9 +189,10 @@ impl<'a> ser::Serializer for &'a mut Writer {
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        _: &'static str,
+        name: &'static str,
         inner: &T,
     ) -> Written {
+        self.at_page = name == ITEMS_MARK;
         inner.serialize(self)
     }
 
@@ -192,8 +210,12 @@ impl<'a> ser::Serializer for &'a mut Writer {
     }
 
     #[inline]
-    fn serialize_seq(self, _: Option<usize>) -> Result<Parts<'a>, Error> {
-        self.open("[", "]")
+    fn serialize_seq(self, length: Option<usize>) -> Result<Parts<'a>, Error> {
+        let is_page = std::mem::take(&mut self.at_page) && length.is_none();
+        Ok(Parts {
+            paged: is_page.then_some(0),
+            ..self.open("[", "]")?
+        })
     }
 
     fn serialize_tuple(self, _: usize) -> Result<Parts<'a>, Error> {
@@ -269,6 +291,13 @@ macro_rules! lists {
 
             #[inline]
             fn $method<T: Serialize + ?Sized>(&mut self, item: &T) -> Written {
+                if let Some(count) = &mut self.paged {
+                    if *count == self.writer.page_limit {
+                        return Ok(());
+                    }
+                    *count += 1;
+                    self.writer.longest_page = self.writer.longest_page.max(*count);
+                }
                 item.serialize(self.next()?)
             }
 

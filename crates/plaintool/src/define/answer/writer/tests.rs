@@ -156,7 +156,7 @@ proptest! {
     fn a_value_is_written_or_refused_as_by_serde_json(value in shape()) {
         let expected = serde_json::to_string(&value).map_err(|error| error.to_string());
         let cap = expected.as_ref().map_or(usize::MAX, String::len);
-        let written = super::write(&value, cap)
+        let written = super::write(&value, cap, usize::MAX).map(|(json, _)| json)
             .map(|json| String::from_utf8(json.unwrap()).unwrap())
             .map_err(|error| error.to_string());
         assert_eq!(written, expected);
@@ -173,5 +173,5 @@ fn a_value_without_end_is_given_up_on_at_the_cap() {
         }
     }
 
-    assert_eq!(super::write(&Endless, 1000).unwrap(), None);
+    assert_eq!(super::write(&Endless, 1000, 1).unwrap().0, None);
 }

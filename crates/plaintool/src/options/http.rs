@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use super::{BearerToken, Replicas};
+use super::{replicas::Replicas, tokens::BearerToken};
 
 const HEADING: &str = "HTTP";
 const RATE_LIMIT: NonZeroU32 = NonZeroU32::new(1000).unwrap();
@@ -19,6 +19,7 @@ const SHUTDOWN_TIMEOUT: u32 = 25;
 /// How a server is offered over HTTP. Part of [`Options`](crate::Options).
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
+#[non_exhaustive]
 pub struct HttpOptions {
     /// Serve streamable HTTP at /mcp on this address or loopback port, instead of stdio
     #[arg(
@@ -96,7 +97,7 @@ pub struct HttpOptions {
     /// Accept the access tokens of an OAuth authorization server.
     #[cfg(feature = "oauth")]
     #[command(flatten)]
-    pub oauth: super::OAuthOptions,
+    pub oauth: super::oauth::OAuthOptions,
 
     /// The accepted bearer tokens. When empty, those of [`BearerToken::from_env`].
     #[arg(skip)]
@@ -122,7 +123,7 @@ impl Default for HttpOptions {
             idle_timeout: IDLE_TIMEOUT,
             shutdown_timeout: SHUTDOWN_TIMEOUT,
             #[cfg(feature = "oauth")]
-            oauth: super::OAuthOptions::default(),
+            oauth: super::oauth::OAuthOptions::default(),
             tokens: Vec::new(),
             replicas: None,
         }
@@ -130,7 +131,7 @@ impl Default for HttpOptions {
 }
 
 impl HttpOptions {
-    pub(super) fn patience(&self) -> Duration {
+    pub(crate) fn patience(&self) -> Duration {
         Duration::from_secs(self.idle_timeout.get().into())
     }
 }

@@ -46,13 +46,13 @@ impl BearerToken {
 }
 
 /// What stands for a token in a table: comparing digests reveals nothing through its timing.
-pub(super) type Fingerprint = [u8; 32];
+pub(crate) type Fingerprint = [u8; 32];
 
-pub(super) fn fingerprint(token: &str) -> Fingerprint {
+pub(crate) fn fingerprint(token: &str) -> Fingerprint {
     Sha256::digest(token).into()
 }
 
-pub(super) fn index(tokens: Vec<BearerToken>) -> Result<HashMap<Fingerprint, Caller>> {
+pub(crate) fn index(tokens: Vec<BearerToken>) -> Result<HashMap<Fingerprint, Caller>> {
     let mut callers = HashMap::new();
     for BearerToken { token, caller } in tokens {
         let (token, name) = (

@@ -1,5 +1,14 @@
 //! The flags that every server takes.
 
+#[cfg(feature = "http")]
+pub(crate) mod http;
+#[cfg(feature = "oauth")]
+pub(crate) mod oauth;
+#[cfg(feature = "http")]
+pub(crate) mod replicas;
+#[cfg(feature = "http")]
+pub(crate) mod tokens;
+
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
@@ -7,6 +16,7 @@ use plaintool_standard::Level;
 
 /// Which calls the server has the user confirm.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Confirm {
     /// Every call that changes anything
     #[default]
@@ -21,6 +31,7 @@ pub enum Confirm {
 /// line; a program with flags of its own flattens them into its `clap` parser.
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(about = None, long_about = None)]
+#[non_exhaustive]
 pub struct Options {
     /// Which calls the user must confirm [default: the server's choice, usually writes]
     #[arg(long, value_name = "WHICH")]
@@ -53,7 +64,7 @@ pub struct Options {
     /// Whether and how to serve over HTTP.
     #[cfg(feature = "http")]
     #[command(flatten)]
-    pub http: crate::http::HttpOptions,
+    pub http: http::HttpOptions,
 }
 
 impl Options {

@@ -1,4 +1,5 @@
-//! The requests that still await a reply. Whoever removes one owes that reply, so there is one.
+//! The running requests of one stdio connection or HTTP session. Whoever removes one owes its
+//! reply, so there is one.
 
 use std::{
     collections::BTreeMap,
@@ -9,7 +10,7 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 use serde_json::Value;
 
-use crate::{Context, wire::lane::Envelope};
+use crate::{Context, wire::reply::Envelope};
 
 /// How many small requests can be under way at once.
 const CAPACITY: usize = 1024;
@@ -25,7 +26,7 @@ const MAX_STALL: Duration = Duration::from_secs(1);
 const GLANCE: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
-pub(super) struct Pending {
+pub(crate) struct Running {
     table: Mutex<Table>,
     /// The sum of the entries' weights.
     load: AtomicUsize,
@@ -44,9 +45,9 @@ struct Table {
 
 /// Names one request, since a careless client may use an id twice.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Ticket(u64);
+pub(crate) struct Ticket(u64);
 
-pub(super) enum Entry {
+pub(crate) enum Entry {
     /// In the fast lane.
     Call(Envelope, Context),
     /// With rmcp. Holds the id as JSON.
@@ -54,6 +55,13 @@ pub(super) enum Entry {
 }
 
 impl Entry {
+    /// Tells a call in the fast lane to stop. rmcp stops the others.
+    pub fn cancel(&self) {
+        if let Self::Call(_, context) = self {
+            context.cancel();
+        }
+    }
+
     /// The request's id, as JSON.
     pub fn id(&self) -> &str {
         match self {
@@ -63,12 +71,12 @@ impl Entry {
     }
 }
 
-impl Pending {
+impl Running {
     pub fn ticket(&self) -> Ticket {
         Ticket(self.tickets.fetch_add(1, Ordering::Relaxed))
     }
 
-    /// Makes [`Pending::wait`] wait for a call that has no entry, until [`Pending::let_go`].
+    /// Makes [`Running::wait`] wait for a call that has no entry, until [`Running::let_go`].
     pub fn take_in_hand(&self) {
         self.in_hand.fetch_add(1, Ordering::SeqCst);
     }

@@ -5,6 +5,7 @@ const HEADING: &str = "OAuth";
 /// Which OAuth access tokens a server accepts. Part of [`HttpOptions`](crate::http::HttpOptions).
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
+#[non_exhaustive]
 pub struct OAuthOptions {
     /// Accept JWT access tokens from this authorization server, written exactly as in their `iss`
     #[arg(

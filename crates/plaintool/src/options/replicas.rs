@@ -4,8 +4,8 @@ use std::env;
 
 use crate::{Error, Result, Secret};
 
-pub(super) const KEY_VARIABLE: &str = "PLAINTOOL_SHARED_KEY";
-pub(super) const REDIS_VARIABLE: &str = "PLAINTOOL_REDIS_URL";
+pub(crate) const KEY_VARIABLE: &str = "PLAINTOOL_SHARED_KEY";
+pub(crate) const REDIS_VARIABLE: &str = "PLAINTOOL_REDIS_URL";
 
 /// What lets a write that was previewed on one replica be confirmed on another, exactly once.
 /// It needs the cargo feature `redis`.
