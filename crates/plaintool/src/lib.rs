@@ -30,6 +30,8 @@ mod signals;
 mod stake;
 mod state;
 pub mod testing;
+mod tool_set;
+mod whole;
 mod wire;
 
 #[doc(hidden)]
@@ -53,6 +55,7 @@ pub use scrubber::scrub;
 pub use secret::Secret;
 pub use server::Server;
 pub use stake::Stake;
+pub use tool_set::ToolSet;
 
 // The libraries that a tool's types and body are likely to need, in the versions that fit.
 #[cfg(feature = "chrono")]

@@ -8,7 +8,7 @@ use plaintool_standard::{
 };
 use serde_json::{Map, Value};
 
-use crate::{Confirm, Prompt, Resource, Tool, state::States};
+use crate::{Confirm, Prompt, Resource, Tool, ToolSet, state::States};
 
 /// Under the 60 seconds after which the official clients give up, so that the model gets an answer.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
@@ -23,6 +23,7 @@ pub struct Server {
     pub(crate) version: String,
     pub(crate) instructions: Option<String>,
     pub(crate) tools: Vec<Tool>,
+    pub(crate) tool_sets: Vec<ToolSet>,
     pub(crate) resources: Vec<Resource>,
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) states: States,
@@ -40,6 +41,7 @@ impl Server {
             version: "0.0.0".into(),
             instructions: None,
             tools: Vec::new(),
+            tool_sets: Vec::new(),
             resources: Vec::new(),
             prompts: Vec::new(),
             states: States::default(),
@@ -74,6 +76,14 @@ impl Server {
     /// Adds tools. Clients list them in this order.
     pub fn tools(mut self, tools: impl IntoIterator<Item = Tool>) -> Self {
         self.tools.extend(tools);
+        self
+    }
+
+    /// Adds a group of tools that can change. Clients list it after the fixed tools.
+    pub fn tool_set(mut self, set: &ToolSet) -> Self {
+        self.tool_sets
+            .retain(|other| !Arc::ptr_eq(&other.0, &set.0));
+        self.tool_sets.push(set.clone());
         self
     }
 
@@ -122,7 +132,9 @@ impl Server {
 
     /// Everything that would stop the server from starting.
     pub fn faults(&self) -> Vec<Fault> {
-        self.faults_with(&self.tools)
+        let mut tools = self.tools.clone();
+        tools.extend(self.tool_sets.iter().flat_map(ToolSet::waiting));
+        self.faults_with(&tools)
     }
 
     /// The same, if these were its tools.
@@ -133,7 +145,15 @@ impl Server {
             faults.extend(tool.faults_of(draft));
             faults.extend(tool.routine.unmet(&self.states));
         }
-        faults.extend(check_server(&drafts, self.instructions.as_deref()));
+        let is_imported = |name: &str| {
+            tools
+                .iter()
+                .any(|tool| tool.name() == name && tool.is_imported())
+        };
+        let shared = check_server(&drafts, self.instructions.as_deref()).into_iter();
+        faults.extend(
+            shared.filter(|fault| fault.rule == duplicate_tool::RULE || !is_imported(&fault.tool)),
+        );
 
         let mut seen = HashSet::new();
         let mut repeat = |kind: &'static str, key: &String| {

@@ -237,7 +237,10 @@ impl Pending {
 
     fn finish(&self) -> Result<(Value, Vec<Content>)> {
         let running = self.running.as_ref().map_err(Error::clone)?;
-        let Output { json, content } = running.outcome.recv().expect("a call has one result")?;
+        let (json, content) = match running.outcome.recv().expect("a call has one result")? {
+            Output::Value(json, content) => (json, content),
+            Output::Whole(whole) => (serde_json::to_string(&whole)?, Vec::new()),
+        };
         let tool = &running.tool;
         let value: Value = serde_json::from_str(&json)?;
         if let Some(Ok(schema)) = &tool.spec.output

@@ -3,9 +3,11 @@
 pub(crate) mod explicit_null;
 mod node;
 mod problem;
+mod relaxed;
 mod repair;
 pub(crate) mod typed;
 mod validate;
 
 pub(crate) use node::Validator;
 pub(crate) use problem::{Problem, abridged, refusal};
+pub(crate) use relaxed::relaxed;

@@ -12,7 +12,10 @@ use crate::{
 impl ToolSpec {
     /// The tool's entry in the list. `token` names the argument that confirms a call, if any does.
     pub(crate) fn listing(&self, routine: &Routine<Output>, token: Option<&str>) -> Value {
-        let mut entry = self.own_listing(routine);
+        let mut entry = self
+            .imported
+            .clone()
+            .unwrap_or_else(|| self.own_listing(routine));
         if let Some(token) = token {
             entry["inputSchema"]["properties"][token] = json!({
                 "type": "string",
@@ -21,6 +24,13 @@ impl ToolSpec {
         }
         scrub_texts(&mut entry);
         entry
+    }
+
+    /// Whether a client that predates 2026-07-28 can take its output schema.
+    pub(crate) fn returns_an_object(&self) -> bool {
+        self.imported
+            .as_ref()
+            .is_none_or(|listing| listing["outputSchema"]["type"] == "object")
     }
 
     fn own_listing(&self, routine: &Routine<Output>) -> Value {

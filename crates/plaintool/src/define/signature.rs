@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 
-use plaintool_standard::{Fault, Place, rules::portable_schema};
+use plaintool_standard::{
+    Fault, Place,
+    rules::{portable_schema, signature},
+};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::param::{Completer, Param, TypeCheck};
 use crate::{
     Result,
-    arguments::{Problem, Validator, explicit_null::some_none, refusal, typed},
+    arguments::{Problem, Validator, explicit_null::some_none, refusal, relaxed, typed},
     paging::{CURSOR_MARK, Query},
     schema::{Direction, marker, portable},
 };
@@ -74,6 +77,24 @@ impl Signature {
                     }
                 }
             }
+        }
+        signature
+    }
+
+    /// The signature of an imported tool, whose handler has the last word on its arguments.
+    pub fn imported(owner: &str, schema: &Value) -> Self {
+        let mut signature = Self::new(owner, Vec::new());
+        signature.schema = relaxed(schema);
+        signature.validator = Validator::compile(&signature.schema)
+            .or_else(|_| Validator::compile(&json!({})))
+            .expect("the empty schema compiles");
+        if owner.is_empty() {
+            signature.faults.push(signature::RULE.fault(
+                "",
+                Place::Name,
+                "an imported tool has no name",
+                "give its listing a `name`",
+            ));
         }
         signature
     }

@@ -7,10 +7,10 @@ use plaintool_standard::{
     rules::{portable_schema, signature},
 };
 use schemars::JsonSchema;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{
-    Answer, Body, Builder, Call, Output, Param, Routine,
+    Answer, Body, Builder, Call, Output, Param, Routine, Signature,
     answer::{Encoding, Wrap},
 };
 use crate::{
@@ -48,7 +48,9 @@ pub struct ToolSpec {
     pub(crate) definition: Vec<Value>,
     /// The portable schema of the result, with an object at its root, or why there is none.
     pub(crate) output: Option<Result<Value, String>>,
-    wrap: Wrap,
+    pub(super) wrap: Wrap,
+    /// The listing of a tool that is imported.
+    pub(super) imported: Option<Value>,
 }
 
 /// Finds out what a call acts on, or what it would lose.
@@ -95,8 +97,50 @@ impl Tool {
             definition: Vec::new(),
             output: None,
             wrap: Wrap::UnlessObject,
+            imported: None,
         };
         Builder::new(name.into(), description.into(), spec)
+    }
+
+    /// Starts a tool from elsewhere, such as another MCP server, with its entry in `tools/list`.
+    ///
+    /// The listing is served as it is, whatever its text and its schema keywords, so it takes no
+    /// [`Builder::param`] and no output schema. Arguments are repaired, and refused only where its
+    /// `inputSchema` refuses them. The body returns the whole result of `tools/call`, as a `Value`
+    /// or a `RawValue`. `effect` decides what is confirmed, and what `--read-only` hides.
+    pub fn imported(mut listing: Map<String, Value>, effect: Effect) -> Builder<ToolSpec> {
+        let schema = listing.entry("inputSchema").or_insert(Value::Null);
+        if !schema.is_object() {
+            *schema = json!({"type": "object"});
+        }
+        if schema
+            .get("properties")
+            .is_some_and(|properties| !properties.is_object())
+        {
+            schema["properties"] = json!({});
+        }
+        let listing = Value::Object(listing);
+        let text = |key: &str| listing[key].as_str().unwrap_or_default();
+        let mut builder = Self::builder(text("name"), text("description"), effect, Level::Stable);
+        if !text("title").is_empty() {
+            builder = builder.title(text("title"));
+        }
+        // An argument of the tool's own may have the usual name, and need not be at its root.
+        let input = listing["inputSchema"].to_string();
+        while input.contains(&format!("\"{}\"", builder.spec.token_argument)) {
+            builder
+                .spec
+                .token_argument
+                .to_mut()
+                .insert_str(0, "plaintool_");
+        }
+        builder.spec.wrap = Wrap::Never;
+        builder.spec.imported = Some(listing);
+        builder
+    }
+
+    pub(crate) fn is_imported(&self) -> bool {
+        self.spec.imported.is_some()
     }
 
     /// The name that a client calls.
@@ -195,6 +239,12 @@ impl Tool {
     }
 
     pub(crate) fn draft(&self) -> Draft {
+        if self.is_imported() {
+            return Draft {
+                name: self.name().into(),
+                ..Draft::default()
+            };
+        }
         let spec = &self.spec;
         Draft::from_schemas(
             self.name(),
@@ -208,6 +258,9 @@ impl Tool {
 
     pub(crate) fn faults_of(&self, draft: &Draft) -> Vec<Fault> {
         let Self { routine, spec } = self;
+        if self.is_imported() {
+            return routine.signature.faults.clone();
+        }
         let mut faults = [check_tool(draft), routine.signature.faults.clone()].concat();
         let of_output = |message: &str, help| {
             portable_schema::RULE.fault(&routine.name, Place::Output, message, help)
@@ -339,7 +392,7 @@ impl Builder<ToolSpec> {
             Wrap::Always
         };
         self.spec.output = Some(output.map(|schema| match self.spec.wrap {
-            Wrap::UnlessObject => schema,
+            Wrap::UnlessObject | Wrap::Never => schema,
             Wrap::Always => {
                 json!({"type": "object", "properties": {"result": schema}, "required": ["result"]})
             }
@@ -387,7 +440,11 @@ impl Builder<ToolSpec> {
     }
 
     fn into_tool(self, body: Body<Output>) -> Tool {
-        let (routine, spec) = self.finish(body);
+        let (mut routine, spec) = self.finish(body);
+        if let Some(listing) = &spec.imported {
+            routine.signature =
+                Arc::new(Signature::imported(&routine.name, &listing["inputSchema"]));
+        }
         Tool { routine, spec }
     }
 }

@@ -79,17 +79,19 @@ impl Engine {
 }
 
 impl ServedTool {
-    fn finish(&self, mut output: Output, context: &Context) -> Result<Output> {
+    fn finish(&self, output: Output, context: &Context) -> Result<Output> {
+        let Output::Value(mut json, content) = output else {
+            return Ok(output);
+        };
         if self.spec.warns
             && let Some(warning) = context.take_warning()
         {
-            add_warning(&mut output.json, abridged(&warning, MAX_WARNING))?;
+            add_warning(&mut json, abridged(&warning, MAX_WARNING))?;
         }
         if let Some(warning) = self.spec.level.warning() {
-            add_warning(&mut output.json, warning)?;
+            add_warning(&mut json, warning)?;
         }
-        output.json = scrub_json(output.json);
-        Ok(output)
+        Ok(Output::Value(scrub_json(json), content))
     }
 }
 

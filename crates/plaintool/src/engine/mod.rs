@@ -10,6 +10,7 @@ mod tools;
 
 use std::{fmt::Write, sync::Arc, time::Duration};
 
+use parking_lot::Mutex;
 use plaintool_standard::Fault;
 use tokio::{
     runtime::Runtime,
@@ -17,8 +18,8 @@ use tokio::{
 };
 
 use crate::{
-    Contents, Error, Message, Options, ResourceSpec, Result, Server, context::Terms,
-    define::Routine,
+    Contents, Error, Message, Options, ResourceSpec, Result, Server, Tool, context::Terms,
+    define::Routine, tool_set::Members,
 };
 pub(crate) use confirm::CONFIRM_KEY;
 pub(crate) use runner::{Runner, disclose};
@@ -39,18 +40,36 @@ pub(crate) struct Engine {
     /// Becomes true when the server stops taking requests, which ends subscriptions.
     pub closing: watch::Sender<bool>,
     writes_stopped: watch::Sender<bool>,
+    /// The tools of each of the server's sets.
+    groups: Mutex<Vec<Vec<Tool>>>,
 }
 
 impl Engine {
     /// Checks the server and applies the options, or says why it cannot start. Without `seals`,
     /// its tokens end with this process.
     pub fn new(mut server: Server, options: &Options, seals: Option<Seals>) -> Result<Arc<Self>> {
-        let tools = std::mem::take(&mut server.tools);
+        let sets = server.tool_sets.clone();
+        // Locked until they are served, so that no change is lost.
+        let mut members: Vec<_> = sets.iter().map(|set| set.0.lock()).collect();
+        if members
+            .iter()
+            .any(|members| matches!(**members, Members::Served(_)))
+        {
+            return Err(Error::invalid_input(
+                "a `ToolSet` can belong to only one server",
+            ));
+        }
+        let groups: Vec<_> = members.iter().map(|members| members.waiting()).collect();
+        let mut tools = std::mem::take(&mut server.tools);
+        if !sets.is_empty() {
+            server.tools = tools.clone();
+            tools.extend(groups.concat());
+        }
         refuse(
             &format!("the server `{}` cannot start", server.name),
             server.faults_with(&tools),
         )?;
-        tools::check_filters(&tools, &server.name, options)?;
+        tools::check_filters(&tools, &server, options)?;
         let backlog = if server.resources.is_empty() { 1 } else { 256 };
         let mut engine = Self {
             server,
@@ -62,6 +81,7 @@ impl Engine {
             resource_changes: broadcast::Sender::new(backlog),
             closing: watch::Sender::new(false),
             writes_stopped: watch::Sender::new(false),
+            groups: Mutex::new(groups),
         };
         for resource in engine.server.resources.clone() {
             let runner = engine.runner(resource.routine, 0, false, false);
@@ -73,7 +93,28 @@ impl Engine {
                 .push(engine.runner(prompt.routine, 0, true, false));
         }
         engine.serve_tools(tools);
-        Ok(Arc::new(engine))
+        let engine = Arc::new(engine);
+        for (index, members) in members.iter_mut().enumerate() {
+            let engine = Arc::downgrade(&engine);
+            **members = Members::Served(Box::new(move |tools| {
+                engine
+                    .upgrade()
+                    .map_or(Ok(()), |engine| engine.replace_group(index, tools))
+            }));
+        }
+        Ok(engine)
+    }
+
+    fn replace_group(&self, index: usize, tools: Vec<Tool>) -> Result<()> {
+        let mut groups = self.groups.lock();
+        let mut all = self.server.tools.clone();
+        for (other, group) in groups.iter().enumerate() {
+            all.extend_from_slice(if other == index { &tools } else { group });
+        }
+        refuse("the tools were not changed", self.server.faults_with(&all))?;
+        groups[index] = tools;
+        self.serve_tools(all);
+        Ok(())
     }
 
     pub fn tools(&self) -> Arc<Tools> {

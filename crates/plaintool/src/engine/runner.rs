@@ -144,7 +144,11 @@ impl<O: Send + 'static> Runner<O> {
         match outcome {
             outcome if !context.is_cancelled() => outcome,
             // A write's own error knows best what became of it.
-            Err(error) if self.writes && error.signal().is_none() => Err(error),
+            Err(error)
+                if self.writes && matches!(error.signal(), None | Some(Signal::Failed(_))) =>
+            {
+                Err(error)
+            }
             Err(error) if matches!(error.signal(), Some(Signal::Private)) => {
                 tracing::warn!("`{}` failed as it was stopped: {error}", self.routine.name);
                 Err(self.cut_off(context))

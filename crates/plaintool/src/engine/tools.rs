@@ -8,7 +8,9 @@ use std::{
 use plaintool_standard::{Level, nearest};
 
 use super::{Engine, Runner};
-use crate::{Confirm, Error, Options, Result, Tool, ToolSpec, arguments::abridged, define::Output};
+use crate::{
+    Confirm, Error, Options, Result, Server, Tool, ToolSpec, arguments::abridged, define::Output,
+};
 
 /// Claude Code sends `mcp__server__tool`, and some model APIs, such as Bedrock's, take 64 characters.
 const MAX_QUALIFIED_NAME: usize = 57;
@@ -113,7 +115,7 @@ impl Engine {
                 "the names of the server and of `{name}` have over {MAX_QUALIFIED_NAME} characters together, so some clients will rename or drop the tool"
             );
         }
-        if tool.routine.signature.validator.recursive {
+        if tool.routine.signature.validator.recursive && !tool.is_imported() {
             tracing::warn!(
                 "the arguments of `{name}` are recursive; they are checked at every depth, but the schema shows only the first"
             );
@@ -145,9 +147,15 @@ impl Engine {
 }
 
 /// Refuses a filter that names a family or a level which is not there.
-pub(super) fn check_filters(tools: &[Tool], server: &str, options: &Options) -> Result<()> {
-    let families = BTreeSet::from_iter(tools.iter().map(|tool| tool.family().unwrap_or(server)));
-    let is_unknown = |family: &&String| !families.contains(family.as_str());
+pub(super) fn check_filters(tools: &[Tool], server: &Server, options: &Options) -> Result<()> {
+    let families = BTreeSet::from_iter(
+        tools
+            .iter()
+            .map(|tool| tool.family().unwrap_or(&server.name)),
+    );
+    // A set may bring its family later.
+    let is_unknown =
+        |family: &&String| server.tool_sets.is_empty() && !families.contains(family.as_str());
     let problem = match (options.only.iter().find(is_unknown), &options.min_level) {
         (Some(unknown), _) => {
             let known = Vec::from_iter(families).join(", ");

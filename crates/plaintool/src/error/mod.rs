@@ -88,6 +88,8 @@ pub(crate) enum Signal {
     Ask(Question),
     /// The call has a question, and the client has no way to ask it.
     CannotAsk,
+    /// An imported tool failed with this result, which the client gets as it is.
+    Failed(crate::whole::Whole),
 }
 
 macro_rules! constructors {

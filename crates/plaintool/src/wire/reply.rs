@@ -1,7 +1,7 @@
 //! The replies to `tools/call` and `tools/list`, as bytes. Both lanes send these.
 
 use super::escape::write_escaped;
-use crate::{Result, define::Output, engine::Engine};
+use crate::{Result, define::Output, engine::Engine, error::Signal};
 
 /// What a reply must know of its request.
 #[derive(Clone)]
@@ -15,10 +15,15 @@ impl Envelope {
     /// Appends the reply to a `tools/call`.
     pub fn write_call(&self, outcome: &Result<Output>, out: &mut Vec<u8>) {
         self.open(out);
-        out.extend_from_slice(br#""content":[{"type":"text","text":""#);
+        const TEXT: &[u8] = br#""content":[{"type":"text","text":""#;
         match outcome {
-            Ok(Output { json, content }) => {
+            Ok(Output::Whole(whole)) => whole.write_members(self.modern, out),
+            Err(error) if let Some(Signal::Failed(whole)) = error.signal() => {
+                whole.write_members(self.modern, out)
+            }
+            Ok(Output::Value(json, content)) => {
                 out.reserve(json.len() * 5 / 2 + 64);
+                out.extend_from_slice(TEXT);
                 write_escaped(json.as_bytes(), out);
                 out.extend_from_slice(br#""}"#);
                 for block in content {
@@ -26,14 +31,16 @@ impl Envelope {
                 }
                 out.extend_from_slice(br#"],"structuredContent":"#);
                 out.extend_from_slice(json.as_bytes());
-                out.extend_from_slice(br#","isError":false}}"#);
+                out.extend_from_slice(br#","isError":false"#);
             }
             // No `structuredContent`: clients would hold it to the schema of a success.
             Err(error) => {
+                out.extend_from_slice(TEXT);
                 write_escaped(error.to_json().as_bytes(), out);
-                out.extend_from_slice(br#""}],"isError":true}}"#);
+                out.extend_from_slice(br#""}],"isError":true"#);
             }
         }
+        out.extend_from_slice(b"}}");
     }
 
     /// Appends the reply to a `tools/list`.
@@ -44,7 +51,8 @@ impl Envelope {
         }
         out.extend_from_slice(br#""tools":["#);
         for tool in &engine.tools().all {
-            out.extend_from_slice(tool.entry(with_output_schemas).as_bytes());
+            let with_schema = with_output_schemas && (self.modern || tool.spec.returns_an_object());
+            out.extend_from_slice(tool.entry(with_schema).as_bytes());
             out.push(b',');
         }
         out.pop_if(|last| *last == b',');

@@ -7,6 +7,7 @@ mod foreign_types;
 mod functions;
 #[cfg(feature = "http")]
 mod http;
+mod imported;
 mod levels;
 mod nulls;
 mod paging;

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use plaintool::{Builder, Effect, Level, Param, Tool, ToolSpec, prelude::*};
+use plaintool::{Builder, Effect, Level, Param, Tool, ToolSet, ToolSpec, prelude::*};
 
 /// How many calls have been told of their cancellation.
 static CANCELLED: AtomicU32 = AtomicU32::new(0);
@@ -178,9 +178,19 @@ pub fn run() -> ExitCode {
 }
 
 fn server() -> Server {
+    let set = ToolSet::default();
+    let changing = set.clone();
+    let grow = builder("grow", Effect::Reads).run_blocking(move |_| {
+        changing.replace([builder("grown", Effect::Reads).run_blocking(|_| Ok(1))])
+    });
     let server = Server::new("fixture")
         .state(Deletions::default())
         .meta("example.com/note", json!(1));
+    let server = if std::env::var_os("FIXTURE_SERVER").is_some_and(|kind| kind == "changing") {
+        server.tools([grow]).tool_set(&set)
+    } else {
+        server
+    };
     server
         .tools(tools())
         .tools(tools![delete])

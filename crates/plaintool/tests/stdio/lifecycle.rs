@@ -6,6 +6,7 @@ use crate::process::*;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
+        both_eras_hear_that_the_tools_have_changed,
         running_calls_are_answered_after_the_input_ends,
         a_call_that_never_ends_does_not_keep_the_server_alive,
         a_signal_lets_running_calls_finish,
@@ -225,4 +226,34 @@ fn a_runtime_that_the_server_would_stall_is_refused() {
     let mut server = Process::spawn_inside("current-thread", &[]);
     assert_eq!(server.child.wait().unwrap().code(), Some(2));
     assert!(server.log().contains("#[tokio::main]"));
+}
+
+fn both_eras_hear_that_the_tools_have_changed() {
+    for modern in [false, true] {
+        let mut server = Process::spawn_inside("changing", &[]);
+        let mut params = json!({});
+        if modern {
+            params["_meta"] = modern_meta(json!({}));
+            let mut listen = params.clone();
+            listen["notifications"] = json!({"toolsListChanged": true});
+            server.begin("subscriptions/listen", listen);
+            server.next().unwrap();
+        } else {
+            let opened = server.initialize(LEGACY, json!({}));
+            assert_eq!(
+                opened["result"]["capabilities"]["tools"]["listChanged"],
+                true
+            );
+            server.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        }
+        params["name"] = "grow".into();
+        server.begin("tools/call", params.clone());
+        let methods = [(); 2].map(|()| server.next().unwrap()["method"].take());
+        assert!(
+            methods.contains(&"notifications/tools/list_changed".into()),
+            "{methods:?}"
+        );
+        params["name"] = "grown".into();
+        assert_eq!(text_of(&server.request("tools/call", params))["result"], 1);
+    }
 }

@@ -4,7 +4,10 @@ mod writer;
 
 use serde::Serialize;
 
-use crate::{Content, Error, ErrorType, Result, WithContent};
+use crate::{
+    Content, Error, ErrorType, Result, WithContent, error::Signal, scrubber::scrub_json,
+    whole::Whole,
+};
 
 /// The most binary content in one result. Anthropic's API takes no larger image.
 const MAX_BINARY_BYTES: usize = 5 << 20;
@@ -43,10 +46,11 @@ impl<T: Serialize> Answer for WithContent<T> {
 
 /// A tool's successful result.
 #[derive(Clone)]
-pub(crate) struct Output {
-    /// One JSON object, on one line.
-    pub json: String,
-    pub content: Vec<Content>,
+pub(crate) enum Output {
+    /// One JSON object on one line, and the blocks that follow it.
+    Value(String, Vec<Content>),
+    /// From an imported tool, and already scrubbed.
+    Whole(Whole),
 }
 
 /// Whether a tool's values go inside `{"result": …}`.
@@ -54,6 +58,8 @@ pub(crate) struct Output {
 pub(super) enum Wrap {
     Always,
     UnlessObject,
+    /// The value is the whole of an MCP result.
+    Never,
 }
 
 /// How a tool's values become results.
@@ -75,14 +81,29 @@ impl Encoding {
             };
             Error::too_large(format!("{what} {advice}"))
         };
+        let whole = (self.wrap == Wrap::Never)
+            .then(|| self.whole(&value, cap))
+            .transpose()?;
         let (text_bytes, binary_bytes) = content
             .iter()
             .map(Content::size)
-            .fold((0, 0), |all, one| (all.0 + one.0, all.1 + one.1));
+            .fold(whole.as_ref().map_or((0, 0), Whole::size), |all, one| {
+                (all.0 + one.0, all.1 + one.1)
+            });
         if binary_bytes > MAX_BINARY_BYTES {
             return Err(too_large(format!(
                 "The result has {binary_bytes} bytes of images or other data, and the limit is {MAX_BINARY_BYTES}."
             )));
+        }
+
+        match whole {
+            Some(whole) if text_bytes <= cap => return Ok(Output::Whole(whole)),
+            Some(_) => {
+                return Err(too_large(format!(
+                    "The result is over this server's limit of {cap} bytes."
+                )));
+            }
+            None => {}
         }
 
         let attempt = |items: usize| {
@@ -109,7 +130,25 @@ impl Encoding {
                 "{subject} is over this server's limit of {cap} bytes."
             ))
         })?;
-        Ok(Output { json, content })
+        Ok(Output::Value(json, content))
+    }
+
+    /// An imported tool's result, or the error that it holds.
+    fn whole(self, value: &impl Serialize, cap: usize) -> Result<Whole> {
+        let read = || -> Result<Whole> {
+            let (json, _) = self.serialise(value, usize::MAX, usize::MAX)?;
+            Ok(Whole::parse(&scrub_json(json.unwrap_or_default()))?)
+        };
+        let whole = read().map_err(|error| self.unwritable(error))?;
+        let Some(message) = whole.failure() else {
+            return Ok(whole);
+        };
+        let error = Error::new(ErrorType::Internal, message).code("TOOL_ERROR");
+        let (text_bytes, binary_bytes) = whole.size();
+        if text_bytes > cap || binary_bytes > MAX_BINARY_BYTES {
+            return Err(error);
+        }
+        Err(error.with_signal(Signal::Failed(whole)))
     }
 
     /// The error for a value that JSON cannot hold.
@@ -133,7 +172,9 @@ impl Encoding {
         let Some(mut json) = json else {
             return Ok((None, page_length));
         };
-        if self.wrap == Wrap::Always || json.first() != Some(&b'{') {
+        if self.wrap == Wrap::Always
+            || (self.wrap == Wrap::UnlessObject && json.first() != Some(&b'{'))
+        {
             json.splice(..0, *br#"{"result":"#);
             json.push(b'}');
         }

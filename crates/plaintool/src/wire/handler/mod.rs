@@ -17,15 +17,16 @@ use rmcp::{
         ReadResourceResponse, ServerConfig, SubscribeRequestParams, SubscriptionFilter,
         UnsubscribeRequestParams,
     },
-    service::{RequestContext, SubscriptionContext},
+    service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 use super::{Handshake, MODERN, parcels::Parcels, reply::Envelope};
 use crate::{
     Caller,
-    engine::{Engine, seal::Purpose},
+    engine::{Engine, Tools, seal::Purpose},
 };
 use client::{Ending, Invocation};
 use subscriptions::Subscriptions;
@@ -37,6 +38,9 @@ type Reply<T> = Result<T, ErrorData>;
 pub(crate) struct Handler {
     engine: Arc<Engine>,
     subscriptions: Subscriptions,
+    /// Has seen the tools as they were when the client came.
+    tools: watch::Receiver<Arc<Tools>>,
+
     /// Whether a legacy client's handshake is kept, or one is made up for each request.
     has_session: bool,
 }
@@ -44,6 +48,7 @@ pub(crate) struct Handler {
 impl Handler {
     pub fn new(engine: Arc<Engine>, has_session: bool) -> Self {
         Self {
+            tools: engine.tools.subscribe(),
             engine,
             has_session,
             subscriptions: Subscriptions::default(),
@@ -129,7 +134,11 @@ impl ServerHandler for Handler {
             .map(|instructions| crate::scrub(instructions).into());
         let (has_resources, has_prompts) =
             (!engine.resources.is_empty(), !engine.prompts.is_empty());
-        config.capabilities.tools = Some(Default::default());
+        config
+            .capabilities
+            .tools
+            .get_or_insert_default()
+            .list_changed = (!engine.tool_sets.is_empty()).then_some(true);
         config.capabilities.prompts = has_prompts.then(Default::default);
         config.capabilities.completions = (has_resources || has_prompts).then(Default::default);
         if has_resources {
@@ -140,6 +149,13 @@ impl ServerHandler for Handler {
                 .subscribe = Some(true);
         }
         config
+    }
+
+    async fn on_initialized(&self, notification: NotificationContext<RoleServer>) {
+        if !self.engine.server.tool_sets.is_empty() {
+            self.subscriptions
+                .watch_tools(self.tools.clone(), notification.peer);
+        }
     }
 
     async fn list_tools(
@@ -257,7 +273,7 @@ impl ServerHandler for Handler {
     }
 
     async fn listen(&self, subscription: SubscriptionContext) -> Reply<()> {
-        subscriptions::listen(&self.engine, &subscription).await;
+        subscriptions::listen(&self.engine, self.tools.clone(), &subscription).await;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Tells subscribed clients when a resource has changed, for as long as they may read it.
+//! Tells subscribed clients when the tools have changed, or a resource that they may read.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -7,15 +7,25 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rmcp::{ErrorData, model::ResourceUpdatedNotificationParam, service::SubscriptionContext};
+use rmcp::{
+    ErrorData, Peer, RoleServer, model::ResourceUpdatedNotificationParam,
+    service::SubscriptionContext,
+};
 use tokio::{
-    sync::broadcast::{Receiver, error::RecvError},
+    sync::{
+        broadcast::{Receiver, error::RecvError},
+        watch,
+    },
     task::AbortHandle,
     time::Instant,
 };
 
 use super::{Reply, Request, access};
-use crate::{ErrorType, caller::LatestCaller, engine::Engine};
+use crate::{
+    ErrorType,
+    caller::LatestCaller,
+    engine::{Engine, Tools},
+};
 
 /// The most URIs of one session, or of one `subscriptions/listen`.
 pub(crate) const MAX_SUBSCRIPTIONS: usize = 1000;
@@ -23,9 +33,13 @@ pub(crate) const MAX_SUBSCRIPTIONS: usize = 1000;
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
-/// A legacy session's subscriptions: a task for each URI, which ends with the session.
+/// A legacy session's subscriptions: a task for each URI and one for the tools, which end with
+/// the session.
 #[derive(Default)]
-pub(super) struct Subscriptions(Mutex<HashMap<String, Task>>);
+pub(super) struct Subscriptions {
+    resources: Mutex<HashMap<String, Task>>,
+    tools: Mutex<Option<Task>>,
+}
 
 struct Task(AbortHandle);
 
@@ -38,7 +52,7 @@ impl Drop for Task {
 impl Subscriptions {
     pub async fn add(&self, engine: &Arc<Engine>, uri: String, request: Request) -> Reply<()> {
         access::may_subscribe(engine, &uri, &super::caller(&request)).await?;
-        let mut tasks = self.0.lock();
+        let mut tasks = self.resources.lock();
         if tasks.len() >= MAX_SUBSCRIPTIONS && !tasks.contains_key(&uri) {
             return Err(ErrorData::invalid_request(
                 format!("A session can have {MAX_SUBSCRIPTIONS} subscriptions."),
@@ -57,13 +71,26 @@ impl Subscriptions {
         Ok(())
     }
 
+    pub fn watch_tools(&self, mut tools: watch::Receiver<Arc<Tools>>, peer: Peer<RoleServer>) {
+        let task = tokio::spawn(async move {
+            while tools.changed().await.is_ok() {
+                let _ = peer.notify_tool_list_changed().await;
+            }
+        });
+        *self.tools.lock() = Some(Task(task.abort_handle()));
+    }
+
     pub fn remove(&self, uri: &str) {
-        self.0.lock().remove(uri);
+        self.resources.lock().remove(uri);
     }
 }
 
 /// Serves a `subscriptions/listen` request, until the client or the server ends it.
-pub(super) async fn listen(engine: &Arc<Engine>, subscription: &SubscriptionContext) {
+pub(super) async fn listen(
+    engine: &Arc<Engine>,
+    mut tools: watch::Receiver<Arc<Tools>>,
+    subscription: &SubscriptionContext,
+) {
     let mut closing = engine.closing.subscribe();
     let uris = subscription.accepted().resource_subscriptions.clone();
     let uris = HashSet::from_iter(uris.unwrap_or_default());
@@ -73,8 +100,14 @@ pub(super) async fn listen(engine: &Arc<Engine>, subscription: &SubscriptionCont
             let _ = subscription.sink().notify_resource_updated(uri).await;
         }
     };
+    let announce = async {
+        while tools.changed().await.is_ok() {
+            let _ = subscription.sink().notify_tool_list_changed().await;
+        }
+    };
     tokio::select! {
         () = forward => {}
+        () = announce, if subscription.accepted().tools_list_changed == Some(true) => {}
         () = subscription.cancelled() => {}
         _ = closing.wait_for(|closing| *closing) => {}
     }

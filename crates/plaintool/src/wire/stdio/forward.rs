@@ -86,7 +86,9 @@ impl Forwarder {
                         Some(call) => call.cancel(),
                         None => {}
                     }
-                } else if self.service.is_some() {
+                } else if self.service.is_some()
+                    || (self.client.is_some() && !connection.engine.server.tool_sets.is_empty())
+                {
                     self.send(connection, message);
                 }
             }

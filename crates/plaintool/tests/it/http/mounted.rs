@@ -2,10 +2,11 @@
 
 use axum::{Extension, Router, routing::get};
 use plaintool::http::{BearerToken, HttpService};
-use plaintool::{Caller, Options, prelude::*};
+use plaintool::{Caller, Effect, Options, ToolSet, prelude::*};
+use serde_json::value::RawValue;
 use tokio::runtime::Runtime;
 
-use super::client::Client;
+use super::client::{Client, Events};
 use super::orders::ADA;
 
 /// Show which account the user is signed in with.
@@ -65,4 +66,61 @@ fn it_stays_closed_until_the_application_names_the_caller() {
 
     let (_runtime, address) = serve(app.layer(Extension(Caller::unrestricted("eve"))));
     assert_eq!(Client::new(address).account().answer()["result"], "eve");
+}
+
+#[test]
+fn both_eras_hear_of_a_new_tool_and_get_its_result_as_it_was_written() {
+    const RESULT: &str = r#""content":[{"type":"new"}],"isError":true,"structuredContent":{"n":12345678901234567890.10}"#;
+    let set = ToolSet::default();
+    let mut options = Options::default();
+    options.http.allow_unauthenticated = true;
+    let service = Server::new("mounted")
+        .tool_set(&set)
+        .into_service(options)
+        .unwrap();
+    let (_runtime, address) = serve(Router::new().route_service("/mcp", service));
+    let modern = Client::new(address);
+    let legacy = modern.legacy(json!({}));
+    let wanted = json!({"notifications": {"toolsListChanged": true}});
+    let mut listening = Events::new(modern.send("subscriptions/listen", wanted));
+    listening.next().unwrap();
+    let streams = [listening, Events::new(legacy.open("GET", "/mcp", 0))];
+
+    // One that asks takes the slow lane.
+    let tool = crate::imported::import(json!({"name": "late"}), Effect::Reads).asks();
+    set.replace([tool.run_blocking(|_| Ok(RawValue::from_string(format!("{{{RESULT}}}"))?))])
+        .unwrap();
+    for (mut events, client) in streams.into_iter().zip([modern, legacy]) {
+        assert_eq!(
+            events.next().unwrap()["method"],
+            "notifications/tools/list_changed"
+        );
+        let reply = client.call("late", json!({}));
+        assert!(
+            reply.body.contains(RESULT) && reply.json()["id"] == 7,
+            "{reply:?}"
+        );
+    }
+}
+
+#[test]
+fn a_resumed_stream_has_the_result_again() {
+    let mut options = Options::default();
+    options.http.allow_unauthenticated = true;
+    let (_runtime, address) = serve(Router::new().route_service("/mcp", service(options)));
+    let client = Client::new(address).legacy(json!({}));
+    // An `Accept` in this order is left to rmcp.
+    let first = client
+        .with("accept", "text/event-stream,application/json")
+        .account();
+    let opening = first
+        .body
+        .lines()
+        .find_map(|line| line.strip_prefix("id:"))
+        .unwrap();
+    let resumed = client
+        .with("last-event-id", opening.trim())
+        .open("GET", "/mcp", 0);
+    assert_eq!(Events::new(resumed).next().unwrap(), first.json());
+    assert_eq!(first.answer()["result"], "anonymous");
 }
