@@ -5,7 +5,7 @@ use crate::vocabulary::{CREDENTIALS, FORMS, PRIVATE, Words, terms, words};
 
 /// What a table of credentials calls the credential itself.
 static VALUES: Words =
-    Words::new("code digest hash key value data content answer seed sid sess vars");
+    Words::new("code digest hash key value data content answer seed sid sess sess_id vars");
 
 /// After `encrypted`, any other word says what was worth encrypting.
 static STATES: Words = Words::new("at on by date enabled version size id type");
@@ -15,6 +15,14 @@ static STORES: Words = Words::new(
     "session credential two_factor mfa password_reset password_history auth_code
      authorization_code verification_code security_question vault keyring second_factor",
 );
+
+/// Tables of names and values, where the values include passwords and keys.
+static MIXED_STORES: Words = Words::new(
+    "smtp_config ldap_config component_config federation_config identity_provider_config",
+);
+
+/// Whose sessions are sign-ins, and not talks, lessons or visits.
+static SIGN_INS: Words = Words::new("user auth login admin http php spring ci");
 
 /// Tables whose rows are people, or what they sign in or pay with.
 static PEOPLE: Words = Words::new(
@@ -85,8 +93,17 @@ fn is_secret_in(table: &[String], column: &[String]) -> bool {
     let has = |wanted: &str| table.iter().any(|word| word == wanted);
     match name {
         "account_number" | "account_no" => has("bank") || has("payout") || has("payment"),
+        // Whoever knows a webhook's address can post to it.
+        "webhook_url" => true,
+        "url" => has("webhook") || has("hook"),
         "community" => has("snmp"),
-        "session_id" => has("activation"),
+        "session_id" => {
+            let is_about_sign_ins = table
+                .iter()
+                .all(|word| word == "session" || SIGN_INS.has(word));
+            has("activation") || (has("session") && is_about_sign_ins)
+        }
+        "value" if ends_with(&MIXED_STORES) || (has("ci") && has("variable")) => true,
         "number" => terms(table).any(|(_, term, after)| after.is_empty() && PRIVATE.has(&term)),
         _ => {
             let is_store = || {
@@ -101,7 +118,8 @@ fn is_secret_in(table: &[String], column: &[String]) -> bool {
 
 /// Whether a table holds what is sent to someone, so that they can prove who they are.
 fn is_challenge(table: &[String]) -> bool {
-    static CHALLENGES: Words = Words::new("invitation invite confirmation otp totp hotp oauth");
+    static CHALLENGES: Words =
+        Words::new("invitation invite confirmation unsubscribe otp totp hotp oauth");
     table.iter().any(|word| CHALLENGES.has(word))
 }
 

@@ -20,6 +20,7 @@ pub fn is_secret_file_name(name: &str) -> bool {
             | (?:client_secret|service[-_]account).*\.json | credentials
             | (?:credentials|secrets|passwords)\.(?:json|toml|ya?ml|ini|properties|csv|txt)
             | login\x20data | logins\.json | key[34]\.db | wallet\.dat
+            | .*(?:recovery|backup)[-_\x20]?codes.*\.txt
             )$",
         )
     });

@@ -3,13 +3,14 @@
 //! Prose and code are full of examples, so there a credential must show what it is. In a file of
 //! settings, whatever stands under a password's name is presumed real.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use crate::file_names::original;
 use crate::names::{is_secret_name, names_password, names_secret};
-use crate::shapes::{has_private_key, is_password_hash, pattern};
+use crate::shapes::{SECRET_ADDRESSES, has_private_key, is_password_hash, pattern};
 use crate::text::{has_random_run, is_example, is_placeholder};
 use crate::values::is_ordinary;
 use crate::vocabulary::Words;
@@ -19,6 +20,8 @@ static SETTINGS: Words = Words::new(
      bash zsh ps1 bat cmd service",
 );
 static CODE: Words = Words::new("php py rb js mjs cjs ts exs lua gradle kts");
+static MANUALS: Words =
+    Words::new("readme install changelog changes news faq upgrading copyright license");
 /// The folders and files in which "password" is a label, with its translation for a value.
 static TRANSLATIONS: Words =
     Words::new("locale locales i18n l10n lang langs languages translations");
@@ -37,6 +40,8 @@ pub enum FileKind {
     Program,
     /// Rows under a header.
     Table,
+    /// One value and nothing else, if it is what `db_password.txt` or `secrets/stripe` suggests.
+    Value,
     /// Anything else.
     Prose,
 }
@@ -49,11 +54,15 @@ impl FileKind {
         let is_about_settings = ["config", "settings", "secret", "credential", "database"]
             .iter()
             .any(|word| stem.contains(word) && !stem.ends_with("spec") && !stem.ends_with("_test"));
+        let is_named_as_secret = names_secret(name.trim_end_matches(".txt"))
+            || path.rsplit('/').nth(1) == Some("secrets");
         match extension {
             _ if path.split('/').any(|part| TRANSLATIONS.has(part)) => Self::Prose,
             "csv" | "tsv" => Self::Table,
             _ if CODE.has(extension) && is_about_settings => Self::Program,
-            _ if stem.is_empty() => Self::Settings,
+            "" | "txt" if is_named_as_secret => Self::Value,
+            _ if MANUALS.has(&name) => Self::Prose,
+            _ if stem.is_empty() || name == "env.txt" => Self::Settings,
             // `app.yml.production` and `prod.env.txt` are settings too.
             _ if !CODE.has(extension)
                 && extension != "md"
@@ -71,10 +80,16 @@ impl FileKind {
             || has_token(text)
             || has_login(text, self)
             || has_password_hash(text, self)
+            || has_random_credential(text)
             || match self {
-                Self::Settings | Self::Program => has_secret_setting(text, self),
+                Self::Settings => has_secret_setting(text, self) || has_secret_directive(text),
+                Self::Program => has_secret_setting(text, self),
+                Self::Value => is_bare_value(text) || has_secret_setting(text, Self::Settings),
                 Self::Table => is_start && has_password_column(text),
-                Self::Prose => false,
+                Self::Prose => {
+                    let has_tabs = text.lines().next().is_some_and(|line| line.contains('\t'));
+                    is_start && has_tabs && has_password_column(text)
+                }
             }
     }
 }
@@ -92,13 +107,68 @@ fn has_token(text: &str) -> bool {
     tokens.any(|token| has_random_run(token) && !is_example(token))
 }
 
+/// A long random value where only a credential stands. Manuals show the members of a reply with
+/// such values, so a name before a colon does not count.
+fn has_random_credential(text: &str) -> bool {
+    static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(?i-u)((?:key|token|secret|password)) ?= ?\\?["']?([\w+/=-]{20,})([.(]?)"#)
+    });
+    static PLACED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(&format!(
+            r#"(?-u)Bearer ([\w+/=.-]{{20,}})|{SECRET_ADDRESSES}|"d": ?"([\w-]{{40,}})"|\t(?:TRUE|FALSE)\t\d+\t[!-~]+\t([!-~]{{16,}})"#
+        ))
+    });
+    let is_real = |value: &str| has_random_run(value) && !is_example(value);
+    let is_assigned = ASSIGNED.captures_iter(text).any(|groups| {
+        let (_, [_, value, after]) = groups.extract();
+        let hint = groups.get(1).map_or(0..0, |hint| hint.range());
+        after.is_empty() && is_real(value) && names_secret(name_at(text, hint).1)
+    });
+    is_assigned
+        || PLACED.captures_iter(text).any(|groups| {
+            let mut values = groups.iter().skip(1).flatten();
+            values.any(|value| is_real(value.as_str()))
+        })
+}
+
+/// The whole name that ends in these bytes, after some of what comes before it.
+fn name_at(text: &str, end: Range<usize>) -> (&str, &str) {
+    /// No name is longer, and a run of Base64 is not to be walked again for each hint in it.
+    const LONGEST_NAME: usize = 64;
+    let in_name = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
+    let near = text.ceil_char_boundary(end.start.saturating_sub(LONGEST_NAME));
+    let before = text[near..end.start].trim_end_matches(in_name);
+    (before, &text[near + before.len()..end.end])
+}
+
+/// A password that follows a word or a flag, with no sign between them.
+fn has_secret_directive(text: &str) -> bool {
+    static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r#"(?mR-u)^[ \t]*(?:requirepass|masterauth|bindpw|rootpw|password|ENV \w*PASSWORD)[ \t]+["']?([!#-&(-~]+)["']?$"#,
+            r#"|\b(?:mysql|mariadb)[ -~]{0,200} -p["']?([!#-&(-~]+)"#,
+            r#"|\bcurl [ -~]{0,200}(?:-u|--user) ["']?[\w.@-]+:([!#-&(-~]+)"#,
+        ))
+    });
+    DIRECTIVE.captures_iter(text).any(|groups| {
+        let [value] = groups.extract().1;
+        value != "=" && !is_reference(value) && !is_example(value)
+    })
+}
+
+fn is_bare_value(text: &str) -> bool {
+    let lines = text.lines().map(str::trim);
+    let mut values = lines.filter(|line| !line.starts_with("# "));
+    values.clone().all(|value| !value.contains(' ')) && values.any(|value| !is_reference(value))
+}
+
 /// A URL with a password.
 fn has_login(text: &str, kind: FileKind) -> bool {
     static LOGIN: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"://[^/:@\x00-\x20"']*:([^/\x00-\x20"']+)@([A-Za-z0-9.-]*)"#));
     let mut logins = LOGIN.captures_iter(text).map(|groups| groups.extract().1);
     logins.any(|[password, host]| match kind {
-        FileKind::Settings | FileKind::Program => !is_reference(password),
+        FileKind::Settings | FileKind::Program | FileKind::Value => !is_reference(password),
         FileKind::Table | FileKind::Prose => {
             let is_shown = host == "localhost" || host.contains("example") || !host.contains('.');
             let is_chosen = password.contains(|at: char| at.is_ascii_digit());
@@ -131,42 +201,44 @@ fn has_password_column(text: &str) -> bool {
             .count()
             > 1
     });
-    let header = rows.by_ref().take(HEADER_WITHIN).find(|row| {
+    let mut candidates = rows.by_ref().take(HEADER_WITHIN).enumerate();
+    let header = candidates.find(|(number, row)| {
+        // Below the first row, "Reset password" is more likely data.
+        let most_words = if *number == 0 { 3 } else { 1 };
+        let is_heading =
+            |cell: &str| cell.split_whitespace().count() <= most_words && names_password(cell);
         // A row of data has a number or an address.
         !row.contains(|at: char| at == '@' || at.is_ascii_digit())
-            && row
-                .split(SEPARATORS)
-                .any(|cell| !cell.trim().contains(' ') && names_password(cell))
+            && row.split(SEPARATORS).any(is_heading)
     });
     header.is_some() && rows.next().is_some()
 }
 
 fn has_secret_setting(text: &str, kind: FileKind) -> bool {
-    /// No name is longer, and a run of Base64 is not to be walked again for each hint in it.
-    const LONGEST_NAME: usize = 64;
     static HINT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i-u)(?:pass|pwd|secret|token|key|auth|psk|jwt)[\w-]{0,32}"));
     static VALUE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r#"^["']?\]?(?:[ \t]*(?:=>|:=|[=:>,])|[ \t\r\n]+value[ \t]*[=:])[ \t]*"#,
+            r#"^["']?\]?(?:(?:,[ \t\r\n]*"value"|[ \t\r\n]+value)[ \t]*[=:]|[ \t]*(?:=>|:=|[=:>,]))[ \t]*"#,
             r#"(?:"([^"\r\n]{0,200})|'([^'\r\n]{0,200})|([^\r\n,;<}]{0,200}))"#,
         ))
     });
+    static NODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)^[!&*]\w+(?: |$)"));
     static MANIFEST: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?mR)^kind: "?Secret"?$"#));
-    let in_name = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
     let is_secret = |hint: regex::Match<'_>| {
-        let near = text.ceil_char_boundary(hint.start().saturating_sub(LONGEST_NAME));
-        let before = text[near..hint.start()].trim_end_matches(in_name);
-        let name = &text[near + before.len()..hint.end()];
+        let (before, name) = name_at(text, hint.range());
         let Some(groups) = VALUE.captures(&text[hint.end()..]) else {
             return false;
         };
         let is_listed = groups[0]
             .trim_start_matches(['"', '\'', ' '])
-            .starts_with(',');
+            .starts_with(',')
+            && !groups[0].contains("\"value\":");
         let value = match (groups.get(1).or(groups.get(2)), groups.get(3)) {
             _ if is_listed && !before.contains("define(") => return false,
             (Some(quoted), _) => quoted.as_str(),
+            // YAML's tags, anchors and aliases.
+            (_, Some(bare)) if NODE.is_match(bare.as_str()) => return false,
             (_, Some(bare)) if kind == FileKind::Settings => {
                 bare.as_str().split(" #").next().unwrap_or_default().trim()
             }
@@ -182,13 +254,13 @@ fn has_secret_setting(text: &str, kind: FileKind) -> bool {
 
 fn is_credential(name: &str, value: &str) -> bool {
     let is_sentence =
-        value.contains(' ') && (value.contains(char::is_uppercase) || value.ends_with('.'));
+        value.contains(' ') && (value.starts_with(char::is_uppercase) || value.ends_with('.'));
     if names_password(name) {
         // A form's label repeats the name.
         let is_label =
             value.starts_with(char::is_uppercase) && is_ordinary(value) && names_password(value);
         !is_sentence && !is_label
-    } else if names_secret(name) {
+    } else if names_secret(name) || (matches!(name, "pass" | "pwd") && !value.contains('$')) {
         let value = value
             .trim_start_matches("Bearer ")
             .trim_start_matches("Basic ");
@@ -203,7 +275,7 @@ fn is_credential(name: &str, value: &str) -> bool {
 fn is_reference(value: &str) -> bool {
     static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r#"(?-u)^(?:[<\[{]|%[(\w]+[%)]|[!&*]\w+(?: |$)|[\w.]+[(\[](?:['"]|[\w.]*(?:[)\]]|$))"#,
+            r#"(?-u)^(?:[<\[{]|%[(\w]+[%)]|!\w+!|[\w.]+[(\[](?:['"]|[\w.]*(?:[)\]]|$))"#,
             r"|(?:var|local|data|module|process|os|env)\.",
             r"|[\^~>=]*\d+\.\d+\.[\dx]|https?://[\w./-]*$|/[a-z]+/[a-z_/.-]*$)|\$\{|\{\{|\#\{",
         ))

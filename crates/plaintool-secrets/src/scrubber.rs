@@ -125,8 +125,9 @@ impl Scrubber {
                 return None;
             }
             let text = serde_json::from_str(written).unwrap_or_else(|_| written.to_owned());
-            let is_credential =
-                is_member && self.spellings.contains_key(&text) && names_secret(previous);
+            let is_credential = is_member
+                && self.spellings.contains_key(&text)
+                && self.is_kept_under(previous, &text);
             let replaced = if is_credential {
                 mark.into()
             } else {
@@ -136,6 +137,12 @@ impl Scrubber {
             is_changed.then(|| (bytes, Value::from(replaced).to_string()))
         });
         splice(json, changes)
+    }
+
+    /// Whether a member's name is a credential's, or is known with this value as `name=value`.
+    fn is_kept_under(&self, name: &str, value: &str) -> bool {
+        let pair = || format!("{}={value}", name.trim_matches('"').to_lowercase());
+        names_secret(name) || self.spellings.contains_key(&pair())
     }
 
     fn may_hold_one(&self, text: &str) -> bool {

@@ -7,6 +7,9 @@ use regex::Regex;
 /// How vendors' tokens and web tokens open, as part of a pattern.
 pub(crate) const TOKEN_OPENINGS: &str = r"sk[-_]|[sr]k_live_|whsec_|gh[opsur]_|github_pat_|gl(?:pat|rt|dt|ptt)-|xox[abeprs]-|xapp-|A[KS]IA|AIza|ya29\.|GOCSPX-|eyJ|hf_|npm_|ntn_|pypi-|shp(?:at|ss|ca)_|SG\.|do[opr]_v1_|hvs\.|lin_api_|sb_secret_|gsk_|AGE-SECRET-KEY-";
 
+/// Addresses whose path is the credential, which the pattern captures.
+pub(crate) const SECRET_ADDRESSES: &str = r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks|mcp\.zapier\.com/api/mcp/s)/((?:\w+/){0,2}[\w=-]{20,})";
+
 pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }

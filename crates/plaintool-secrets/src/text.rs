@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::names::{is_secret_name, names_secret};
-use crate::shapes::{TOKEN_OPENINGS, pattern};
+use crate::shapes::{SECRET_ADDRESSES, TOKEN_OPENINGS, pattern};
 
 /// A credential within a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,9 +75,15 @@ pub fn is_secret_default(name: &str, value: &str) -> bool {
 
 /// Credentials that show what they are, whatever they are called.
 fn by_shape(text: &str) -> impl Iterator<Item = Secret<'_>> {
-    static SHAPES: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
+    static SHAPES: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
         [
             ("password", r"://[^/:@\x20\t\r\n]*:([^/\x20\t\r\n]+)@"),
+            // A database's password with a slash in it, and Go's address of a MySQL server.
+            (
+                "password",
+                r"(?-u)(?:sql|postgres|redis|mongodb|amqp)[\w+]*://[\w.-]*:([!->A-~]*/[!->A-~]*)@|(?:^|=)[\w.-]+:([!-~]+)@(?:tcp|unix)\(",
+            ),
+            ("token", &format!(r"(?-u)://([\w-]{{20,}})@|{SECRET_ADDRESSES}")),
             (
                 "token",
                 r#"(?-u)(?:^|[:="]\s*)(?:[Bb]earer|Basic|[Tt]oken) +([\w.~+/=-]+)(?:$|")|Bearer ([\w.~+/=-]{19,}[\w=])"#,
@@ -91,8 +97,11 @@ fn by_shape(text: &str) -> impl Iterator<Item = Secret<'_>> {
     });
     SHAPES.iter().flat_map(move |(label, shape)| {
         shape.captures_iter(text).filter_map(move |groups| {
-            let bytes = groups.iter().skip(1).flatten().next()?.range();
-            Some(Secret { label, bytes })
+            let found = groups.iter().skip(1).flatten().next()?;
+            // In a user's place, only a random text is a token.
+            let is_user = text[..found.start()].ends_with("://") && !has_random_run(found.as_str());
+            let bytes = found.range();
+            (!is_user).then_some(Secret { label, bytes })
         })
     })
 }

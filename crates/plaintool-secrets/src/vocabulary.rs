@@ -36,7 +36,7 @@ pub(crate) static CREDENTIALS: Words = Words::new(
      application_key service_key role_key signing_key encryption_key master_key session_key
      activation_key recovery_key reset_key shared_key hmac_key stream_key server_key client_key
      consumer_key subscription_key account_key webhook_key jwt_key crypto_key aes_key otp_key
-     totp_key mfa_key validation_key decryption_key enc_key
+     totp_key mfa_key validation_key decryption_key enc_key invite_key
      pass_hash pwd_hash pw_hash pin_hash scratch_hash auth_hash login_hash
      security_answer secret_answer password_answer security_stamp
      mfa_seed otp_seed totp_seed two_factor_seed seed_phrase recovery_phrase
@@ -62,7 +62,7 @@ pub(crate) static HOLDERS: Words = Words::new(
 
 /// `SHOP_KEY` mostly is a credential, and `issue_key` mostly is not.
 pub(crate) static LOOSE: Words =
-    Words::new("key auth sig cookie credential credentials secrets passwords");
+    Words::new("key auth sig bearer cookie credential credentials secrets passwords");
 
 /// What has the name of a credential, and is none.
 pub(crate) static LOOK_ALIKES: Words = Words::new(

@@ -119,6 +119,17 @@ fn a_header_among_the_arguments_becomes_a_reference_however_it_is_spaced() {
 }
 
 #[test]
+fn a_header_in_two_arguments_becomes_a_reference() {
+    let folder = Folder::new();
+    let command = ["--", "bridge", "--headers", "X-Api-Key", "s3cret"];
+    install(&folder, "claude-code", &command).exits(0);
+    assert_eq!(
+        json_in(&folder, ".mcp.json")["mcpServers"]["shop"]["args"],
+        json!(["--headers", "X-Api-Key", "${SHOP_X_API_KEY}"])
+    );
+}
+
+#[test]
 fn a_url_keeps_its_headers_as_references() {
     let folder = Folder::new();
     let remote = [

@@ -85,7 +85,10 @@ impl Server {
                         if is_flag { "" } else { &flag },
                         arg,
                     );
-                    flag = if is_flag && !arg.text.contains('=') {
+                    // `mcp-proxy` takes a header's name and its value as two arguments.
+                    let is_header_name = matches!(&*flag, "-H" | "--header" | "--headers")
+                        && !arg.text.contains(':');
+                    flag = if (is_flag || is_header_name) && !arg.text.contains('=') {
                         arg.text.clone()
                     } else {
                         String::new()

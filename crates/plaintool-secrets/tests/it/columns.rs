@@ -22,7 +22,10 @@ fn columns_of_secrets_are_known_by_name() {
         openaiapikey users.hash users.salt customers.tax_id credit_cards.number secret.data
         bank_accounts.account_number user_activation_key otp_backup_codes password2 cvv2
         password_reset_token password_for_ftp django_session.session_data encrypted_url
-        otp_totp_totpdevice.key oauth2_provider_grant.code account_emailconfirmation.key";
+        otp_totp_totpdevice.key oauth2_provider_grant.code account_emailconfirmation.key
+        sessions.sessionid SPRING_SESSION.SESSION_ID sessions.sess_id invites.invite_key
+        unsubscribe_keys.key ci_pipeline_variables.value component_config.value
+        realm_smtp_config.value webhook.url";
     assert_eq!(misjudged(columns, true), [""; 0]);
 }
 
@@ -33,7 +36,8 @@ fn ordinary_columns_are_spared() {
         settings.key settings.value page_token boarding_pass bypass has_password creditcardid
         cardtype customer.accountnumber public_key foods.salt addresses.pincode token_symbol
         order_lines.tax_id files.hash card_last4 api_keys.name monkey spin passed tokenizer
-        password_iterations encrypted_at grants.code";
+        password_iterations encrypted_at grants.code training_sessions.session_id
+        events.session_id ci_variables.key variables.value";
     assert_eq!(misjudged(columns, false), [""; 0]);
 }
 

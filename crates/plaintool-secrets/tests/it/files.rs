@@ -14,6 +14,7 @@ fn a_copy_of_a_secret_file_is_one_too() {
         "secrets - Copy.toml",
         "app.env.production",
         "id_rsa.2024-01-05",
+        "github-recovery-codes.txt",
     ] {
         assert!(is_secret_file_name(name), "{name}");
     }
@@ -47,6 +48,31 @@ fn credentials_are_found_in_the_files_that_people_keep_them_in() {
         ("config.json", &format!(r#"{{"auth": "{random}"}}"#)),
         ("export.csv", "name,url,username,password\r\na,b,c,d"),
         ("export.csv", "Logins\n\n\"url\";\"login_password\"\na;b"),
+        ("keys.csv", "Access key ID,Secret access key\na,b"),
+        ("export.txt", "site\tuser\tpassword\na\tb\tc"),
+        ("db_password.txt", "tiger\n"),
+        ("secrets/stripe", "# The live one\nq7Zr41x"),
+        ("redis.conf", "port 1\nrequirepass tiger\n"),
+        ("Dockerfile", "ENV DB_PASSWORD tiger"),
+        ("backup.sh", "mysqldump -u root -ptiger shop"),
+        ("fetch.sh", "curl -s -u ann:tiger $URL"),
+        ("mail.yml", "auth:\n  pass: tiger9"),
+        ("app.yml", "password: \"!Tiger9\""),
+        ("app.yml", "password: correct Horse battery"),
+        ("vars.json", r#"{"key": "password", "value": "tiger"}"#),
+        ("client.py", &format!("API_KEY = \"{random}\"")),
+        ("access.log", &format!("GET /a?api_key={random} 200")),
+        ("a.txt", &format!("AccountName=a;AccountKey={random}==;")),
+        ("api.http", &format!("Authorization: Bearer {random}")),
+        ("jwk.json", &format!(r#"{{"kty":"EC","d":"{random}"}}"#)),
+        (
+            "jar.txt",
+            &format!("a.test\tTRUE\t/\tTRUE\t0\tsid\t{random}"),
+        ),
+        (
+            "a.md",
+            &format!("https://hooks.slack.com/services/T1/B1/{random}"),
+        ),
         ("shadow", &format!("root:$6$salt${random}:1:")),
         ("notes.md", &format!("Use ghp_{random}.")),
         (
@@ -85,6 +111,19 @@ fn references_labels_and_examples_are_no_credentials() {
         (
             "en.json",
             r#"{"password": "Password", "new_password": "Enter a new one"}"#,
+        ),
+        ("INSTALL", "Sign in with\n  login: admin\n  password: admin"),
+        (
+            "reset_password.txt",
+            "Follow this link to choose a password.",
+        ),
+        ("app.yml", "password: *shared\npass: true"),
+        ("backup.sh", "mysql -u root -p$PW shop\nmysql -p shop"),
+        ("client.py", "token = hashlib_sha256_b64encode1234(x)"),
+        ("list.log", "GET /a?page_token=Cg8KDWxpc3Q3Nzg5YWJj9Cg8KDW"),
+        (
+            "tasks.csv",
+            "task,owner\nReset password,ann\nOrder milk,bob",
         ),
         ("locales/fi.yml", "password: Salasana"),
         ("main.tf", "password = var.db_password"),

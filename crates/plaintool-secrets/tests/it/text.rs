@@ -23,6 +23,19 @@ fn secrets_are_found_by_their_name_or_their_shape() {
         ("-c", "serve --token abc123 --port 1", "abc123"),
         ("-c", "PASSWORD='p w' serve", "p w"),
         ("-u", "ann:abc123", "abc123"),
+        ("--oauth2Bearer", "abc123", "abc123"),
+        ("--dsn", "ann:abc123@tcp(db:3306)/shop", "abc123"),
+        ("", "postgres://ann:abc/123@db/shop", "abc/123"),
+        (
+            "",
+            "https://q7Zr41xP0LmN83kdq7Zr@a.example/mcp",
+            "q7Zr41xP0LmN83kdq7Zr",
+        ),
+        (
+            "",
+            "https://mcp.zapier.com/api/mcp/s/q7Zr41xP0LmN83kdq7Zr/mcp",
+            "q7Zr41xP0LmN83kdq7Zr",
+        ),
         ("HEADERS", r#"{"Authorization": "Bearer abc123"}"#, "abc123"),
         ("ANYTHING", "sk-0123456789abcdef01", "sk-0123456789abcdef01"),
     ] {
@@ -54,6 +67,7 @@ fn settings_placeholders_and_references_are_no_secrets() {
         ("", "ghcr.io/acme/vault-secret:edge"),
         ("", "get-token:latest"),
         ("-v", "secret:/data"),
+        ("", "postgres://reporting_service_account@db:5432/shop"),
         ("-u", "1000:100"),
         ("-e", "GITHUB_TOKEN"),
         ("-y", "task-master-ai-server-0123456789"),

@@ -84,7 +84,11 @@ fn is_named_as_credential(sight: &Sight, column: &TableColumn) -> bool {
     let is_fact = ["bool", "date", "time"]
         .iter()
         .any(|fact| kind.starts_with(fact));
+    // A session's id unlocks nothing when it is only a row's number.
+    let name = column.name.to_ascii_lowercase();
+    let is_session_number = kind.contains("int") && name.contains("sess") && name.ends_with("id");
     !is_fact
+        && !is_session_number
         && (is_secret(&column.name) || column.members.iter().any(|m| is_secret(m)) || refers_to_one)
 }
 

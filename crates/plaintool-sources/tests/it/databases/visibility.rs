@@ -25,6 +25,7 @@ on_both_engines!(
     the_schema_is_open_unless_it_has_something_to_hide,
     the_scopes_of_a_source_cover_all_its_tools,
     a_query_past_a_limit_is_refused,
+    a_session_id_is_a_credential_unless_it_is_a_number,
 );
 
 pub const PEOPLE: &str = "
@@ -451,4 +452,19 @@ fn a_query_past_a_limit_is_refused(engine: Engine) {
     ] {
         assert!(query(&client, &sql).unwrap_err().message().contains(words));
     }
+}
+
+fn a_session_id_is_a_credential_unless_it_is_a_number(engine: Engine) {
+    let database = Database::new(
+        engine,
+        "CREATE TABLE sessions (session_id integer PRIMARY KEY);
+         CREATE TABLE user_sessions (sessionid text);
+         INSERT INTO sessions VALUES (7);",
+    );
+    let client = database.client("");
+    assert_eq!(
+        items(&client, "SELECT session_id FROM sessions"),
+        json!([{"session_id": 7}])
+    );
+    withheld(&client, "SELECT sessionid FROM user_sessions", "sessionid");
 }
