@@ -1,7 +1,7 @@
 //! Text as people save it.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, Cursor, Read, Seek};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -9,8 +9,8 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 
-/// How much text, from the first line that is not ASCII, an encoding is judged by.
-const SAMPLE_BYTES: u64 = 8 << 10;
+/// How much text, from the lines that are not ASCII, an encoding is judged by.
+const SAMPLE_BYTES: usize = 8 << 10;
 
 /// Reads a file of at most `max_mebibytes`.
 pub(crate) fn read(path: &Path, max_mebibytes: u64) -> io::Result<String> {
@@ -37,30 +37,47 @@ pub(crate) fn encoding_of(text: &mut (impl BufRead + Seek)) -> io::Result<&'stat
         text.consume(length);
         return Ok(encoding);
     }
-    let mut ascii = 0;
-    while let length @ 1.. = Encoding::ascii_valid_up_to(text.fill_buf()?) {
-        text.consume(length);
-        ascii += length as u64;
-    }
-    // The detector weighs a letter by those before it.
-    text.seek(SeekFrom::Start(ascii.saturating_sub(2)))?;
     let mut sample = Vec::new();
-    text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
+    while sample.len() < SAMPLE_BYTES {
+        let chunk = text.fill_buf()?;
+        if chunk.is_empty() {
+            break;
+        }
+        let ascii = Encoding::ascii_valid_up_to(chunk);
+        let is_all = ascii == chunk.len();
+        if !is_all {
+            // The detector weighs a letter by those before it.
+            sample.extend(&chunk[ascii.saturating_sub(2)..ascii]);
+        }
+        text.consume(ascii);
+        if !is_all {
+            let mut rest = text.by_ref().take(SAMPLE_BYTES as u64);
+            rest.read_until(b'\n', &mut sample)?;
+        }
+    }
     text.rewind()?;
-    // The detector is slow, and one broken byte in a log would turn it against all the others.
-    let line = sample
-        .get(2..)
-        .and_then(|rest| rest.iter().position(|byte| *byte == b'\n'));
-    let line = &sample[..line.map_or(sample.len(), |end| end + 2)];
-    let is_cut = |error: std::str::Utf8Error| {
-        error.error_len().is_none() && line.len() as u64 == SAMPLE_BYTES
-    };
-    if str::from_utf8(line).err().is_none_or(is_cut) {
+    if is_mostly_utf8(&sample) {
         return Ok(UTF_8);
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&sample, (sample.len() as u64) < SAMPLE_BYTES);
+    detector.feed(&sample, sample.len() < SAMPLE_BYTES);
     Ok(detector.guess(None, Utf8Detection::Allow))
+}
+
+/// One broken byte in a log would turn the detector against all the others. Older encodings
+/// seldom make a valid character by chance, and hardly ever a valid line.
+fn is_mostly_utf8(sample: &[u8]) -> bool {
+    let lines = || {
+        sample
+            .split(|byte| *byte == b'\n')
+            .filter(|line| !line.is_ascii())
+    };
+    let valid_lines = lines().filter(|line| str::from_utf8(line).is_ok()).count();
+    let chunks = || sample.utf8_chunks();
+    let letters = chunks().flat_map(|chunk| chunk.valid().chars());
+    let faults = chunks().filter(|chunk| !chunk.invalid().is_empty());
+    valid_lines * 4 >= lines().count()
+        || letters.filter(|letter| !letter.is_ascii()).count() > faults.count() * 2
 }
 
 /// Turns text in an encoding into UTF-8. What is UTF-8 already passes byte for byte.

@@ -1,8 +1,10 @@
 //! `search_files`, on ripgrep's searcher.
 
-use std::io::{self, Read};
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
+use encoding_rs::WINDOWS_1252;
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
@@ -147,20 +149,35 @@ fn search_text(
         report.push(excerpt(path, start.line + line - 1, bytes, matcher));
         Ok(!report.is_full())
     });
-    searcher.search_reader(matcher, Lines { reader, line_end }, sink)
+    let lines = Lines {
+        reader,
+        line_end,
+        block: VecDeque::new(),
+    };
+    searcher.search_reader(matcher, lines, sink)
 }
 
-/// Ends each line with the LF that the searcher expects.
+/// Gives the searcher valid UTF-8, with lines that end in LF. A stray byte is taken for
+/// Windows-1252, as in a file to which an older program has added lines.
 struct Lines<R> {
     reader: R,
     line_end: u8,
+    block: VecDeque<u8>,
 }
 
-impl<R: Read> Read for Lines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.reader.read(buffer)?;
+impl<R: BufRead> Lines<R> {
+    fn next_block(&mut self) -> io::Result<Vec<u8>> {
+        let mut block = self.reader.fill_buf()?.to_vec();
+        self.reader.consume(block.len());
+        // The rest of a character that the block cuts.
+        for _ in 0..3 {
+            if let [byte @ 0x80..=0xBF, ..] = self.reader.fill_buf()? {
+                block.push(*byte);
+                self.reader.consume(1);
+            }
+        }
         if self.line_end != b'\n' {
-            for byte in &mut buffer[..length] {
+            for byte in &mut block {
                 *byte = match *byte {
                     end if end == self.line_end => b'\n',
                     b'\n' => b' ',
@@ -168,7 +185,23 @@ impl<R: Read> Read for Lines<R> {
                 };
             }
         }
-        Ok(length)
+        if str::from_utf8(&block).is_ok() {
+            return Ok(block);
+        }
+        let parts = block.utf8_chunks().flat_map(|chunk| {
+            let stray = WINDOWS_1252.decode_without_bom_handling(chunk.invalid());
+            [chunk.valid().into(), stray.0]
+        });
+        Ok(parts.collect::<String>().into())
+    }
+}
+
+impl<R: BufRead> Read for Lines<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.block.is_empty() {
+            self.block = self.next_block()?.into();
+        }
+        self.block.read(buffer)
     }
 }
 

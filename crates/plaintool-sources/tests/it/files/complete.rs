@@ -40,6 +40,25 @@ fn a_log_with_holes_is_text() {
 }
 
 #[test]
+fn a_word_is_found_in_a_file_of_mixed_encodings() {
+    let gap = b"a line\n".repeat(9000);
+    for (start, end) in [
+        (&b"caf\xC3 is cut\n"[..], "München".as_bytes()),
+        (b"price \xA3 5\n", "München".as_bytes()),
+        ("Köln\n".as_bytes(), b"M\xFCnchen"),
+        ("\u{feff}city\n".as_bytes(), b"M\xFCnchen"),
+        (b"size;\xB5m;\xB0C\n", b"M\xFCnchen"),
+    ] {
+        let project = folder(&[("empty.txt", "")]);
+        project.write("notes/mixed.log", [start, &gap, end].concat());
+        let client = serve(&project, "notes");
+        let found = pages(&client, "search_files", json!({"query": "münchen"}));
+        assert_eq!(column(&found, "text"), ["München"], "{start:?}");
+        assert_eq!(column(&found, "line"), [9002]);
+    }
+}
+
+#[test]
 fn text_in_any_encoding_is_found_and_read_across_pages() {
     let text = |line: &str| "id;city\n".repeat(9000) + &format!("7;{line}\n").repeat(9000) + "end";
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
