@@ -365,3 +365,32 @@ fn each_mistake_in_a_request_is_one_fault() {
         );
     }
 }
+
+#[test]
+fn a_key_that_is_one_word_is_scrubbed_where_it_is_echoed() {
+    let api = Api::start(|request| match request.number {
+        0 => Response::new(401, "moonbeam is unknown here"),
+        _ => Response::new(
+            200,
+            json!({"X-Shop": "moonbeam", "own": request.headers["x-api-key"], "band": "moonbeam"}),
+        ),
+    });
+    let source = "base_url = '${API}'\nheaders.X-Shop = '${SHOP_TOKEN}'";
+    let get = tool("get", "reads", "path = '/x'\nheaders.X-Api-Key = '${OWN}'");
+    let client = Project::new()
+        .with("API", &api.url)
+        .with("SHOP_TOKEN", "moonbeam")
+        .with("OWN", "p0Lm-77xq")
+        .client(&format!(
+            "name = 'x'\n[sources.s]\nkind = 'http'\n{source}\n{get}"
+        ));
+    fails(
+        client.call("get", json!({})),
+        Forbidden,
+        "[redacted] is unknown",
+    );
+    assert_eq!(
+        client.call("get", json!({})).unwrap()["result"],
+        json!({"X-Shop": "[redacted]", "own": "[redacted]", "band": "moonbeam"})
+    );
+}

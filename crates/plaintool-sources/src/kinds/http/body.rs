@@ -4,6 +4,7 @@ use plaintool_http::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use serde_json::{Map, Value};
 use url::form_urlencoded::Serializer;
 
+use super::document::keys;
 use crate::placeholders::plain_text;
 
 const FORM: &str = "application/x-www-form-urlencoded";
@@ -21,16 +22,8 @@ impl Body {
     /// Sets a field. A name that starts with `/` is a JSON pointer, for nesting, and the empty
     /// name is the whole body.
     pub fn set(&mut self, name: &str, value: Value) {
-        let keys = match name.strip_prefix('/') {
-            Some(pointer) => pointer
-                .split('/')
-                .map(|key| key.replace("~1", "/").replace("~0", "~"))
-                .collect(),
-            None if name.is_empty() => Vec::new(),
-            None => vec![name.to_owned()],
-        };
         let mut place = &mut self.0;
-        for key in keys {
+        for key in keys(name) {
             if !place.is_object() {
                 *place = Map::new().into();
             }

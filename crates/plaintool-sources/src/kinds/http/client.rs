@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use plaintool::{Context, Error, Result};
 use plaintool_http::header::{ACCEPT, HeaderValue};
 use plaintool_http::{Cause, Client, Failure, Url};
+use plaintool_secrets::Scrubber;
 
 use super::reply::{MAY_BE_DONE, Reply};
 use super::request::{Fixed, Request};
@@ -21,16 +22,26 @@ pub(super) struct Api {
     /// `None` when the file has a fault, or is only being listed.
     base: Option<Url>,
     pub fixed: Fixed,
+    /// Finds the source's credentials even where they are ordinary words.
+    credentials: Scrubber,
     max_reply_bytes: usize,
     client: Client,
     sessions: Mutex<HashMap<Session, Client>>,
 }
 
 impl Api {
-    pub fn new(base: Option<Url>, fixed: Fixed, max_reply_bytes: usize) -> Self {
+    pub fn new(
+        base: Option<Url>,
+        fixed: Fixed,
+        credentials: &[String],
+        max_reply_bytes: usize,
+    ) -> Self {
+        let mut scrubber = Scrubber::new();
+        scrubber.add(credentials.iter().map(String::as_str));
         Self {
             base,
             fixed,
+            credentials: scrubber,
             max_reply_bytes,
             client: Client::new(),
             sessions: Mutex::default(),
@@ -59,10 +70,17 @@ impl Api {
         }
         let client = self.session(request, context);
         let response = client.send(outgoing.headers(headers)).await;
-        let response = response.map_err(|failure| unanswered(&failure, request))?;
-        Reply::read(response, self.max_reply_bytes)
-            .await
-            .map_err(|failure| unread(&failure, request))
+        let response = response.map_err(|failure| match unanswered(&failure, request) {
+            error if failure.may_be_done() => error,
+            error => error.unchanged(),
+        })?;
+        let reply = Reply::read(response, self.max_reply_bytes).await;
+        let mut reply = reply.map_err(|failure| unread(&failure, request))?;
+        // Such a refusal holds no data, and may quote a key in any words.
+        if matches!(reply.status.as_u16(), 400 | 401 | 403) {
+            reply.hide(&self.credentials);
+        }
+        Ok(reply)
     }
 
     fn session(&self, request: &Request, context: &Context) -> Client {

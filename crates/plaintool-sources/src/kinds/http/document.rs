@@ -24,12 +24,11 @@ impl<'a> Document<'a> {
 
     /// The part that a JSON pointer names.
     pub fn at(self, pointer: &str) -> Option<Self> {
-        pointer.split('/').skip(1).try_fold(self, |part, token| {
+        keys(pointer).iter().try_fold(self, |part, key| {
             if part.text().starts_with('[') {
-                return part.items()?.get(token.parse::<usize>().ok()?).copied();
+                return part.items()?.get(key.parse::<usize>().ok()?).copied();
             }
-            let key = token.replace("~1", "/").replace("~0", "~");
-            part.members()?.get(&key).copied()
+            part.members()?.get(key).copied()
         })
     }
 
@@ -55,6 +54,16 @@ impl<'a> Document<'a> {
         let mut exact = Vec::new();
         json::write_document(&mut exact, self.text());
         Ok(serde_json::from_slice(&exact)?)
+    }
+}
+
+/// The keys that a JSON pointer, or the name of one member, leads through.
+pub(super) fn keys(name: &str) -> Vec<String> {
+    let unescaped = |key: &str| key.replace("~1", "/").replace("~0", "~");
+    match name.strip_prefix('/') {
+        Some(pointer) => pointer.split('/').map(unescaped).collect(),
+        None if name.is_empty() => Vec::new(),
+        None => vec![name.to_owned()],
     }
 }
 

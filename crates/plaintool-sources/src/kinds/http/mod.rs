@@ -2,6 +2,7 @@
 
 mod body;
 mod client;
+mod credentials;
 mod document;
 mod link;
 mod list;
@@ -15,14 +16,11 @@ mod tool;
 
 use std::sync::Arc;
 
-use base64::prelude::*;
 use client::Api;
-use percent_encoding::percent_decode_str;
-use plaintool::{Secret, Tool};
-use plaintool_secrets::{credential_parts, is_secret_value, mentions_secret};
+use plaintool::Tool;
 use url::Url;
 
-use crate::config::{Fault, Node, Table, ToolTable};
+use crate::config::{Fault, Table, ToolTable};
 use crate::source::{Kind, Source, ToolBuilder};
 
 pub(crate) const KIND: Kind = Kind {
@@ -38,49 +36,22 @@ struct HttpSource(Arc<Api>);
 
 impl Source for HttpSource {
     fn tool(&self, spec: &ToolTable<'_>, builder: ToolBuilder) -> Tool {
+        credentials::of_tool(&spec.table);
         tool::build(&self.0, spec, builder)
     }
 }
 
 fn open(table: &Table<'_>) -> Box<dyn Source> {
     let base = read_base_url(table);
-    for entry in table
-        .entries_of("headers")
-        .iter()
-        .chain(table.entries_of("query"))
-    {
-        keep_secret(&entry.key, &entry.node);
-    }
+    let credentials = credentials::of_source(table);
     let cap = table.count("max_reply_bytes", 1..=usize::MAX);
     let fixed = request::Fixed::read(table);
     Box::new(HttpSource(Arc::new(Api::new(
         base,
         fixed,
+        &credentials,
         cap.unwrap_or(DEFAULT_MAX_REPLY_BYTES),
     ))))
-}
-
-/// Has the credentials in a header or a query value scrubbed, should the API echo them.
-fn keep_secret(name: &str, node: &Node) {
-    for variable in node.variables() {
-        if let Some(value) = &variable.value
-            && is_secret_value(&[name, &variable.name], value)
-        {
-            keep_credential(value);
-        }
-    }
-    if let Some(value) = node.to_json().as_str()
-        && mentions_secret(name)
-        && is_secret_value(&[name], value)
-    {
-        keep_credential(value);
-    }
-}
-
-fn keep_credential(value: &str) {
-    for part in credential_parts(value) {
-        Secret::password(part);
-    }
 }
 
 fn read_base_url(table: &Table<'_>) -> Option<Url> {
@@ -107,21 +78,6 @@ fn read_base_url(table: &Table<'_>) -> Option<Url> {
                 .report(Fault::new("source", &text.span, message));
         })
         .ok()?;
-    // These are sent as basic authentication. Some APIs take their key as the user's name.
-    let credential = url
-        .password()
-        .filter(|password| !password.is_empty())
-        .unwrap_or(url.username());
-    if !credential.is_empty() {
-        let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
-        Secret::password(decoded(credential));
-        // The header has both in Base64, which a short password alone would not be found in.
-        let password = url.password().unwrap_or_default();
-        Secret::new(BASE64_STANDARD.encode(format!(
-            "{}:{}",
-            decoded(url.username()),
-            decoded(password)
-        )));
-    }
+    credentials::of_url(&url);
     Some(url)
 }

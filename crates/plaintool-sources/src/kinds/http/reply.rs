@@ -6,6 +6,7 @@ use plaintool::{Error, ErrorType, Result};
 use plaintool_http::header::{ACCEPT, HeaderMap};
 use plaintool_http::{Body, Failure, Response, StatusCode, Url};
 use plaintool_schema::surrogates;
+use plaintool_secrets::Scrubber;
 use serde_json::Value;
 
 use super::document::Document;
@@ -78,6 +79,14 @@ impl Reply {
             Err(_) => {}
         }
         Ok(reply)
+    }
+
+    pub fn hide(&mut self, secrets: &Scrubber) {
+        match &mut self.content {
+            Content::Json(text) => *text = secrets.replace_in_json(text, "[redacted]").into(),
+            Content::Text(text) => *text = secrets.replace(text, "[redacted]").into(),
+            Content::Empty | Content::Bytes(_) => {}
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -182,7 +191,12 @@ impl Reply {
         if let (Some(wait), "") = (self.wait, outcome) {
             message += &format!(" Try again in {} seconds.", wait.as_secs_f64().ceil());
         }
-        Error::new(error_type, message).code(format!("HTTP_{}", self.status.as_u16()))
+        let error = Error::new(error_type, message).code(format!("HTTP_{}", self.status.as_u16()));
+        // Other refusals can come after part of the work, so they use up a confirmation.
+        match self.status.as_u16() {
+            401 | 407 | 408 | 423 | 429 | 503 if !self.may_be_done => error.unchanged(),
+            _ => error,
+        }
     }
 
     /// The start of what the API said, after a colon, or nothing.
@@ -196,15 +210,20 @@ impl Reply {
             Ok(Value::Null) | Err(_) => return String::new(),
             Ok(value) => value.to_string(),
         };
-        // Scrubbed before it is cut, since half of a secret would not be recognised.
-        let scrubbed = plaintool::scrub(&text);
-        let mut characters = scrubbed
-            .trim()
-            .chars()
-            .map(|c| if c.is_control() { ' ' } else { c });
-        let start: String = characters.by_ref().take(MAX_REASON_CHARACTERS).collect();
-        format!(": {start}{}", characters.next().map_or("", |_| "…"))
+        format!(": {}", excerpt(&text))
     }
+}
+
+/// The start of a text of the API's, for a message.
+pub(super) fn excerpt(text: &str) -> String {
+    // Scrubbed before it is cut, since half of a secret would not be recognised.
+    let scrubbed = plaintool::scrub(text);
+    let mut characters = scrubbed
+        .trim()
+        .chars()
+        .map(|c| if c.is_control() { ' ' } else { c });
+    let start: String = characters.by_ref().take(MAX_REASON_CHARACTERS).collect();
+    start + characters.next().map_or("", |_| "…")
 }
 
 /// The error for a success that is not what the tool's table describes.

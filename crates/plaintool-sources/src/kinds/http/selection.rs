@@ -2,10 +2,10 @@
 
 use plaintool::{Error, Result};
 use plaintool_http::StatusCode;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::document::{Document, bare};
-use super::reply::{Reply, unexpected};
+use super::document::{Document, bare, keys};
+use super::reply::{Reply, excerpt, unexpected};
 use crate::config::Table;
 
 pub(super) struct Selection {
@@ -54,6 +54,32 @@ impl Selection {
         items.ok_or_else(|| self.mismatch("list", reply))
     }
 
+    /// What a success says against itself beside the chosen part, as GraphQL's `errors` do.
+    pub fn complaint(&self, reply: &Reply) -> Option<String> {
+        let chosen = self.pointer.split('/').nth(1)?;
+        let members = reply.document()?.members()?;
+        let mut complaints = members.iter().filter(|(name, value)| {
+            let text = value.text();
+            let is_blank = || {
+                matches!(
+                    text.trim_matches(['[', ']', '{', '}', '"']).trim(),
+                    "" | "null" | "false" | "0"
+                )
+            };
+            *name != chosen
+                && match &*bare(name) {
+                    // What has an id is a record, such as a failed job.
+                    "error" | "errors" => !is_blank() && !members.contains_key("id"),
+                    "ok" | "success" => text == "false",
+                    "incompleteresults" | "timedout" => text == "true",
+                    _ => false,
+                }
+        });
+        let (name, value) = complaints.next()?;
+        let value = excerpt(&value.value().ok()?.to_string());
+        Some(format!("The API's reply also says `{name}`: {value}."))
+    }
+
     /// The error for a reply that lacks the chosen part. It names what the reply has instead, but
     /// quotes no value, since `select` may be there to hold some back.
     pub fn mismatch(&self, expected: &str, reply: &Reply) -> Error {
@@ -98,31 +124,33 @@ impl Selection {
     pub fn missing(&self, values: &[Value]) -> Vec<Missing> {
         let objects: Vec<&Value> = values.iter().filter(|value| value.is_object()).collect();
         let fields = self.fields.as_deref().unwrap_or_default();
-        let mut missing = Vec::new();
-        for field in fields {
-            let gaps: Vec<Gap<'_>> = objects
-                .iter()
-                .filter_map(|object| gap(object, field))
-                .collect();
-            if gaps.is_empty() || objects.iter().any(|object| pick(object, field).is_some()) {
-                continue;
-            }
-            let meant = gaps.iter().find_map(|(key, holder)| {
-                holder
-                    .keys()
-                    .find(|other| !fields.contains(other) && is_slip_for(key, other))
-            });
-            let hint =
-                meant.map(|meant| format!(" It has `{meant}`: correct the tool's `fields`."));
-            missing.push(Missing {
+        let is_present = |field: &str| objects.iter().any(|object| pick(object, field).is_some());
+        let missing = fields.iter().filter(|field| !is_present(field));
+        let missing = missing.filter_map(|field| {
+            let gaps = Vec::from_iter(objects.iter().filter_map(|object| gap(object, field)));
+            let pointer = format!("/{}", field.trim_start_matches('/').replace('.', "/"));
+            let hint = if is_present(&pointer) {
+                Some(format!("It has `{pointer}`"))
+            } else {
+                gaps.iter().find_map(|(key, holder)| match holder {
+                    Value::Object(members) => (members.keys())
+                        .find(|other| !fields.contains(other) && is_slip_for(key, other))
+                        .map(|meant| format!("It has `{meant}`")),
+                    Value::Array(_) => Some(format!("It has a list where `{key}` is looked for")),
+                    _ => None,
+                })
+            };
+            let advice =
+                (hint.as_ref()).map(|hint| format!(" {hint}: correct the tool's `fields`."));
+            (!gaps.is_empty()).then(|| Missing {
                 message: format!(
                     "The API's reply has no field `{field}`.{}",
-                    hint.unwrap_or_default()
+                    advice.unwrap_or_default()
                 ),
-                is_misspelt: meant.is_some(),
-            });
-        }
-        missing
+                is_misspelt: hint.is_some(),
+            })
+        });
+        missing.collect()
     }
 }
 
@@ -134,33 +162,32 @@ fn pick<'a>(object: &'a Value, field: &str) -> Option<&'a Value> {
     }
 }
 
-/// A key, and the object that lacks it.
-type Gap<'a> = (String, &'a Map<String, Value>);
-
-/// Where the way to a field breaks off. A null or a short list on the way is no gap, but data.
-fn gap<'a>(mut value: &'a Value, field: &str) -> Option<Gap<'a>> {
-    let keys = match field.strip_prefix('/') {
-        Some(path) => path
-            .split('/')
-            .map(|key| key.replace("~1", "/").replace("~0", "~"))
-            .collect(),
-        None => vec![field.to_owned()],
-    };
-    for key in keys {
-        value = match value {
-            Value::Object(holder) if !holder.contains_key(&key) => return Some((key, holder)),
-            Value::Array(items) => items.get(key.parse::<usize>().ok()?)?,
-            other => other.get(&key)?,
+/// The key at which the way to a field breaks off, and the value that lacks it. A null or a short list on the way is no gap, but data.
+fn gap<'a>(mut value: &'a Value, field: &str) -> Option<(String, &'a Value)> {
+    for key in keys(field) {
+        value = match (value, key.parse::<usize>()) {
+            (Value::Null, _) => return None,
+            (Value::Array(items), Ok(index)) => items.get(index)?,
+            (Value::Object(members), _) if members.contains_key(&key) => &members[&key],
+            _ => return Some((key, value)),
         };
     }
     None
 }
 
-/// `line2` is no slip for `line1`, nor `closed_at` for `closed_by`.
+/// `line2` is no slip for `line1`, `closed_at` for `closed_by`, nor `customer` for `customer_id`.
 fn is_slip_for(written: &str, actual: &str) -> bool {
-    let is_numbered = written.ends_with(|c: char| c.is_ascii_digit());
-    let allowed = usize::from(!is_numbered && actual.len() > 3);
-    strsim::osa_distance(&bare(written), &bare(actual)) <= allowed
+    let written = bare(written);
+    let actual = bare(actual);
+    let has_same_ends = written.chars().take(2).eq(actual.chars().take(2))
+        && written.chars().last() == actual.chars().last();
+    let allowed = match actual.len() {
+        _ if written.ends_with(|c: char| c.is_ascii_digit()) => 0,
+        ..4 => 0,
+        8.. if has_same_ends => 2,
+        _ => 1,
+    };
+    strsim::osa_distance(&written, &actual) <= allowed
 }
 
 pub(super) fn read_pointer(table: &Table<'_>, key: &'static str) -> Option<String> {

@@ -23,13 +23,17 @@ const ENVELOPES: &[&str] = &[
     "resultinfo",
 ];
 const NEXT: &[&str] = &[
+    "continuation",
     "continuationtoken",
+    "continue",
     "lastevaluatedkey",
     "next",
     "nextcursor",
     "nextlink",
+    "nextmarker",
     "nextoffset",
     "nextpage",
+    "nextpagecursor",
     "nextpagelink",
     "nextpagetoken",
     "nextpageuri",
@@ -39,7 +43,19 @@ const NEXT: &[&str] = &[
     "nexturl",
     "odatanextlink",
 ];
-const HAS_MORE: &[&str] = &["hasmore", "hasnext", "hasnextpage", "istruncated", "more"];
+const HAS_MORE: &[&str] = &[
+    "hasmore",
+    "hasmoreitems",
+    "hasmorepages",
+    "hasmoreresults",
+    "hasnext",
+    "hasnextpage",
+    "istruncated",
+    "more",
+    "morerecords",
+    "truncated",
+];
+const IS_LAST: &[&str] = &["islast", "islastpage"];
 const ITEM_COUNT: &[&str] = &[
     "odatacount",
     "total",
@@ -159,12 +175,15 @@ impl Signs {
             .any(|end| name.ends_with(end));
         match value {
             "" | "null" | "0" | "-1" => {}
+            "false" if IS_LAST.contains(&name) => self.more = Some(place),
             "false" => self.is_last |= HAS_MORE.contains(&name),
             "true" if HAS_MORE.contains(&name) => self.more = Some(place),
             _ if NEXT.contains(&name) && is_url && !is_token => {
                 self.link.get_or_insert((value.to_owned(), place));
             }
             _ if NEXT.contains(&name) => self.more = Some(place),
+            // A number here is this page's place, and a text is a token for the next.
+            _ if name == "offset" && value.parse::<f64>().is_err() => self.more = Some(place),
             _ if ITEM_COUNT.contains(&name) => self.items = value.parse().ok().zip(Some(place)),
             _ if PAGE_COUNT.contains(&name) => self.pages = value.parse().ok().zip(Some(place)),
             _ => {}

@@ -75,11 +75,19 @@ impl Endpoint {
                 "The API has accepted the request (202), and may not have finished it.".to_owned(),
             );
         }
-        let part = match self.selection.part(&reply)? {
+        let part = self.selection.part(&reply)?;
+        match self.selection.complaint(&reply) {
+            Some(complaint) if !request.is_write && part.as_ref().is_none_or(Value::is_null) => {
+                return Err(unexpected(complaint));
+            }
+            complaint => notes.extend(complaint),
+        }
+        let part = match part {
             Some(part) => part,
             None if request.is_write => {
                 notes.push(format!(
-                    "The request succeeded. {}",
+                    "The API answered {}. {}",
+                    reply.status,
                     self.selection.mismatch("value", &reply).message()
                 ));
                 Value::Null

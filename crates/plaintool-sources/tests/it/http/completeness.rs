@@ -73,7 +73,7 @@ fn no_content_is_an_empty_list() {
     fails(
         list(keys, || Response::new(200, r#"{"error": 1}"#)),
         Unavailable,
-        "members [error]",
+        "also says `error`",
     );
 }
 
@@ -186,13 +186,16 @@ fn a_misspelt_field_is_an_error_and_an_absent_one_a_note() {
     let answer = || {
         Response::new(
             200,
-            r#"[{"title": "a", "user": {"login": "b"}, "closed_by": 1}, {"title": "c", "user": null, "due": 1}]"#,
+            r#"[{"title": "a", "user": {"login": "b"}, "closed_by": 1, "tags": []}, {"title": "c", "user": null, "due": 1}]"#,
         )
     };
     for limit in ["", "limit = 5"] {
         for (field, words) in [
             ("titel", "It has `title`"),
             ("closedBy", "It has `closed_by`"),
+            ("clsd_by", "It has `closed_by`"),
+            ("user.login", "It has `/user/login`"),
+            ("/tags/name", "It has a list"),
         ] {
             fails(
                 list(&format!("fields = ['{field}']\n{limit}"), answer),
@@ -272,4 +275,60 @@ fn a_link_never_leads_to_another_origin() {
         "another origin",
     );
     assert!(other.received().is_empty());
+}
+
+#[test]
+fn errors_beside_the_chosen_part_are_not_dropped() {
+    let reply = |items: Value| json!({"data": {"items": items}, "errors": [{"message": "denied"}]});
+    for limit in ["", "limit = 5"] {
+        let keys = format!("select = '/data/items'\n{limit}");
+        let failed = list(&keys, move || Response::new(200, reply(Value::Null)));
+        fails(failed, Unavailable, "denied");
+        let partial = list(&keys, move || Response::new(200, reply(json!([1])))).unwrap();
+        assert!(partial["note"].as_str().unwrap().contains("denied"));
+        let fine = json!({"data": {"items": [1]}, "errors": [], "success": true});
+        let fine = list(&keys, move || Response::new(200, &fine)).unwrap();
+        assert_eq!(fine.get("note"), None);
+    }
+}
+
+#[test]
+fn a_token_or_a_flag_under_a_rarer_name_shows_further_pages() {
+    for more in [
+        r#""offset": "itr7/rec9""#,
+        r#""metadata": {"continue": "eyJ2"}"#,
+        r#""isLast": false"#,
+    ] {
+        let answer = move || Response::new(200, format!(r#"{{"data": [1], {more}}}"#));
+        fails(
+            list("select = '/data'\nlimit = 5", answer),
+            Unavailable,
+            "further pages",
+        );
+    }
+}
+
+#[test]
+fn a_list_that_changes_between_pages_loses_no_item() {
+    for (later, is_noted) in [
+        (&[2, 3, 4][..], false),
+        (&[0, 1, 2, 3, 4], false),
+        (&[1, 3, 4], true),
+    ] {
+        let api = Api::start(move |request| {
+            let ids = if request.number == 0 {
+                &[1, 2, 3, 4]
+            } else {
+                later
+            };
+            let items = ids
+                .iter()
+                .map(|id| json!({"id": id, "views": request.number}));
+            Response::new(200, Value::from_iter(items))
+        });
+        let client = client(&api, &tool("list", "reads", "path = '/items'\nlimit = 2"));
+        let pages = pages(&client, "list", json!({}));
+        assert_eq!(column(&pages, "id"), [1, 2, 3, 4]);
+        assert_eq!(pages[1].get("note").is_some(), is_noted);
+    }
 }

@@ -100,13 +100,12 @@ fn a_write_that_was_never_sent_says_so() {
     let project = Project::new()
         .with("API", &format!("http://{closed}"))
         .with("ACCESS", super::KEY);
-    fails(
-        project
-            .client(&config(&plain_tools()))
-            .call("post", json!({})),
-        Unavailable,
-        "Nothing was changed",
-    );
+    let client = project.client(&config(&plain_tools())).without_asking();
+    let held = client.call("post", json!({})).unwrap_err();
+    for _ in 0..2 {
+        let outcome = client.call("post", json!({"confirmation": held.confirmation()}));
+        fails(outcome, Unavailable, "Nothing was changed");
+    }
 }
 
 #[test]
@@ -142,4 +141,20 @@ fn a_write_that_runs_out_of_time_may_have_been_made() {
         Timeout,
         "have been made",
     );
+}
+
+#[test]
+fn a_confirmation_outlives_only_a_write_that_was_turned_away() {
+    for (status, is_kept) in [(429, true), (401, true), (422, false), (502, false)] {
+        let api = Api::start(move |request| match request.number {
+            0 => Response::new(status, ""),
+            _ => Response::new(200, "1"),
+        });
+        let client = client(&api, &plain_tools()).without_asking();
+        let held = client.call("post", json!({})).unwrap_err();
+        let confirmed = json!({"confirmation": held.confirmation()});
+        client.call("post", confirmed.clone()).unwrap_err();
+        assert_eq!(client.call("post", confirmed).is_ok(), is_kept, "{status}");
+        assert_eq!(api.received().len(), 1 + usize::from(is_kept));
+    }
 }
