@@ -158,17 +158,19 @@ impl ToolResult {
     /// The preview and token of a write that a plaintool server holds back until it is confirmed.
     pub(crate) fn confirmation(&self) -> Option<(Question, String)> {
         let error = self.json().filter(|_| self.is_error())?;
-        let error: Value = serde_json::from_str(&surrogates::mend(error.get())).ok()?;
-        let token = error["confirmation"]
-            .as_str()
-            .filter(|_| error["error_type"] == "not_confirmed")?;
-        let message = error["error"].as_str()?.to_owned();
-        Some((
-            Question {
-                message,
-                schema: json!({"type": "object"}),
-            },
-            token.to_owned(),
-        ))
+        let held: HeldBack = serde_json::from_str(&surrogates::mend(error.get())).ok()?;
+        let question = Question {
+            message: held.error,
+            schema: json!({"type": "object"}),
+        };
+        (held.error_type == "not_confirmed").then_some((question, held.confirmation))
     }
+}
+
+/// Only these members are read: JSON inside a text has passed no limit on its weight.
+#[derive(Deserialize)]
+struct HeldBack {
+    error: String,
+    error_type: String,
+    confirmation: String,
 }

@@ -5,6 +5,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+/// JSON-RPC's internal error, and the SDKs' codes for a lost connection and a time-out, with which
+/// a gateway answers for the server behind it.
+const CUT_SHORT: [i64; 3] = [-32603, -32000, -32001];
+
 /// Why a server could not be reached or understood.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -66,7 +70,8 @@ impl Error {
     /// `false` only if the request was never sent, or the server said that it did not act on it.
     pub fn may_be_done(&self) -> bool {
         match self {
-            Self::Start { .. } | Self::Connection(_) | Self::Refused { .. } => false,
+            Self::Start { .. } | Self::Connection(_) => false,
+            Self::Refused { error, .. } => CUT_SHORT.contains(&error.code),
             Self::Status { status, .. } => !matches!(status, 400..499 | 501),
             Self::Exited { .. }
             | Self::Timeout { .. }

@@ -17,7 +17,8 @@ const MAX_LIST_BYTES: usize = 32 << 20;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Page<'a> {
-    #[serde(borrow)]
+    /// With `deserialize_with`, it may be null but not absent.
+    #[serde(borrow, deserialize_with = "Option::deserialize")]
     tools: Option<&'a RawValue>,
     #[serde(default)]
     next_cursor: Value,

@@ -351,6 +351,26 @@ fn a_closed_stream_is_resumed_from_its_last_whole_event() {
 }
 
 #[test]
+fn a_gateway_s_own_time_out_leaves_the_change_in_doubt() {
+    for (code, may_be_done) in [(-32001, true), (-32603, true), (-32602, false)] {
+        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
+            Some("tools/call") => {
+                let error = json!({"code": code, "message": "no"});
+                let reply = json!({"jsonrpc": "2.0", "id": request.body["id"], "error": error});
+                response(
+                    200,
+                    "content-type: application/json\r\n",
+                    &reply.to_string(),
+                )
+            }
+            _ => json_response(request, ""),
+        });
+        let run = mock.run("call", &["act"]).exits(1);
+        assert_eq!(run.stderr.contains("may have been made"), may_be_done);
+    }
+}
+
+#[test]
 fn a_failed_call_says_whether_the_change_may_have_been_made() {
     for (status, may_be_done) in [
         (0, true),

@@ -25,6 +25,15 @@ fn a_result_is_held_to_its_output_schema() {
 }
 
 #[test]
+fn a_tool_list_without_its_tools_is_not_an_empty_one() {
+    Scripted::new()
+        .on("tools/list", r#"reply '{"Tools":[]}'"#)
+        .run(&["list"])
+        .exits(2)
+        .says("tools");
+}
+
+#[test]
 fn a_write_that_gets_no_answer_may_have_been_made() {
     for action in ["exit 1", "kill -9 $$", "exec >&-", "reply NaN", "reply 7"] {
         for is_read_only in [true, false] {

@@ -13,6 +13,7 @@ pub(super) struct ServerEvent {
 
 pub(super) struct EventStream<R> {
     body: BufReader<R>,
+    is_after_cr: bool,
     /// The id of the last whole event, after which the stream can be resumed.
     pub(super) last_id: Option<Vec<u8>>,
     /// How long the server wants a client to wait before it resumes.
@@ -23,6 +24,7 @@ impl<R: Read> EventStream<R> {
     pub(super) fn new(body: R) -> Self {
         Self {
             body: BufReader::new(body),
+            is_after_cr: false,
             last_id: None,
             retry: None,
         }
@@ -33,23 +35,36 @@ impl<R: Read> EventStream<R> {
         self.body = BufReader::new(body);
     }
 
+    /// Reads a line of less than `room` bytes, which ends in LF, CRLF or CR. False at the end.
+    fn read_line(&mut self, line: &mut Vec<u8>, room: usize) -> io::Result<bool> {
+        line.clear();
+        if std::mem::take(&mut self.is_after_cr) && self.body.fill_buf()?.starts_with(b"\n") {
+            self.body.consume(1);
+        }
+        loop {
+            let chunk = self.body.fill_buf()?;
+            let end = chunk.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
+            let length = end.map_or(chunk.len(), |end| end + 1);
+            line.extend(&chunk[..length]);
+            self.body.consume(length);
+            if line.len() >= room {
+                return Err(io::Error::other(too_large()));
+            }
+            if end.is_some() || length == 0 {
+                self.is_after_cr = line.ends_with(b"\r");
+                return Ok(end.is_some());
+            }
+        }
+    }
+
     /// The next event that has data, or `None` at the end of the stream.
     pub(super) fn next_event(&mut self) -> io::Result<Option<ServerEvent>> {
         let mut event = ServerEvent::default();
         let mut id = None;
         let mut line = Vec::new();
         loop {
-            line.clear();
-            let room = MAX_MESSAGE_BYTES - event.data.len();
-            match self
-                .body
-                .by_ref()
-                .take(room as u64)
-                .read_until(b'\n', &mut line)?
-            {
-                length if length == room => return Err(io::Error::other(too_large())),
-                0 => return Ok(None),
-                _ => {}
+            if !self.read_line(&mut line, MAX_MESSAGE_BYTES - event.data.len())? {
+                return Ok(None);
             }
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
             if let Some(name) = line.strip_prefix(b"event:") {
@@ -91,5 +106,11 @@ mod tests {
         assert_eq!(stream.next_event().unwrap(), None);
         assert_eq!(stream.last_id.as_deref(), Some(&b"1"[..]));
         assert_eq!(stream.retry, Some(Duration::from_millis(5)));
+    }
+
+    #[test]
+    fn a_line_may_end_in_a_carriage_return() {
+        let mut stream = EventStream::new(&b"event: message\rdata: 1\r\r"[..]);
+        assert_eq!(stream.next_event().unwrap().unwrap().data, b"1");
     }
 }

@@ -18,10 +18,15 @@ pub fn parse(text: &str) -> Result<Value> {
     Ok(value)
 }
 
-/// Valid JSON, indented by two spaces a level.
+/// Valid JSON, indented by two spaces a level. A very long text stays on one line.
 pub fn indent(text: &str) -> String {
     // Deeper levels share one indent, so that the output stays in proportion to the input.
     const DEEPEST: usize = 64;
+    // Indents can still make a text sixty times as long.
+    const LONGEST: usize = 2 << 20;
+    if text.len() > LONGEST {
+        return tokens(text).chain(["\n"]).collect();
+    }
     let mut out = String::with_capacity(text.len() * 2);
     let mut depth = 0;
     let mut previous = "";

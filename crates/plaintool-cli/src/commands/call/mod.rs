@@ -116,29 +116,33 @@ pub fn run(args: Args) -> Result<Status> {
                 Status::Fine
             })
         }
+        Err(error) => failed(tool, error),
+    }
+}
+
+/// Reports a call that got no result, which does not mean that it did nothing.
+fn failed(tool: &Tool, error: Error) -> Result<Status> {
+    let is_in_doubt = error.may_be_done() && describe::effect(tool) != Some(Effect::Reads);
+    let doubt = format!(
+        "`{}` may have run, so the change may have been made; check before you call it again",
+        tool.name()
+    );
+    match error {
         // Older servers report bad arguments and failed tools in this way.
-        Err(Error::Refused { error, .. }) => {
+        Error::Refused { error, .. } => {
             let mut printed = json!({"error": error.message, "code": error.code});
             if !error.data.is_null() {
                 printed["data"] = error.data;
             }
             output::print_json(&printed)?;
+            if is_in_doubt {
+                output::remark(&format!("{doubt}."));
+            }
             Ok(Status::Findings)
         }
-        Err(error) => Err(unanswered(tool, error)),
+        error if is_in_doubt => Err(failure::diagnostic(&error.into()).note(doubt).into()),
+        error => Err(error.into()),
     }
-}
-
-/// The error for a call that got no result, which does not mean that it did nothing.
-fn unanswered(tool: &Tool, error: Error) -> anyhow::Error {
-    if !error.may_be_done() || describe::effect(tool) == Some(Effect::Reads) {
-        return error.into();
-    }
-    let doubt = format!(
-        "`{}` may have run, so the change may have been made; check before you call it again",
-        tool.name()
-    );
-    failure::diagnostic(&error.into()).note(doubt).into()
 }
 
 /// Such a tool names every bad argument, and asks before it writes unless its operator chose otherwise.
