@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the official conformance suite's required server scenarios, for both protocol revisions.
+# Runs the official conformance suite's required server scenarios, for both protocol revisions,
+# and those of the tasks extension.
 set -euo pipefail
 
 log=$(mktemp)
@@ -16,4 +17,10 @@ done
 for baseline in .ci/conformance/*.yml; do
   conformance server --url "$url" --requirements "$(basename "$baseline" .yml)" \
     --expected-failures "$baseline"
+done
+
+# The tasks extension is in no set of requirements. The suite skips its `status-notifications`.
+for scenario in lifecycle capability-negotiation wire-fields request-state-removal mrtr-input \
+  request-headers dispatch-and-envelope required-task-error mrtr-composition; do
+  conformance server --url "$url" --scenario "tasks-$scenario"
 done

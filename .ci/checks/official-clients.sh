@@ -6,3 +6,6 @@ cargo build --quiet --example tickets
 tickets=$PWD/target/debug/examples/tickets
 node crates/plaintool/tests/clients/tickets.mts "$tickets"
 python crates/plaintool/tests/clients/tickets.py "$tickets"
+
+cargo build --quiet --example orders
+node crates/plaintool/tests/clients/tasks.mts "$PWD/target/debug/examples/orders"

@@ -25,6 +25,12 @@ struct Account {
     name: String,
 }
 
+#[data]
+struct Card {
+    /// The message that goes with the gift.
+    text: String,
+}
+
 /// Show which account the user is signed in with.
 ///
 /// Use it when the user asks who they are ordering as. Read-only. Returns: the account's `name`.
@@ -69,10 +75,37 @@ async fn count_stock(
     Ok(42)
 }
 
+/// Pack and ship everything that has been ordered, which takes a while.
+///
+/// Use it only when the user asks to send their orders off. Changes: ships the orders.
+/// Returns: `result`, the number of parcels.
+#[tool(adds, stable, task, asks, scopes = ["orders:write"])]
+async fn ship_orders(
+    journal: &Journal,
+    context: &Context,
+    /// How long the packing takes, in milliseconds.
+    millis: u64,
+    /// Whether to ask the user for a gift message once the parcel is packed.
+    #[arg(default = false)]
+    gift: bool,
+) -> Result<u32> {
+    let log = Journal(journal.0.clone());
+    let _on_cancel = context.on_cancel(move || drop(log.append("shipping stopped")));
+    journal.append("shipping started")?;
+    context.progress(1.0, Some(2.0), "Packing");
+    tokio::time::sleep(Duration::from_millis(millis)).await;
+    if gift {
+        let card: Card = context.ask("card", "What shall the card say?").await?;
+        journal.append(&format!("card {:?}", card.text))?;
+    }
+    journal.append("shipped")?;
+    Ok(1)
+}
+
 fn main() -> ExitCode {
     let journal = std::env::var_os("ORDERS_JOURNAL").unwrap_or_else(|| "orders.txt".into());
     Server::new("orders")
         .state(Journal(journal.into()))
-        .tools(tools![get_account, place_order, count_stock])
+        .tools(tools![get_account, place_order, count_stock, ship_orders])
         .run()
 }

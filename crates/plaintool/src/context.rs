@@ -17,7 +17,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{Notify, broadcast, watch};
 
-use crate::{Caller, Error, Result, error::Signal, schema, stake::Question};
+use crate::{
+    Caller, Error, Result,
+    error::Signal,
+    schema,
+    stake::{Consent, Question},
+};
 
 /// Progress that comes faster than this is dropped, apart from the last step.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(20);
@@ -69,6 +74,20 @@ pub(crate) trait Client: Send + Sync {
     fn confirmation(&self) -> Option<(&str, Option<Value>)> {
         None
     }
+
+    /// If the call may become a task.
+    fn task_gate(&self) -> Option<&dyn TaskGate> {
+        None
+    }
+}
+
+/// What a call that may become a task passes on the way to its body.
+pub(crate) trait TaskGate: Send + Sync {
+    /// Before each start of the body. An error keeps it from starting.
+    fn open<'a>(&'a self, consent: &'a Consent) -> BoxFuture<'a, Result<()>>;
+
+    /// The user's consent covers what the call has at stake.
+    fn confirmed(&self);
 }
 
 /// Keeps a callback of [`Context::on_cancel`] in force until it is dropped.
@@ -223,6 +242,10 @@ impl Context {
 
     pub(crate) fn client_that_asks(&self) -> Option<&dyn Client> {
         self.0.client.as_deref().filter(|client| client.can_ask())
+    }
+
+    pub(crate) fn task_gate(&self) -> Option<&dyn TaskGate> {
+        self.0.client.as_ref()?.task_gate()
     }
 
     /// Starts the time limit again, after a wait for the user.

@@ -29,6 +29,7 @@ mod server;
 mod signals;
 mod stake;
 mod state;
+mod tasks;
 pub mod testing;
 mod tool_set;
 mod whole;
@@ -85,5 +86,6 @@ pub mod prelude {
 #[doc = include_str!("../../../docs/tools.md")]
 #[doc = include_str!("../../../docs/confirmation.md")]
 #[doc = include_str!("../../../docs/resources-and-prompts.md")]
+#[doc = include_str!("../../../docs/tasks.md")]
 #[doc = include_str!("../../../docs/testing.md")]
 mod manual {}

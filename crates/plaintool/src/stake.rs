@@ -1,5 +1,7 @@
 //! What a user agrees to when they confirm a write.
 
+use serde_json::{Value, json};
+
 /// Something that a call would destroy or act on, in words for the user.
 ///
 /// A confirmation holds only while the words and the [identity](Stake::identity) stay the same.
@@ -68,7 +70,25 @@ pub(crate) struct Question {
     /// Tells a call's questions apart.
     pub key: String,
     pub message: String,
-    pub schema: serde_json::Value,
+    pub schema: Value,
     /// For a confirmation, the fingerprint of what the user is asked to agree to.
     pub stakes: Option<String>,
+}
+
+impl Question {
+    /// The parameters of `elicitation/create`.
+    pub fn elicitation(&self) -> Value {
+        json!({"mode": "form", "message": self.message, "requestedSchema": self.schema})
+    }
+
+    /// The filled-in form, if the client's response accepts it.
+    pub fn accepted(response: &Value) -> Option<Value> {
+        let form = || {
+            response
+                .get("content")
+                .cloned()
+                .unwrap_or_else(|| json!({}))
+        };
+        (response["action"] == "accept").then(form)
+    }
 }

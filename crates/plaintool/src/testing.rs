@@ -28,6 +28,8 @@ use crate::{
     define::Output,
     engine::{self, CONFIRM_KEY, Engine, ServedTool},
     stake::Question,
+    tasks::Launch,
+    wire::reply::call_result,
 };
 
 impl Server {
@@ -83,6 +85,7 @@ struct User {
 pub struct Pending {
     client: TestClient,
     running: Result<Running>,
+    task_id: Option<String>,
 }
 
 struct Running {
@@ -90,6 +93,7 @@ struct Running {
     context: Context,
     outcome: mpsc::Receiver<Result<Output>>,
     seen: Arc<Mutex<Seen>>,
+    launch: Option<Arc<Launch>>,
 }
 
 /// What a call has sent to the client besides its result.
@@ -155,27 +159,86 @@ impl TestClient {
     pub fn start(&self, tool: &str, arguments: Value) -> Pending {
         Pending {
             client: self.clone(),
-            running: self.spawn(tool, arguments),
+            running: self.spawn(tool, arguments, false),
+            task_id: None,
         }
     }
 
-    fn spawn(&self, name: &str, arguments: Value) -> Result<Running> {
+    /// Starts a tool as a task, as a client with MCP's tasks extension does. The other methods
+    /// call it as a client without the extension.
+    ///
+    /// # Errors
+    /// Whatever keeps the task from starting, such as a wrong argument or a refused confirmation.
+    ///
+    /// # Panics
+    /// If the tool is not declared as a `task`.
+    pub fn start_task(&self, tool: &str, arguments: Value) -> Result<Pending> {
+        let running = self.spawn(tool, arguments, true)?;
+        let launch = running
+            .launch
+            .as_ref()
+            .expect("the tool is not declared as a `task`");
+        let Some(seed) = self.block_on(launch.begun()) else {
+            let outcome = running.outcome.recv().expect("a call has one result");
+            return Err(outcome.err().expect("a call that succeeds is a task"));
+        };
+        Ok(Pending {
+            client: self.clone(),
+            task_id: Some(seed.task_id.clone()),
+            running: Ok(running),
+        })
+    }
+
+    /// A task as `tasks/get` shows it to this caller: its `status`, its `statusMessage`, and at the
+    /// end its `result` or `error`.
+    pub fn task(&self, id: &str) -> Result<Value> {
+        let view = self.block_on(self.host.engine.get_task(id, &self.caller))?;
+        Ok(serde_json::to_value(view)?)
+    }
+
+    /// Cancels one of this caller's tasks.
+    pub fn cancel_task(&self, id: &str) -> Result<()> {
+        self.block_on(self.host.engine.cancel_task(id, &self.caller))
+    }
+
+    fn block_on<T: Send>(&self, future: impl Future<Output = T> + Send) -> T {
+        let runtime = self
+            .host
+            .runtime
+            .as_ref()
+            .expect("it is there until the host is dropped");
+        // On a thread of its own, since the test may itself be async.
+        std::thread::scope(|scope| scope.spawn(|| runtime.block_on(future)).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn spawn(&self, name: &str, arguments: Value, takes_tasks: bool) -> Result<Running> {
         let engine = self.host.engine.clone();
         let tool = engine.tools().find(name)?.clone();
         let arguments: Option<_> = serde_json::from_value(arguments)
             .map_err(|_| Error::invalid_input("The arguments must be an object."))?;
         let seen = Arc::<Mutex<Seen>>::default();
-        let context = tool.runner.context(
-            self.caller.clone(),
-            Some(Box::new((self.user.clone(), seen.clone()))),
-        );
+        let launch = (takes_tasks && tool.spec.task).then(|| engine.launch(&tool, &self.caller));
+        let (launch, task) = launch.transpose()?.unzip();
+        let client = (self.user.clone(), seen.clone());
+        let client = match &launch {
+            Some(launch) => launch.client(client),
+            None => Box::new(client),
+        };
+        let context = tool.runner.context(self.caller.clone(), Some(client));
         let ((sender, outcome), shared) = (mpsc::channel(), context.clone());
         if let Some(runtime) = &self.host.runtime {
             let tool = tool.clone();
             runtime.spawn(async move {
-                let outcome = engine
-                    .call(&tool, arguments.unwrap_or_default(), shared)
-                    .await;
+                let call = engine.call(&tool, arguments.unwrap_or_default(), shared.clone());
+                let outcome = match task {
+                    Some(task) => {
+                        let outcome = task.drive(shared, call).await;
+                        task.end(&outcome, call_result);
+                        outcome
+                    }
+                    None => call.await,
+                };
                 // Once the test has its result, it may expect the server to be gone with its client.
                 drop((engine, tool));
                 sender.send(outcome)
@@ -186,6 +249,7 @@ impl TestClient {
             context,
             outcome,
             seen,
+            launch,
         })
     }
 
@@ -214,9 +278,20 @@ impl TestClient {
 impl Pending {
     /// Cancels the call, as a client would.
     pub fn cancel(&self) {
-        self.running
-            .iter()
-            .for_each(|running| running.context.cancel());
+        if let Some(id) = &self.task_id {
+            // A task that is no longer kept has ended.
+            let _ = self.client.cancel_task(id);
+        } else if let Ok(running) = &self.running {
+            running.context.cancel();
+        }
+    }
+
+    /// The id of its task.
+    ///
+    /// # Panics
+    /// If it is not from [`TestClient::start_task`].
+    pub fn task_id(&self) -> &str {
+        self.task_id.as_deref().expect("the call is not a task")
     }
 
     /// The progress and the questions that the call has sent so far.

@@ -7,7 +7,7 @@ use syn::{Expr, LitStr, Token, meta::ParseNestedMeta, parse::Parser, spanned::Sp
 
 use crate::errors::{Errors, signature_error, unknown_key};
 
-const SETTINGS: [&str; 8] = [
+const SETTINGS: [&str; 10] = [
     "name",
     "title",
     "family",
@@ -16,6 +16,8 @@ const SETTINGS: [&str; 8] = [
     "scopes",
     "asks",
     "loses",
+    "task",
+    "task_required",
 ];
 
 #[derive(Default)]
@@ -78,7 +80,7 @@ impl Attributes {
                 );
             }
             "open_world" => self.settings.extend(quote!(.open_world(true))),
-            "asks" => self.settings.extend(quote!(.asks())),
+            "asks" | "task" | "task_required" => self.settings.extend(quote!(.#method())),
             "loses" => {
                 self.loses = Some(meta.value()?.parse()?);
                 self.settings.extend(quote!(.__opens_with_loss()));

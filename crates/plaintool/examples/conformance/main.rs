@@ -5,6 +5,7 @@
 mod documents;
 mod questions;
 mod results;
+mod tasks;
 
 use plaintool::prelude::*;
 
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
         .version(env!("CARGO_PKG_VERSION"))
         .tools(results::tools())
         .tools(questions::tools())
+        .tools(tasks::tools())
         .resources(documents::resources())
         .prompts(documents::prompts())
         .run()

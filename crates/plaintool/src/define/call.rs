@@ -106,6 +106,9 @@ impl Call {
             loss: loss().map_err(Error::unchanged)?.map(Into::into),
         };
         if self.consent.covers(&stakes) {
+            if let Some(gate) = self.context.task_gate() {
+                gate.confirmed();
+            }
             return Ok(());
         }
         self.context.wrote_nothing();

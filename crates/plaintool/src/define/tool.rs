@@ -1,6 +1,6 @@
 //! A tool, and its builder.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use plaintool_standard::{
     Draft, Effect, Fault, Level, Place, as_unavailable, check_tool,
@@ -21,6 +21,9 @@ use crate::{
     state::Access,
 };
 
+/// The time limit of a task that sets none.
+const TASK_TIMEOUT: Duration = Duration::from_secs(3600);
+
 /// A tool that a [`Server`](crate::Server) can serve. [`tools!`](crate::tools) makes them from
 /// functions, and [`Tool::builder`] at run time.
 #[derive(Clone)]
@@ -39,6 +42,8 @@ pub struct ToolSpec {
     pub(crate) open_world: bool,
     pub(crate) scopes: Vec<String>,
     pub(crate) asks: bool,
+    pub(crate) task: bool,
+    pub(crate) task_required: bool,
     loss: Loss,
     /// The argument that carries a confirmation token.
     pub(crate) token_argument: Cow<'static, str>,
@@ -68,6 +73,11 @@ enum Loss {
 }
 
 impl ToolSpec {
+    /// Whether a confirmation depends on more than the arguments.
+    pub(crate) fn has_stakes(&self) -> bool {
+        self.subject.is_some() || !matches!(self.loss, Loss::Unknown)
+    }
+
     /// Whether it can name its loss with no risk that it writes.
     pub(crate) fn finds_loss(&self) -> bool {
         matches!(self.loss, Loss::Found(_) | Loss::OpensBody)
@@ -90,6 +100,8 @@ impl Tool {
             open_world: false,
             scopes: Vec::new(),
             asks: false,
+            task: false,
+            task_required: false,
             loss: Loss::Unknown,
             token_argument: "confirmation".into(),
             subject: None,
@@ -328,6 +340,19 @@ impl Builder<ToolSpec> {
         self
     }
 
+    /// Runs it as a task, which the client collects later. A client without MCP's tasks extension
+    /// waits for the result. Its time limit is an hour, unless it has a [`Builder::timeout`].
+    pub fn task(mut self) -> Self {
+        self.spec.task = true;
+        self
+    }
+
+    /// [`Builder::task`], but a client without the extension is refused.
+    pub fn task_required(mut self) -> Self {
+        self.spec.task_required = true;
+        self.task()
+    }
+
     /// Adds to the tool's definition something that decides what it does and that its listing
     /// does not show, such as a statement or the address of a database.
     ///
@@ -441,6 +466,9 @@ impl Builder<ToolSpec> {
 
     fn into_tool(self, body: Body<Output>) -> Tool {
         let (mut routine, spec) = self.finish(body);
+        if spec.task {
+            routine.timeout.get_or_insert(TASK_TIMEOUT);
+        }
         if let Some(listing) = &spec.imported {
             routine.signature =
                 Arc::new(Signature::imported(&routine.name, &listing["inputSchema"]));

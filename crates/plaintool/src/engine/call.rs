@@ -59,6 +59,13 @@ impl Engine {
                 reason.trim_end_matches('.')
             )));
         }
+        if tool.spec.task_required && context.task_gate().is_none() {
+            let message = format!(
+                "`{}` runs only as a task, and this client does not take tasks.",
+                tool.name()
+            );
+            return Err(Error::not_supported(message).with_signal(Signal::NeedsTasks));
+        }
         let token = if tool.confirms {
             take_token(&mut arguments, &tool.spec.token_argument)
         } else {

@@ -5,6 +5,7 @@ mod confirm;
 mod definition;
 mod runner;
 pub(crate) mod seal;
+mod tasks;
 mod threads;
 mod tools;
 
@@ -19,7 +20,7 @@ use tokio::{
 
 use crate::{
     Contents, Error, Message, Options, ResourceSpec, Result, Server, Tool, context::Terms,
-    define::Routine, tool_set::Members,
+    define::Routine, tasks::Tasks, tool_set::Members,
 };
 pub(crate) use confirm::CONFIRM_KEY;
 pub(crate) use runner::{Runner, disclose};
@@ -36,6 +37,7 @@ pub(crate) struct Engine {
     pub resources: Vec<(Runner<Contents>, ResourceSpec)>,
     pub prompts: Vec<Runner<Vec<Message>>>,
     pub seals: Seals,
+    pub tasks: Arc<Tasks>,
     pub resource_changes: broadcast::Sender<String>,
     /// Becomes true when the server stops taking requests, which ends subscriptions.
     pub closing: watch::Sender<bool>,
@@ -71,13 +73,15 @@ impl Engine {
         )?;
         tools::check_filters(&tools, &server, options)?;
         let backlog = if server.resources.is_empty() { 1 } else { 256 };
+        let seals = seals.map_or_else(Seals::for_this_process, Ok)?;
         let mut engine = Self {
             server,
             options: options.clone(),
             tools: watch::Sender::default(),
             resources: Vec::new(),
             prompts: Vec::new(),
-            seals: seals.map_or_else(Seals::for_this_process, Ok)?,
+            tasks: Arc::new(Tasks::new(seals.signer("tasks"))),
+            seals,
             resource_changes: broadcast::Sender::new(backlog),
             closing: watch::Sender::new(false),
             writes_stopped: watch::Sender::new(false),

@@ -159,6 +159,9 @@ impl<O: Send + 'static> Runner<O> {
     }
 
     async fn start(&self, arguments: Value, context: &Context, consent: Consent) -> Result<O> {
+        if let Some(gate) = context.task_gate() {
+            gate.open(&consent).await?;
+        }
         let locks = self.locks.acquire().await;
         let writes = self.writes && !matches!(consent, Consent::Needed);
         // A call may be cut off while it waits for its locks or a thread, and must not start then.

@@ -182,7 +182,7 @@ impl Seals {
     /// Gives a text that stands for some stakes. It is keyed, so that a client who carries it
     /// cannot test a guess at what they hold.
     pub fn fingerprinter(&self) -> impl Fn(&Stakes) -> String + Send + Sync + use<> {
-        let key = self.mac(&Binding("stakes".into()), b"");
+        let key = self.signer("stakes");
         move |stakes| {
             let parts = [&stakes.subject, &stakes.loss]
                 .map(|stake| stake.as_ref().map(|stake| [&stake.words, &stake.identity]));
@@ -192,6 +192,11 @@ impl Seals {
                 .finalize();
             BASE64_URL_SAFE_NO_PAD.encode(&tag.into_bytes()[..TAG_BYTES])
         }
+    }
+
+    /// A key for signing something other than tokens.
+    pub fn signer(&self, purpose: &str) -> Hmac<Sha256> {
+        self.mac(&Binding(purpose.into()), b"")
     }
 
     fn mac(&self, binding: &Binding, signed: &[u8]) -> Hmac<Sha256> {

@@ -120,6 +120,9 @@ impl Engine {
                 "the arguments of `{name}` are recursive; they are checked at every depth, but the schema shows only the first"
             );
         }
+        if tool.spec.task {
+            self.tasks.offer();
+        }
         let hints = tool.effect().hints();
         let which = self.options.confirm.unwrap_or(self.server.confirm);
         let confirms = match which {

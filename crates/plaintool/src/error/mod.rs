@@ -88,6 +88,8 @@ pub(crate) enum Signal {
     Ask(Question),
     /// The call has a question, and the client has no way to ask it.
     CannotAsk,
+    /// The tool runs only as a task, and the client takes none.
+    NeedsTasks,
     /// An imported tool failed with this result, which the client gets as it is.
     Failed(crate::whole::Whole),
 }

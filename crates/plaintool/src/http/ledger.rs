@@ -15,6 +15,7 @@ use redis::{
 use super::Replicas;
 use crate::engine::seal::{Ledger, Seals};
 use crate::options::replicas::{KEY_VARIABLE, REDIS_VARIABLE};
+use crate::tasks::RedisMirror;
 use crate::{Error, Result};
 
 const SHORTEST_KEY: usize = 32;
@@ -64,6 +65,22 @@ impl RedisLedger {
                 Ok(())
             }
             Ok(()) => Ok(()),
+        }
+    }
+
+    /// Where tasks are shared, in the same Redis.
+    pub(super) fn task_mirror(&self) -> RedisMirror {
+        RedisMirror::new(self.0.clone())
+    }
+
+    /// [`RedisLedger::check`], for the commands that tasks need.
+    pub(super) async fn check_for_tasks(&self) -> Result<()> {
+        match self.task_mirror().trial().await {
+            Err(error) if is_lasting(&error) => Err(Error::invalid_input(format!(
+                "Redis at {REDIS_VARIABLE} cannot keep tasks: {error}. Its user must also be able \
+                 to run SET, MGET, HSETNX, HGETALL and EXPIRE on the keys plaintool:*."
+            ))),
+            _ => Ok(()),
         }
     }
 

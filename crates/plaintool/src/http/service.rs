@@ -59,6 +59,10 @@ impl HttpService {
             }
         };
         let engine = Engine::new(server, options, seals)?;
+        #[cfg(feature = "redis")]
+        if let Some(ledger) = &ledger {
+            engine.tasks.share(Arc::new(ledger.task_mirror()));
+        }
         let auth = Auth::new(http, &engine, on_loopback)?;
         // A session lives on one replica, and the next request may go to another.
         let max_sessions = (!http.stateless && replicas.is_none()).then_some(http.max_sessions);
@@ -88,6 +92,9 @@ impl HttpService {
         #[cfg(feature = "redis")]
         if let Some(ledger) = &self.0.ledger {
             ledger.check().await?;
+            if self.engine().tasks.is_offered() {
+                ledger.check_for_tasks().await?;
+            }
         }
         Ok(())
     }

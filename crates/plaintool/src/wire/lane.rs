@@ -100,7 +100,11 @@ impl<'a> Request<'a> {
                 let tool = engine.tools.borrow().by_name.get(name)?.clone();
                 let reports_progress = tool.runner.routine.reports_progress
                     && self.params.meta.progress_token.is_some();
-                if reports_progress || tool.spec.asks || (can_ask && tool.confirms) {
+                if reports_progress
+                    || tool.spec.task
+                    || tool.spec.asks
+                    || (can_ask && tool.confirms)
+                {
                     return None;
                 }
                 let call = ToolCall {

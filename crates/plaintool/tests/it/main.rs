@@ -19,4 +19,5 @@ mod schemas;
 mod stakes;
 mod start_up;
 mod support;
+mod tasks;
 mod tickets;

@@ -258,7 +258,8 @@ impl Protocol {
             sessions.end(session).await;
         }
         // A GET may resume the stream of a call.
-        if matches!(method, Some("tools/call" | "tools/list")) || verb == Method::GET {
+        if matches!(method, Some("tools/call" | "tools/list" | "tasks/get")) || verb == Method::GET
+        {
             let may_resume = session.is_some();
             let unwrap =
                 move |sent: Bytes| parcels.unwrap(&sent, may_resume).map_or(sent, Bytes::from);
@@ -312,7 +313,12 @@ impl Protocol {
     pub(super) async fn shutdown(&self, patience: Duration) {
         self.engine.closing.send_replace(true);
         self.running.close();
-        let _ = tokio::time::timeout(patience, self.running.wait()).await;
+        let finished = async {
+            self.running.wait().await;
+            self.engine.tasks.idle().await;
+        };
+        let _ = tokio::time::timeout(patience, finished).await;
+        self.engine.tasks.stop().await;
         if let Some(patience) = self.engine.stop_writes() {
             let _ = tokio::time::timeout(patience, self.running.wait()).await;
         }

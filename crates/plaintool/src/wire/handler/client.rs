@@ -1,11 +1,13 @@
 //! Runs a function with a way back to the client, for progress and for questions.
 
+use std::sync::Arc;
+
 use futures_util::{FutureExt, future::BoxFuture};
 use rmcp::{
     ErrorData, Peer, RoleServer,
     model::{
         CustomRequest, InputRequiredResult, InputResponses, ProgressNotificationParam,
-        ProgressToken, ServerRequest,
+        ProgressToken, ServerRequest, TASKS_EXTENSION_ID,
     },
 };
 use serde_json::{Map, Value, json};
@@ -13,7 +15,7 @@ use tokio::sync::mpsc;
 
 use super::{
     Reply, Request, caller, is_modern,
-    rounds::{Progress, Rounds, elicitation},
+    rounds::{Progress, Rounds},
     typed,
 };
 use crate::{
@@ -25,6 +27,7 @@ use crate::{
     },
     error::Signal,
     stake::Question,
+    tasks::Launch,
     wire::handshake::can_ask,
 };
 
@@ -36,6 +39,8 @@ pub(super) struct Invocation {
     pub arguments: Map<String, Value>,
     pub state: Option<String>,
     pub responses: Option<InputResponses>,
+    /// If the call may become a task.
+    pub launch: Option<Arc<Launch>>,
 }
 
 pub(super) enum Ending<O> {
@@ -93,11 +98,17 @@ impl Invocation {
             progress: request
                 .meta
                 .get_progress_token()
+                // A task shows its progress in its status.
+                .filter(|_| self.launch.is_none())
                 .map(|token| (token, sender)),
             asking,
         };
 
-        let context = runner.context(caller, Some(Box::new(client)));
+        let client = match &self.launch {
+            Some(launch) => launch.client(client),
+            None => Box::new(client),
+        };
+        let context = runner.context(caller, Some(client));
         let outcome = with_progress(start(self.arguments, context), steps, request).await?;
         if let Some(spent) = rounds.as_ref().and_then(|rounds| rounds.spent.as_ref()) {
             engine.seals.settle(spent, outcome.as_ref().err()).await;
@@ -110,6 +121,11 @@ impl Invocation {
             (Some(Signal::CannotAsk), Some(_)) => Err(
                 ErrorData::missing_required_client_capability(typed(json!({"elicitation": {}}))?),
             ),
+            (Some(Signal::NeedsTasks), Some(_)) => {
+                Err(ErrorData::missing_required_client_capability(typed(
+                    json!({"extensions": {TASKS_EXTENSION_ID: {}}}),
+                )?))
+            }
             _ => Ok(Ending::Finished(outcome)),
         }
     }
@@ -140,16 +156,6 @@ async fn with_progress<T>(
     ended.ok_or_else(|| ErrorData::internal_error("the request was cancelled", None))
 }
 
-/// The filled-in form, if the client's response accepts it.
-fn accepted(response: &Value) -> Option<Value> {
-    (response["action"] == "accept").then(|| {
-        response
-            .get("content")
-            .cloned()
-            .unwrap_or_else(|| json!({}))
-    })
-}
-
 impl Client for Remote {
     fn progress(&self, done: f64, total: Option<f64>, message: &str) {
         if let Some((token, steps)) = &self.progress {
@@ -169,7 +175,7 @@ impl Client for Remote {
             return None;
         };
         let response = progress.answers.get(CONFIRM_KEY)?;
-        Some((progress.stakes.as_deref()?, accepted(response)))
+        Some((progress.stakes.as_deref()?, Question::accepted(response)))
     }
 
     fn ask(&self, question: Question) -> BoxFuture<'_, Result<Option<Value>>> {
@@ -179,7 +185,7 @@ impl Client for Remote {
                 Asking::Live(peer) => {
                     let request = ServerRequest::CustomRequest(CustomRequest::new(
                         "elicitation/create",
-                        Some(elicitation(&question)),
+                        Some(question.elicitation()),
                     ));
                     let response = peer.send_request(request).await;
                     let response = response.map_err(|error| {
@@ -187,11 +193,11 @@ impl Client for Remote {
                             "The client could not ask the user ({error})."
                         ))
                     })?;
-                    Ok(accepted(&serde_json::to_value(response)?))
+                    Ok(Question::accepted(&serde_json::to_value(response)?))
                 }
                 Asking::InRounds(progress) => match progress.answers.get(&question.key) {
                     // A confirmation is asked for only if the earlier one does not hold.
-                    Some(response) if question.stakes.is_none() => Ok(accepted(response)),
+                    Some(response) if question.stakes.is_none() => Ok(Question::accepted(response)),
                     _ => Err(Error::not_confirmed("The user has not answered yet.")
                         .with_signal(Signal::Ask(question))),
                 },

@@ -76,6 +76,7 @@ pub(super) async fn get_prompt(
         arguments,
         state: params.request_state,
         responses: params.input_responses,
+        launch: None,
     };
     let call = |arguments, context| prompt.call(arguments, context);
     let messages = match invocation.run(engine, prompt, request, call).await? {

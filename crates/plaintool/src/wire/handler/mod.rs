@@ -5,17 +5,19 @@ mod client;
 mod documents;
 mod rounds;
 pub(crate) mod subscriptions;
+mod tasks;
 
 use std::sync::Arc;
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult,
-        GetPromptRequestParams, GetPromptResponse, ListPromptsResult, ListResourceTemplatesResult,
-        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-        ReadResourceResponse, ServerConfig, SubscribeRequestParams, SubscriptionFilter,
-        UnsubscribeRequestParams,
+        CallToolRequestParams, CallToolResponse, CancelTaskParams, CompleteRequestParams,
+        CompleteResult, GetPromptRequestParams, GetPromptResponse, GetTaskParams, GetTaskResult,
+        ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerConfig,
+        SubscribeRequestParams, SubscriptionFilter, TASKS_EXTENSION_ID, UnsubscribeRequestParams,
+        UpdateTaskParams,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
@@ -30,6 +32,7 @@ use crate::{
 };
 use client::{Ending, Invocation};
 use subscriptions::Subscriptions;
+use tasks::Started;
 
 type Request = RequestContext<RoleServer>;
 type Reply<T> = Result<T, ErrorData>;
@@ -148,6 +151,10 @@ impl ServerHandler for Handler {
                 .get_or_insert_default()
                 .subscribe = Some(true);
         }
+        if self.engine.tasks.is_offered() {
+            let extensions = config.capabilities.extensions.get_or_insert_default();
+            extensions.insert(TASKS_EXTENSION_ID.into(), Default::default());
+        }
         config
     }
 
@@ -187,15 +194,43 @@ impl ServerHandler for Handler {
             arguments: params.arguments.unwrap_or_default(),
             state: params.request_state,
             responses: params.input_responses,
+            launch: None,
         };
-        let call = |arguments, context| engine.call(tool, arguments, context);
-        match invocation.run(engine, &tool.runner, &request, call).await? {
+        let ending = if tool.spec.task && tasks::are_accepted(&request) {
+            match Box::pin(tasks::start(engine, tool, invocation, &request)).await? {
+                Started::Task(task) => return Ok(CallToolResponse::Task(task)),
+                Started::Ended(ending) => ending,
+            }
+        } else {
+            let call = |arguments, context| engine.call(tool, arguments, context);
+            invocation.run(engine, &tool.runner, &request, call).await?
+        };
+        match ending {
             Ending::Finished(outcome) => {
                 parcel(&request, |envelope, out| envelope.write_call(&outcome, out))
                     .map(CallToolResponse::Complete)
             }
             Ending::NeedsInput(question) => Ok(question.into()),
         }
+    }
+
+    async fn get_task(&self, params: GetTaskParams, request: Request) -> Reply<GetTaskResult> {
+        tasks::get(&self.engine, &params.task_id, &request).await
+    }
+
+    async fn update_task(&self, params: UpdateTaskParams, request: Request) -> Reply<()> {
+        let responses = params.input_responses.into_iter().collect();
+        self.engine
+            .answer_task(&params.task_id, &caller(&request), responses)
+            .await
+            .map_err(tasks::refusal)
+    }
+
+    async fn cancel_task(&self, params: CancelTaskParams, request: Request) -> Reply<()> {
+        self.engine
+            .cancel_task(&params.task_id, &caller(&request))
+            .await
+            .map_err(tasks::refusal)
     }
 
     async fn list_prompts(

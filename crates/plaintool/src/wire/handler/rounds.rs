@@ -93,13 +93,8 @@ impl Rounds {
         };
         Ok(serde_json::from_value(json!({
             "resultType": "input_required",
-            "inputRequests": {&question.key: {"method": "elicitation/create", "params": elicitation(question)}},
+            "inputRequests": {&question.key: {"method": "elicitation/create", "params": question.elicitation()}},
             "requestState": state,
         }))?)
     }
-}
-
-/// The parameters of `elicitation/create`.
-pub(super) fn elicitation(question: &Question) -> Value {
-    json!({"mode": "form", "message": question.message, "requestedSchema": question.schema})
 }

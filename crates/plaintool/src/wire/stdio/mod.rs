@@ -20,7 +20,7 @@ use std::{
         atomic::{AtomicUsize, Ordering},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rmcp::ErrorData;
@@ -140,7 +140,13 @@ impl Connection {
         } else {
             DRAIN
         };
+        let deadline = Instant::now() + patience;
         self.pending.wait(patience, || signals() < 2);
+        let tasks = &self.engine.tasks;
+        while !tasks.is_idle() && Instant::now() < deadline && signals() < 2 {
+            thread::sleep(UNWIND);
+        }
+        self.runtime().block_on(tasks.stop());
 
         let mut reason = String::from("The server stopped before this request finished.");
         if let Some(patience) = self.engine.stop_writes() {

@@ -117,7 +117,7 @@ impl Client {
                 *capabilities = json!({});
             }
             client = client.with("mcp-method", method);
-            if let Some(name) = params["name"].as_str() {
+            if let Some(name) = params["name"].as_str().or(params["taskId"].as_str()) {
                 client = client.with("mcp-name", name);
             }
         }

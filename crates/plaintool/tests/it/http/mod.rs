@@ -16,3 +16,6 @@ mod resources;
 mod sessions;
 #[cfg(unix)]
 mod shutdown;
+#[cfg(feature = "redis")]
+mod task_replicas;
+mod tasks;

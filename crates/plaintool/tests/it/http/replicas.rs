@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::client::{Client, Reply};
 use super::orders::{ADA, Orders, Process, TOKENS, wait_until};
 
-const KEY: (&str, &str) = (
+pub const KEY: (&str, &str) = (
     "PLAINTOOL_SHARED_KEY",
     "shared-key-0123456789-0123456789-0123",
 );
@@ -44,7 +44,7 @@ fn start_listening(
 }
 
 /// Starts Redis on the snapshot in this folder, if there is one.
-fn start_redis(folder: &Path, address: Option<SocketAddr>) -> (Process, SocketAddr) {
+pub fn start_redis(folder: &Path, address: Option<SocketAddr>) -> (Process, SocketAddr) {
     let log = folder.join("redis.log");
     let _ = std::fs::remove_file(&log);
     let redis = |address: SocketAddr| {
@@ -66,17 +66,17 @@ fn start_redis(folder: &Path, address: Option<SocketAddr>) -> (Process, SocketAd
     start_listening(address, redis, is_ready)
 }
 
-struct Cluster {
-    replicas: [Orders; 2],
-    redis: Option<Process>,
-    redis_address: SocketAddr,
-    ada: Client,
+pub struct Cluster {
+    pub replicas: [Orders; 2],
+    pub redis: Option<Process>,
+    pub redis_address: SocketAddr,
+    pub ada: Client,
     _nginx: Process,
-    folder: TempDir,
+    pub folder: TempDir,
 }
 
 impl Cluster {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let folder = TempDir::new().unwrap();
         let (redis, redis_address) = start_redis(folder.path(), None);
         let url = format!("redis://{redis_address}");
@@ -125,7 +125,7 @@ impl Cluster {
         }
     }
 
-    fn tell_redis(&self, command: &str) {
+    pub fn tell_redis(&self, command: &str) {
         let mut connection =
             redis::Client::open(format!("redis://{}", self.redis_address)).unwrap();
         redis::cmd(command).exec(&mut connection).unwrap();
