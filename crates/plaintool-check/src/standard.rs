@@ -9,7 +9,7 @@ use plaintool_standard::rules::{
     duplicate_tool, missing_description, missing_effect, missing_level,
 };
 use plaintool_standard::{
-    Draft, Effect, Fault, Field, Hints, Level, Place, check_server, check_tool,
+    Draft, Effect, Fault, Field, Hints, Level, Place, Vocabulary, check_server, check_tool,
 };
 
 use crate::model::{Server, Subject};
@@ -26,9 +26,6 @@ const TWINS: [(&str, &str); 7] = [
     ("parameter-name", "client-limit"),
     ("tool-name", "client-limit"),
 ];
-
-/// Fields are nested no deeper than this. Only a chain of references gets there.
-const DEEPEST_FIELD: usize = 64;
 
 /// The two rules that are in the default profile, run only on the tools that could break them.
 pub fn check_basics(server: &Server<'_>, findings: &mut Vec<Finding>) {
@@ -144,11 +141,8 @@ fn draft(tool: &Subject<'_>) -> Draft {
     let names_fields = description
         .split_once("Returns:")
         .is_some_and(|(_, returns)| returns.contains('`'));
-    if let Some(Ok(output)) = names_fields
-        .then(|| tool.tool.output_schema().map(inline))
-        .flatten()
-    {
-        draft = Draft::from_schemas("", "", None, None, &serde_json::Value::Null, Some(&output));
+    if names_fields && let Some(Ok(output)) = tool.tool.output_schema().map(inline) {
+        draft.result_names = Vocabulary::of(&output);
     }
     let quoted = description
         .split('`')
@@ -164,41 +158,14 @@ fn draft(tool: &Subject<'_>) -> Draft {
         description: description.to_owned(),
         effect: effect(tool.tool),
         level,
-        parameters: fields(tool),
+        parameters: Field::tree(tool.parameters.iter().map(|own| {
+            (
+                &**own,
+                Some((own.description, own.required && !own.in_union)),
+            )
+        })),
         ..draft
     }
-}
-
-/// The parameters as a tree. Children follow their parents in the list, so it is built backwards.
-fn fields(tool: &Subject<'_>) -> Vec<Field> {
-    let mut depths: Vec<usize> = Vec::with_capacity(tool.parameters.len());
-    for parameter in &tool.parameters {
-        depths.push(parameter.parent.map_or(0, |parent| depths[parent] + 1));
-    }
-    let mut children: Vec<Vec<Field>> = vec![Vec::new(); tool.parameters.len()];
-    let mut top_level = Vec::new();
-    for (index, parameter) in tool.parameters.iter().enumerate().rev() {
-        let is_tag = parameter.description.is_empty()
-            && parameter
-                .choices()
-                .is_some_and(|choices| choices.len() == 1);
-        if is_tag || depths[index] > DEEPEST_FIELD {
-            continue;
-        }
-        let mut fields = std::mem::take(&mut children[index]);
-        fields.reverse();
-        parameter
-            .parent
-            .map_or(&mut top_level, |parent| &mut children[parent])
-            .push(Field {
-                name: parameter.name.to_owned(),
-                description: parameter.description.to_owned(),
-                required: parameter.required && !parameter.in_union,
-                fields,
-            });
-    }
-    top_level.reverse();
-    top_level
 }
 
 /// Gives each fault of a tool its pointer, and its quotation.

@@ -158,9 +158,6 @@ fn other_members(
         .collect::<BTreeSet<_>>()
     {
         let values = member(objects, key);
-        if values[0] == values[1] {
-            continue;
-        }
         let is_object = values.iter().flatten().all(|value| value.is_object());
         let at = format!("{pointer}/{}", escape(key));
         let class = match (pointer, key) {
@@ -169,6 +166,7 @@ fn other_members(
             ("/_meta", "plaintool/tags") | ("/_meta/fastmcp" | "/_meta/_fastmcp", "tags") => {
                 continue;
             }
+            _ if values[0] == values[1] => continue,
             ("", "annotations" | "_meta" | "execution") | ("/_meta", "fastmcp" | "_fastmcp")
                 if is_object =>
             {

@@ -4,8 +4,13 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
+/// The members of an object, such as a schema's keywords.
+pub type Object = Map<String, Value>;
+
 /// Ways to read and change a [`Value`] that pass over one of the wrong kind.
 pub trait ValueExt {
+    /// An object's member. Most have so few that looking at each is quicker than hashing.
+    fn member(&self, key: &str) -> Option<&Value>;
     /// An object's member, when it is a string.
     fn text(&self, key: &str) -> Option<&str>;
     /// An object's members; none for any other value.
@@ -21,8 +26,15 @@ pub trait ValueExt {
 }
 
 impl ValueExt for Value {
+    fn member(&self, key: &str) -> Option<&Value> {
+        match self.as_object()? {
+            many if many.len() > 8 => many.get(key),
+            few => Some(few.iter().find(|own| own.0.as_str() == key)?.1),
+        }
+    }
+
     fn text(&self, key: &str) -> Option<&str> {
-        self.get(key)?.as_str()
+        self.member(key)?.as_str()
     }
 
     fn members(&self) -> &Map<String, Value> {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::ValueExt;
 use crate::pointer::escape;
+use crate::{Object, ValueExt};
 
 /// What a keyword's value is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -142,25 +142,24 @@ pub fn walk<'j>(schema: &'j Value, path: &Path<'_>, visit: &mut impl FnMut(&'j V
 /// Changes a schema, then each schema left inside it. `change` is also given the depth.
 pub fn rewrite(schema: &mut Value, depth: usize, change: &mut impl FnMut(&mut Value, usize)) {
     change(schema, depth);
-    let Value::Object(members) = schema else {
-        return;
-    };
-    for (keyword, value) in members {
-        let mut descend = |child| rewrite(child, depth + 1, change);
-        match (holds(keyword), value) {
-            (Holds::Named | Holds::Definitions, Value::Object(named)) => {
-                named.values_mut().for_each(descend);
-            }
-            (Holds::Schemas, Value::Array(list)) => list.iter_mut().for_each(descend),
-            (Holds::Schemas, child @ Value::Object(_)) => descend(child),
-            _ => {}
-        }
+    if let Value::Object(keywords) = schema {
+        each_child(keywords).for_each(|child| rewrite(child, depth + 1, change));
     }
+}
+
+/// The schemas written directly inside one.
+pub(crate) fn each_child(schema: &mut Object) -> impl Iterator<Item = &mut Value> {
+    (schema.iter_mut()).flat_map(|(keyword, value)| match (holds(keyword), value) {
+        (Holds::Named | Holds::Definitions, Value::Object(named)) => named.values_mut().collect(),
+        (Holds::Schemas, Value::Array(list)) => list.iter_mut().collect(),
+        (Holds::Schemas, child @ Value::Object(_)) => vec![child],
+        _ => Vec::new(),
+    })
 }
 
 /// The names in a schema's `type`.
 pub fn types(schema: &Value) -> impl Iterator<Item = &str> {
-    let declared = &schema["type"];
+    let declared = schema.member("type").unwrap_or(&Value::Null);
     let names = declared.items().iter().chain([declared]);
     names.filter_map(Value::as_str)
 }

@@ -6,7 +6,7 @@ use std::ptr;
 
 use serde_json::Value;
 
-use crate::keywords::{constants, required};
+use crate::keywords::{self, constants, required};
 use crate::{Resolver, type_of};
 
 /// Lists of lists are named to this depth. A list may hold itself.
@@ -46,13 +46,13 @@ impl<'a> Schema<'a> {
         self.reach(&["anyOf", "oneOf", "allOf"])
     }
 
-    fn reach(self, keywords: &[&str]) -> Vec<&'a Value> {
+    fn reach(self, through: &[&str]) -> Vec<&'a Value> {
         let mut found = Vec::new();
         let mut followed = HashSet::new();
         let mut pending = vec![self.node];
         while let Some(node) = pending.pop() {
             found.push(node);
-            let lists = keywords.iter().filter_map(|key| node[key].as_array());
+            let lists = through.iter().filter_map(|key| node[key].as_array());
             pending.extend(lists.flatten().rev());
             if let Some(target) = self.resolver.and_then(|resolver| resolver.follow(node))
                 && followed.insert(ptr::from_ref(target))
@@ -109,11 +109,9 @@ impl<'a> Schema<'a> {
     pub fn types(self) -> Vec<&'a str> {
         let mut types = Vec::new();
         for branch in self.branches() {
-            match &branch["type"] {
-                Value::String(name) => types.push(name.as_str()),
-                Value::Array(names) => types.extend(names.iter().filter_map(Value::as_str)),
-                _ if branch["properties"].is_object() => types.push("object"),
-                _ => {}
+            types.extend(keywords::types(branch));
+            if branch["type"].is_null() && branch["properties"].is_object() {
+                types.push("object");
             }
         }
         if types.is_empty() {

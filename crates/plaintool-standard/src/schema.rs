@@ -1,10 +1,15 @@
 //! Reads a [`Draft`] out of a tool's JSON schemas.
 
-use plaintool_schema::ValueExt;
+use std::collections::{BTreeSet, VecDeque};
+
 use plaintool_schema::keywords::{constants, types};
+use plaintool_schema::{Held, Property, Resolver, ValueExt, all_properties};
 use serde_json::Value;
 
 use crate::{Draft, Effect, Field, Level, Vocabulary};
+
+/// Fields are nested no deeper than this. Only a chain of references gets there.
+const DEEPEST_FIELD: usize = 64;
 
 impl Draft {
     /// The tool that these schemas describe. References must already be inlined.
@@ -22,69 +27,80 @@ impl Draft {
             effect,
             level,
             parameters: fields(input),
-            argument_names: vocabulary(input),
-            result_names: output.map(vocabulary).unwrap_or_default(),
+            argument_names: Vocabulary::of(input),
+            result_names: output.map(Vocabulary::of).unwrap_or_default(),
         }
     }
-}
-
-/// The schemas that describe the same value, or its items.
-fn inner(schema: &Value) -> impl Iterator<Item = &Value> {
-    let lists = ["anyOf", "oneOf", "allOf", "prefixItems"]
-        .into_iter()
-        .filter_map(|key| schema[key].as_array());
-    lists.flatten().chain(schema.get("items"))
 }
 
 fn fields(schema: &Value) -> Vec<Field> {
-    let required = schema["required"].items();
-    schema["properties"]
-        .members()
-        .iter()
-        // The tag of an enum's variant can hold one value, which needs no description.
-        .filter(|(_, property)| {
-            property.get("description").is_some() || constants(property).count() != 1
-        })
-        .map(|(name, property)| Field {
-            name: name.clone(),
-            description: property["description"].as_str().unwrap_or_default().into(),
-            required: required.iter().any(|listed| listed == name),
-            fields: fields(property),
-        })
-        .chain(inner(schema).flat_map(fields).map(|field| Field {
-            required: false,
-            ..field
-        }))
-        .collect()
+    let all = all_properties(&Resolver::new(schema));
+    Field::tree(all.iter().map(|own| {
+        let description = own.schema.text("description").unwrap_or_default();
+        let required = own.required && own.held == Held::Directly;
+        (
+            own,
+            (own.held != Held::InMap).then_some((description, required)),
+        )
+    }))
 }
 
-fn vocabulary(schema: &Value) -> Vocabulary {
-    let mut found = Vocabulary {
-        complete: true,
-        ..Vocabulary::default()
-    };
-    let mut pending = vec![schema];
-    while let Some(schema) = pending.pop() {
-        let before = pending.len();
-        for (name, property) in schema["properties"].members() {
-            found.names.insert(name.clone());
-            pending.push(property);
+impl Field {
+    /// Nests [`all_properties`]. Each that counts has its description and whether it is required.
+    pub fn tree<'a>(
+        all: impl Iterator<Item = (&'a Property<'a>, Option<(&'a str, bool)>)>,
+    ) -> Vec<Self> {
+        let all: Vec<_> = all.collect();
+        let mut depths: Vec<usize> = Vec::new();
+        for (property, _) in &all {
+            depths.push(property.parent.map_or(0, |parent| depths[parent] + 1));
         }
-        pending.extend(inner(schema));
-        found.names.extend(
-            constants(schema)
-                .filter_map(Value::as_str)
-                .map(str::to_owned),
-        );
-
-        let is_leaf = pending.len() == before && constants(schema).next().is_none();
-        let extra_keys = schema.get("additionalProperties");
-        let is_map = extra_keys.is_some_and(|extra| extra != false);
-        if is_map || (is_leaf && extra_keys.is_none() && may_hold_fields(schema)) {
-            found.complete = false;
+        // Children follow their parents in the list, so the tree is built backwards.
+        let top = all.len();
+        let mut children = vec![VecDeque::new(); top + 1];
+        for (index, (property, facts)) in all.into_iter().enumerate().rev() {
+            // The tag of an enum's variant can hold one value, which needs no description.
+            let is_tag = || property.choices().is_some_and(|choices| choices.len() == 1);
+            if let Some((description, required)) = facts
+                && !(description.is_empty() && is_tag())
+                && depths[index] <= DEEPEST_FIELD
+            {
+                let field = Field {
+                    name: property.name.into(),
+                    description: description.into(),
+                    required,
+                    fields: std::mem::take(&mut children[index]).into(),
+                };
+                children[property.parent.unwrap_or(top)].push_front(field);
+            }
         }
+        children.swap_remove(top).into()
     }
-    found
+}
+
+impl Vocabulary {
+    /// The names in a schema. References must already be inlined.
+    pub fn of(schema: &Value) -> Self {
+        let mut names = BTreeSet::new();
+        let mut complete = true;
+        let mut pending = vec![schema];
+        while let Some(schema) = pending.pop() {
+            let before = pending.len();
+            let properties = schema["properties"].members();
+            names.extend(properties.keys().cloned());
+            names.extend(constants(schema).filter_map(|own| Some(own.as_str()?.to_owned())));
+            pending.extend(properties.values().chain(schema.get("items")));
+            for keyword in ["anyOf", "oneOf", "allOf", "prefixItems"] {
+                pending.extend(schema[keyword].items());
+            }
+            let is_leaf = pending.len() == before && constants(schema).next().is_none();
+            complete &= match schema.get("additionalProperties") {
+                Some(extra_keys) => extra_keys == false,
+                None => !(is_leaf && may_hold_fields(schema)),
+            };
+        }
+        Self { names, complete }
+    }
 }
 
 fn may_hold_fields(schema: &Value) -> bool {

@@ -81,14 +81,8 @@ impl<'a> Mention<'a> {
 impl<'a> Subject<'a> {
     pub fn new(position: usize, tool: &'a Tool) -> Self {
         let description = tool.description();
-        let input = Resolver::at(
-            tool.json().get("inputSchema").unwrap_or(&Value::Null),
-            "/inputSchema",
-        );
-        let output = tool
-            .json()
-            .get("outputSchema")
-            .filter(|schema| **schema != Value::Null);
+        let input = Resolver::at(tool.input_schema(), "/inputSchema");
+        let output = tool.output_schema();
         let parameters = parameter::collect(&input);
         let mut mentions: Vec<_> = Mention::all(description, None).collect();
         for (index, parameter) in parameters.iter().enumerate() {

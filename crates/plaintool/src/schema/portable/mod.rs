@@ -1,16 +1,14 @@
 //! Rewrites a schema into the subset that every client takes and the validator enforces.
 
 mod combine;
-mod respell;
+mod format;
 
-use plaintool_schema::{Resolver, merged};
-use serde_json::{Map, Value, json};
+use plaintool_schema::{Inliner, MAX_INLINED_SCHEMAS, Object, merged, remove_null, respell};
+use serde_json::{Value, json};
 
 use super::{bounds, marker};
 use combine::{joined, with_content_described};
-use respell::{remove_null, respell};
-
-type Object = Map<String, Value>;
+use format::respell_format;
 
 /// References can multiply a small schema without end.
 const MAX_SUBSCHEMAS: usize = 10_000;
@@ -71,19 +69,16 @@ pub(crate) enum Direction {
 
 /// The portable form of `root`, or why it has none.
 pub(crate) fn portable(root: &Value, direction: Direction) -> Result<Value, String> {
-    // The parts are copied as they are rewritten, and so lose their place in the whole.
-    let root = Resolver::new(root).with_plain_references(root);
     let mut rewriter = Rewriter {
-        resolver: Resolver::new(&root),
+        inliner: Inliner::new(root, MAX_INLINED_SCHEMAS, cut),
         direction,
-        enclosing: vec!["#".into()],
         recurring: Vec::new(),
         budget: MAX_SUBSCHEMAS,
     };
-    let mut schema = rewriter.rewrite(root.clone(), 0)?;
+    let mut schema = rewriter.rewrite(rewriter.inliner.root.clone(), 0)?;
 
     // Each on its own, since the place where it first stands may have added to it.
-    rewriter.enclosing.clear();
+    rewriter.inliner.open.clear();
     let mut recurring = Object::new();
     while let Some(reference) = rewriter.recurring.get(recurring.len()).cloned() {
         let alone = rewriter.rewrite(json!({"$ref": reference}), 0)?;
@@ -95,17 +90,21 @@ pub(crate) fn portable(root: &Value, direction: Direction) -> Result<Value, Stri
     Ok(schema.into())
 }
 
-struct Rewriter<'a> {
-    resolver: Resolver<'a>,
+fn cut(reference: &str, target: &Value) -> Object {
+    let kind = (target["type"] == "object").then(|| ("type".into(), "object".into()));
+    let mark = (marker::RECURSE.into(), reference.into());
+    kind.into_iter().chain([mark]).collect()
+}
+
+struct Rewriter {
+    inliner: Inliner,
     direction: Direction,
-    /// The references being inlined.
-    enclosing: Vec<String>,
-    /// Those that have turned up inside themselves.
+    /// The references that have turned up inside themselves.
     recurring: Vec<String>,
     budget: usize,
 }
 
-impl<'a> Rewriter<'a> {
+impl Rewriter {
     fn rewrite(&mut self, schema: Value, depth: usize) -> Result<Object, String> {
         self.budget = self.budget.checked_sub(1).ok_or_else(|| {
             format!("it has over {MAX_SUBSCHEMAS} parts once its references are inlined")
@@ -113,15 +112,21 @@ impl<'a> Rewriter<'a> {
         if depth > MAX_DEPTH {
             return Err(format!("it is nested over {MAX_DEPTH} levels deep"));
         }
-        let outer = self.enclosing.len();
+        let outer = self.inliner.open.len();
         let mut schema = self.flatten(schema)?;
         // Such as an enum's variant that adds its tag to a struct. The cut then comes further in.
         if adds_to_recursion(&schema)
             && let Some(Value::String(reference)) = schema.shift_remove(marker::RECURSE)
         {
-            schema = merged(self.flatten(self.target(&reference)?.clone())?, schema);
+            let target = self
+                .inliner
+                .target(&reference)
+                .map_err(|why| why.to_string())?;
+            schema = merged(self.flatten(target.clone())?, schema);
         }
+        // Deserialising the argument still checks what this lets through.
         respell(&mut schema);
+        respell_format(&mut schema);
         if self.direction == Direction::Input && !schema.contains_key(marker::NULLABLE) {
             remove_null(&mut schema);
         }
@@ -147,50 +152,21 @@ impl<'a> Rewriter<'a> {
                 .try_for_each(|(keyword, value)| bounds::apply(&mut schema, &keyword, value))?;
         }
         self.keep_supported(&mut schema)?;
-        self.enclosing.truncate(outer);
+        self.inliner.open.truncate(outer);
         Ok(schema)
     }
 
-    /// Merges the targets of `$ref` and the parts of `allOf` into the schema itself.
     fn flatten(&mut self, schema: Value) -> Result<Object, String> {
-        let mut schema = as_object(schema)?;
-        if let Some(Value::String(reference)) = schema.shift_remove("$ref") {
-            let target = self.target(&reference)?;
-            let base = if self.enclosing.contains(&reference) {
-                if !self.recurring.contains(&reference) {
-                    self.recurring.push(reference.clone());
-                }
-                let kind = target
-                    .get("type")
-                    .filter(|kind| *kind == "object")
-                    .map(|kind| ("type".to_owned(), kind.clone()));
-                kind.into_iter()
-                    .chain([(marker::RECURSE.into(), reference.into())])
-                    .collect()
-            } else {
-                self.enclosing.push(reference);
-                self.flatten(target.clone())?
-            };
-            schema = merged(base, schema);
-        }
-        if let Some(Value::Array(parts)) = schema.shift_remove("allOf") {
-            for part in parts {
-                let part = self.flatten(part)?;
-                let is_union =
-                    |schema: &Object| schema.contains_key("oneOf") || schema.contains_key("anyOf");
-                if is_union(&part) && is_union(&schema) {
-                    return Err("it combines two unions in one object".into());
-                }
-                schema = merged(part, schema);
-            }
+        let schema = self
+            .inliner
+            .flatten(as_object(schema)?)
+            .map_err(|why| why.to_string())?;
+        if let Some(Value::String(reference)) = schema.get(marker::RECURSE)
+            && !self.recurring.contains(reference)
+        {
+            self.recurring.push(reference.clone());
         }
         Ok(schema)
-    }
-
-    fn target(&self, reference: &str) -> Result<&'a Value, String> {
-        self.resolver
-            .target(reference)
-            .ok_or_else(|| format!("it refers to `{reference}`, which is not inside it"))
     }
 
     fn rewrite_children(&mut self, schema: &mut Object, depth: usize) -> Result<(), String> {

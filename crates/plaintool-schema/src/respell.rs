@@ -2,35 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Object, marker};
+use crate::Object;
 
-const STANDARD_FORMATS: [&str; 12] = [
-    "date",
-    "date-time",
-    "time",
-    "duration",
-    "email",
-    "hostname",
-    "ipv4",
-    "ipv6",
-    "uri",
-    "uri-reference",
-    "uuid",
-    "regex",
-];
-
-/// Some clients drop `format`, and a model writes a date in many ways.
-const FORMAT_EXAMPLES: [(&str, &str); 6] = [
-    ("date", "2027-01-31"),
-    ("date-time", "2027-01-31T09:30:00Z"),
-    ("partial-date-time", "2027-01-31T09:30:00"),
-    ("zoned-date-time", "2027-01-31T09:30:00+01:00[Europe/Paris]"),
-    ("partial-time", "09:30:00"),
-    ("duration", "PT1H30M"),
-];
-
-/// Replaces the keywords that some clients refuse by their nearest plain equivalent.
-pub(super) fn respell(schema: &mut Object) {
+/// Replaces the keywords that some clients refuse by their nearest plain ones, which may allow more.
+pub fn respell(schema: &mut Object) {
     if let Some(branches) = schema.shift_remove("oneOf") {
         schema.insert("anyOf".into(), branches);
     }
@@ -38,7 +13,6 @@ pub(super) fn respell(schema: &mut Object) {
         schema.insert("enum".into(), json!([value]));
     }
     // A tuple becomes a list of its length, and a map with numbers for keys a plain map.
-    // Deserialising the argument still checks each position and key.
     if let Some(Value::Array(mut positions)) = schema.shift_remove("prefixItems") {
         positions.dedup();
         schema.insert("items".into(), json!({"anyOf": positions}));
@@ -55,17 +29,10 @@ pub(super) fn respell(schema: &mut Object) {
     {
         schema.entry("items").or_insert(json!({}));
     }
-    if let Some(Value::String(format)) = schema.shift_remove("format") {
-        if let Some((_, example)) = FORMAT_EXAMPLES.iter().find(|(name, _)| *name == format) {
-            schema.insert(marker::EXAMPLE.into(), (*example).into());
-        }
-        if STANDARD_FORMATS.contains(&format.as_str()) {
-            schema.insert("format".into(), format.into());
-        }
-    }
 }
 
-pub(super) fn remove_null(schema: &mut Object) {
+/// Takes `null` out of the types, values and alternatives.
+pub fn remove_null(schema: &mut Object) {
     for (keyword, value) in schema.iter_mut() {
         let Value::Array(choices) = value else {
             continue;
