@@ -76,6 +76,9 @@ pub(crate) struct Relation {
     /// Those of each table whose rows it includes.
     #[serde(default)]
     pub children: Vec<(String, String)>,
+    /// The columns by which it, or the table that it is a part of, is partitioned.
+    #[serde(default)]
+    pub divided_by: Vec<String>,
     /// Whether its rows have a number under the name `rowid`.
     #[serde(default, deserialize_with = "flag")]
     pub has_rowid: bool,
@@ -104,9 +107,10 @@ pub(crate) struct TableColumn {
     /// The values of an enum.
     #[serde(default)]
     pub values: Vec<String>,
-    /// The fields of a composite type.
+    /// The schema, the table or type, and the name of each column whose values it holds: the fields
+    /// of a composite type, or the column behind a foreign table.
     #[serde(default)]
-    pub members: Vec<String>,
+    pub holds: Vec<(String, String, String)>,
     #[serde(deserialize_with = "flag")]
     pub nullable: bool,
     pub default: Option<String>,

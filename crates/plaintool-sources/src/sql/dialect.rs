@@ -17,6 +17,8 @@ pub(crate) struct Dialect {
     /// Functions of the engine that tell nothing hidden and change nothing, besides those that
     /// its catalog marks so. Separated by white space.
     pub harmless_functions: &'static str,
+    /// Its functions that tell only of the schema and of sizes. Separated by white space.
+    pub schema_functions: &'static str,
     /// The engine's own tables that tell only of the schema. Separated by white space.
     pub schema_tables: &'static str,
     pub catalog: Queries,

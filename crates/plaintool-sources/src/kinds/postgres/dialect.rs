@@ -15,27 +15,36 @@ pub(crate) const DIALECT: Dialect = Dialect {
     },
     // They are not immutable only because they depend on the time, the locale or chance.
     harmless_functions: "
-        age array_sample array_shuffle array_to_json array_to_string bernoulli clock_timestamp col_description
-        concat concat_ws convert convert_from convert_to current_database current_schema current_schemas date
-        date_add date_bin date_part date_subtract date_trunc enum_first enum_last enum_range extract format
-        format_type gen_random_uuid generate_series get_current_ts_config interval json_array_elements
-        json_build_array json_build_object json_populate_record json_populate_recordset json_strip_nulls
-        json_to_record json_to_recordset json_to_tsvector jsonb_build_array jsonb_build_object
+        age array_sample array_shuffle array_to_json array_to_string bernoulli clock_timestamp concat concat_ws
+        convert convert_from convert_to current_database current_schema current_schemas date date_add date_bin
+        date_part date_subtract date_trunc enum_first enum_last enum_range extract format format_type
+        gen_random_uuid generate_series get_current_ts_config getdatabaseencoding int4 int8 interval
+        json_array_elements json_build_array json_build_object json_populate_record json_populate_recordset
+        json_strip_nulls json_to_record json_to_recordset json_to_tsvector jsonb_build_array jsonb_build_object
         jsonb_path_exists_tz jsonb_path_match_tz jsonb_path_query_array_tz jsonb_path_query_first_tz
-        jsonb_path_query_tz jsonb_populate_record jsonb_populate_recordset jsonb_to_record jsonb_to_recordset
-        jsonb_to_tsvector length make_timestamptz money now numeric obj_description overlaps pg_collation_for
-        pg_column_size pg_get_constraintdef pg_get_indexdef pg_input_is_valid pg_size_pretty pg_table_is_visible
-        pg_typeof phraseto_tsquery plainto_tsquery quote_literal quote_nullable random random_normal row_to_json
-        statement_timestamp system time timeofday timestamp timestamptz timetz timezone to_char to_date to_json
-        to_jsonb to_number to_timestamp to_tsquery to_tsvector transaction_timestamp ts_headline unaccent
-        uuid_generate_v4 uuidv4 uuidv7 version websearch_to_tsquery xml xml_is_well_formed int4 int8 text",
+        jsonb_path_query_tz jsonb_populate_record jsonb_populate_record_valid jsonb_populate_recordset
+        jsonb_to_record jsonb_to_recordset jsonb_to_tsvector length make_timestamptz money now numeric overlaps
+        pg_backend_pid pg_basetype pg_client_encoding pg_collation_for pg_column_size pg_input_error_info
+        pg_input_is_valid pg_is_in_recovery pg_postmaster_start_time pg_size_pretty pg_table_is_visible pg_typeof
+        phraseto_tsquery plainto_tsquery quote_literal quote_nullable random random_normal row_to_json
+        statement_timestamp system text time timeofday timestamp timestamptz timetz timezone to_char to_date to_json
+        to_jsonb to_number to_regtype to_timestamp to_tsquery to_tsvector transaction_timestamp ts_debug ts_headline
+        unaccent uuid_generate_v1 uuid_generate_v4 uuidv4 uuidv7 version websearch_to_tsquery xml xml_is_well_formed",
+    schema_functions: "
+        col_description has_any_column_privilege has_column_privilege has_schema_privilege has_table_privilege
+        obj_description pg_database_size pg_get_constraintdef pg_get_expr pg_get_indexdef pg_get_partkeydef
+        pg_get_serial_sequence pg_get_userbyid pg_indexes_size pg_relation_size pg_table_size pg_total_relation_size
+        to_regclass",
     schema_tables: "
         information_schema.check_constraints information_schema.columns information_schema.constraint_column_usage
         information_schema.key_column_usage information_schema.referential_constraints information_schema.schemata
-        information_schema.table_constraints information_schema.tables pg_catalog.pg_attribute pg_catalog.pg_class
-        pg_catalog.pg_constraint pg_catalog.pg_description pg_catalog.pg_enum pg_catalog.pg_extension
-        pg_catalog.pg_index pg_catalog.pg_indexes pg_catalog.pg_inherits pg_catalog.pg_namespace
-        pg_catalog.pg_stat_user_tables pg_catalog.pg_tables pg_catalog.pg_timezone_names pg_catalog.pg_type",
+        information_schema.sequences information_schema.table_constraints information_schema.tables
+        information_schema.views pg_catalog.pg_attribute pg_catalog.pg_class pg_catalog.pg_constraint
+        pg_catalog.pg_description pg_catalog.pg_enum pg_catalog.pg_extension pg_catalog.pg_index
+        pg_catalog.pg_indexes pg_catalog.pg_inherits pg_catalog.pg_matviews pg_catalog.pg_namespace
+        pg_catalog.pg_stat_user_indexes pg_catalog.pg_stat_user_tables pg_catalog.pg_statio_user_tables
+        pg_catalog.pg_tables pg_catalog.pg_timezone_abbrevs pg_catalog.pg_timezone_names pg_catalog.pg_type
+        pg_catalog.pg_views",
     catalog: QUERIES,
 };
 

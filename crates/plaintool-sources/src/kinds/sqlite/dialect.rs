@@ -13,12 +13,14 @@ pub(crate) const DIALECT: Dialect = Dialect {
         format!("{not}IN (SELECT value FROM json_each({array}))")
     },
     harmless_functions: "bm25 highlight match matchinfo offsets snippet",
+    schema_functions: "",
     schema_tables: "
         main.sqlite_master main.sqlite_schema main.sqlite_sequence main.pragma_application_id
         main.pragma_collation_list main.pragma_compile_options main.pragma_encoding main.pragma_foreign_key_list
         main.pragma_foreign_keys main.pragma_function_list main.pragma_index_info main.pragma_index_list
         main.pragma_index_xinfo main.pragma_page_size main.pragma_schema_version main.pragma_table_info
-        main.pragma_table_list main.pragma_table_xinfo main.pragma_user_version",
+        main.pragma_table_list main.pragma_table_xinfo main.pragma_user_version main.pragma_page_count
+        main.pragma_freelist_count",
     catalog: Queries {
         tables: r#"
             SELECT 0 AS is_remote, 'main' AS "schema", name, type AS kind, plaintool_comment(sql, NULL) AS comment,

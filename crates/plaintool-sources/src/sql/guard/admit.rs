@@ -7,9 +7,10 @@ use plaintool::standard::nearest;
 use plaintool::{Error, Result};
 
 use super::derived::reads_by_in;
-use super::functions::Author;
+use super::functions::{Author, OPEN_SETTINGS};
 use super::rewrite::edits;
 use super::{Bound, Look, Sight};
+use crate::sql::dialect::lists;
 use crate::sql::syntax::{Edits, Item, Kind, Origin, Outline, Tokens};
 use crate::sql::{Grammar, has_placeholder, not_a_query, quote_identifier, rejected};
 
@@ -43,13 +44,20 @@ impl Look<'_> {
         if let Some((sight, place)) = bound.first_named() {
             return Err(hidden_column(sight, place));
         }
+        if let Some(sight) = bound.searched().next() {
+            let message = format!(
+                "A full-text search of \"{}\" could look in its withheld columns. Use LIKE instead.",
+                sight.relation.name
+            );
+            return Err(Error::forbidden(message).code("WITHHELD"));
+        }
         if let Some(name) = self.refused_call(&bound, Author::Agent, 0)? {
             return Err(refused_function(&name));
         }
         if start > 0
             && bound
                 .items()
-                .any(|(_, sight)| sight.is_some_and(Sight::hides_some))
+                .any(|(_, sight)| sight.is_some_and(Sight::has_hidden_behind))
         {
             let message =
                 "EXPLAIN would tell of hidden columns of these tables. Run the query itself.";
@@ -95,17 +103,17 @@ impl Look<'_> {
                 .name(if tokens.is(2, ".") { 3 } else { 1 })
                 .unwrap_or_default();
             let name = format!("main.pragma_{name}");
-            if !crate::sql::dialect::lists(tokens.dialect.schema_tables, &name) {
+            if !lists(tokens.dialect.schema_tables, &name) {
                 return Err(not_a_query());
             }
             if let Some(reason) = self.fault_of_engine_table(&name)? {
                 return Err(hidden_table("PRAGMA", &reason));
             }
         } else if tokens.is(0, "show") && !is_sqlite {
-            if !self
-                .guard
-                .policy
-                .allows_function("pg_catalog", "current_setting")
+            let setting: String = (1..span.end).map(|at| tokens.text(at)).collect();
+            let policy = &self.guard.policy;
+            if !lists(OPEN_SETTINGS, &setting)
+                && !policy.allows_function("pg_catalog", "current_setting")
             {
                 return Err(refused_function("current_setting"));
             }

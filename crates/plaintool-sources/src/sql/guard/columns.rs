@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use plaintool::Result;
 use plaintool_secrets::is_secret_column;
 
-use super::policy::lineage;
-use super::{Hidden, Look, Sight};
+use super::policy::family;
+use super::{Hidden, Look, Policy, Sight};
 use crate::sql::syntax::Tokens;
 use crate::sql::{Dialect, RelationKind, TableColumn};
 
-/// Columns of the engines' own tables that hold values of other tables.
-const COPIES: &[&str] = &["attmissingval"];
+/// Columns of the engines' own tables that hold values of other tables, or a view's text, in which
+/// a link to another server has its password.
+const COPIES: &[&str] = &["attmissingval", "definition", "view_definition"];
 
 impl Look<'_> {
     pub(super) fn judge_columns(&self, sight: &mut Sight) -> Result<()> {
@@ -19,7 +20,9 @@ impl Look<'_> {
         let shape = std::sync::Arc::clone(&sight.shape);
         for (place, column) in shape.columns.iter().enumerate() {
             let relation = &sight.relation;
-            if policy.excludes(relation, Some(&column.name)) {
+            if policy.excludes(relation, Some(&column.name))
+                || copies_excluded(policy, sight, column)
+            {
                 sight.hidden[place] = Some(Hidden::Excluded);
             } else if is_named_as_credential(sight, column) && !policy.shows(relation, &column.name)
             {
@@ -72,13 +75,10 @@ fn is_named_as_credential(sight: &Sight, column: &TableColumn) -> bool {
         return COPIES.contains(&&*column.name);
     }
     let is_secret =
-        |name: &str| lineage(&sight.relation).any(|(_, table)| is_secret_column(table, name));
+        |name: &str| family(&sight.relation).any(|(_, table)| is_secret_column(table, name));
     // A reference to a credential is a copy of it.
-    let refers_to_one = sight.shape.foreign_keys.iter().any(|key| {
-        let table = key.table.rsplit('.').next().unwrap_or_default();
-        let mut pairs = key.columns.iter().zip(&key.references);
-        pairs.any(|(own, target)| *own == column.name && is_secret_column(table, target))
-    });
+    let refers_to_one =
+        targets(sight, column).any(|(_, table, name)| is_secret_column(table, name));
     // A flag or a time is a fact about a credential, whatever it is called.
     let kind = column.base_type.to_ascii_lowercase();
     let is_fact = ["bool", "date", "time"]
@@ -87,9 +87,36 @@ fn is_named_as_credential(sight: &Sight, column: &TableColumn) -> bool {
     // A session's id unlocks nothing when it is only a row's number.
     let name = column.name.to_ascii_lowercase();
     let is_session_number = kind.contains("int") && name.contains("sess") && name.ends_with("id");
-    !is_fact
-        && !is_session_number
-        && (is_secret(&column.name) || column.members.iter().any(|m| is_secret(m)) || refers_to_one)
+    let mut held = column.holds.iter();
+    let holds_one = held.any(|(_, table, name)| is_secret(name) || is_secret_column(table, name));
+    !is_fact && !is_session_number && (is_secret(&column.name) || holds_one || refers_to_one)
+}
+
+/// Whether it holds the values of an excluded column. A key to a table that is excluded as a whole
+/// is still this table's own data.
+fn copies_excluded(policy: &Policy, sight: &Sight, column: &TableColumn) -> bool {
+    let mut held = column.holds.iter();
+    held.any(|(schema, table, name)| policy.exclude.has(schema, table, Some(name)))
+        || targets(sight, column).any(|(schema, table, name)| {
+            policy.exclude.has(schema, table, Some(name)) && !policy.excludes_table(schema, table)
+        })
+}
+
+/// The schema, table and name of each column that it refers to by a foreign key.
+fn targets<'a>(
+    sight: &'a Sight,
+    column: &'a TableColumn,
+) -> impl Iterator<Item = (&'a str, &'a str, &'a str)> {
+    sight.shape.foreign_keys.iter().flat_map(move |key| {
+        let (schema, table) = key
+            .table
+            .rsplit_once('.')
+            .unwrap_or((&sight.relation.schema, &key.table));
+        let pairs = key.columns.iter().zip(&key.references);
+        pairs
+            .filter(|(own, _)| **own == column.name)
+            .map(move |(_, target)| (schema, table, &**target))
+    })
 }
 
 /// The names in the expression that fills a column.

@@ -7,7 +7,7 @@ use super::functions::Author;
 use super::{Bound, Look, Sight};
 use crate::sql::dialect::lists;
 use crate::sql::syntax::{Item, Origin, Outline, Tokens};
-use crate::sql::{Grammar, RelationKind};
+use crate::sql::{Grammar, RelationKind, Routine, TableColumn};
 
 /// How deep views and functions may rest on one another.
 const MAX_DEPTH: usize = 48;
@@ -17,8 +17,12 @@ impl Look<'_> {
         let definition = sight.relation.definition.clone().unwrap_or_default();
         sight.barred = match sight.relation.kind {
             RelationKind::Table | RelationKind::Loose => None,
-            RelationKind::View => match self.judge_body(self.query_of(&definition), None, depth)? {
+            RelationKind::View => match self.judge_body(self.query_of(&definition), &[], depth)? {
                 Ok(bound) => {
+                    for read in bound.sights.iter().flatten() {
+                        sight.rests_on_hidden |= read.has_hidden_behind();
+                        sight.can_search_hidden |= read.can_search_hidden;
+                    }
                     sight.stand_in = super::rewrite::stand_in(sight, bound);
                     None
                 }
@@ -45,12 +49,12 @@ impl Look<'_> {
         }
     }
 
-    /// Reads a view's query, or the body of the function `own`. The inner error is why an agent may
-    /// not have what it gives.
+    /// Reads a view's query, or the body of one of the functions `under_way`. The inner error is why
+    /// an agent may not have what it gives.
     pub(super) fn judge_body<'a>(
         &self,
         sql: &'a str,
-        own: Option<&str>,
+        under_way: &[&Routine],
         depth: usize,
     ) -> Result<Result<Bound<'a>, String>> {
         let dialect = self.guard.catalog.dialect();
@@ -63,7 +67,7 @@ impl Look<'_> {
                     "call", "copy", "delete", "execute", "insert", "merge", "update",
                 ];
                 (0..tokens.len()).all(|at| {
-                    let runs_more = own.is_some() && tokens.is_any(at, &escapes);
+                    let runs_more = !under_way.is_empty() && tokens.is_any(at, &escapes);
                     !runs_more && !reads_by_in(tokens, at)
                 })
             });
@@ -83,6 +87,15 @@ impl Look<'_> {
                 return Ok(Err(format!("it reads \"{}\", which is hidden", item.name)));
             }
         }
+        let is_spreading = |sight: &&Sight| {
+            sight.relation.kind == RelationKind::View || sight.for_views().hides_some()
+        };
+        if let Some(sight) = bound.searched().find(is_spreading) {
+            let name = &sight.relation.name;
+            return Ok(Err(format!(
+                "its search of \"{name}\" could look in hidden columns"
+            )));
+        }
         if let Some((sight, place)) = bound.first_possible_touch() {
             let (table, column) = (&sight.relation.name, &sight.shape.columns[place].name);
             return Ok(Err(format!(
@@ -90,7 +103,7 @@ impl Look<'_> {
             )));
         }
         Ok(
-            match self.refused_call(&bound, Author::Owner(own), depth)? {
+            match self.refused_call(&bound, Author::Owner(under_way), depth)? {
                 Some(name) => Err(format!(
                     "it calls {name}(), which the source's `functions` does not list"
                 )),
@@ -133,7 +146,20 @@ impl Look<'_> {
                 continue;
             };
             let spreading: Vec<_> = source.withheld().filter(|(_, why)| why.spreads()).collect();
-            if source.barred.is_some() || (!is_index && !spreading.is_empty()) {
+            // An index's rowid is its table's key, or the column that `content_rowid` names.
+            let is_rowid = |column: &TableColumn| {
+                let names_it = |at: usize| {
+                    tokens.is(at, "content_rowid")
+                        && tokens
+                            .name(at + 2)
+                            .is_some_and(|name| name.eq_ignore_ascii_case(&column.name))
+                };
+                (column.key_position > 0 && !column.nullable) || (0..tokens.len()).any(names_it)
+            };
+            let shows_hidden = spreading
+                .iter()
+                .any(|(column, _)| !is_index || is_rowid(column));
+            if source.barred.is_some() || shows_hidden {
                 return Ok(Some(format!(
                     "it is made from \"{name}\", which is hidden in whole or in part"
                 )));
@@ -170,16 +196,18 @@ impl Look<'_> {
                 "it is one of the database's own, and may hold values of any table".into(),
             ));
         }
-        let holds_credential = || {
-            let defaults = catalog.text_defaults(self.watch)?;
-            Result::<_>::Ok(
-                defaults
-                    .iter()
-                    .any(|(table, column)| is_secret_column(table, column)),
-            )
-        };
-        let tells_too_much = self.guard.policy.narrows() || holds_credential()?;
-        Ok(tells_too_much.then(|| "it tells of hidden tables and columns too".into()))
+        Ok((!self.is_schema_open()?).then(|| "it tells of hidden tables and columns too".into()))
+    }
+
+    /// Whether nothing is hidden by name, and no credential has a default.
+    pub(super) fn is_schema_open(&self) -> Result<bool> {
+        if self.guard.policy.narrows() {
+            return Ok(false);
+        }
+        let defaults = self.guard.catalog.text_defaults(self.watch)?;
+        Ok(!defaults
+            .iter()
+            .any(|(table, column)| is_secret_column(table, column)))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Keeps the order of rows from telling of a hidden column.
 //!
-//! An engine may read a table through an index on such a column. The rows would then come in that
-//! column's order, and so show who earns the most.
+//! An engine may read a table through an index on such a column, or by its partitions. The rows
+//! would then come in that column's order, and so show who earns the most.
 
 use super::Sight;
 use crate::sql::{Grammar, TableColumn, quote_identifier};
 
-/// What to end a query of the table's visible columns with. It is empty if no index can tell.
+/// What to end a query of the table's visible columns with. It is empty if nothing can tell.
 pub(super) fn own_order(sight: &Sight, grammar: Grammar) -> String {
     let shape = &sight.shape;
     if !sight.hides_some() || sight.visible().next().is_none() {
@@ -22,9 +22,13 @@ pub(super) fn own_order(sight: &Sight, grammar: Grammar) -> String {
         .filter(|columns| !columns.iter().all(is_visible))
         .collect();
     match grammar {
-        _ if telling.is_empty() => String::new(),
-        // It reads an index that it cannot search only for columns that the index holds.
-        Grammar::Postgres if !telling.iter().flatten().any(is_visible) => String::new(),
+        Grammar::Sqlite if telling.is_empty() => String::new(),
+        Grammar::Postgres
+            if !sight.is_divided_by_hidden()
+                && !telling.iter().any(|index| is_mixed(sight, index)) =>
+        {
+            String::new()
+        }
         Grammar::Postgres if sight.shows_key() && !shape.primary_key.is_empty() => {
             format!(" ORDER BY {}", list(&shape.primary_key))
         }
@@ -52,6 +56,19 @@ pub(super) fn own_order(sight: &Sight, grammar: Grammar) -> String {
             }
         }
     }
+}
+
+/// Whether an index has both a hidden column and something that a query can search it by, alone or
+/// in expressions. PostgreSQL reads any other only for the columns that it holds.
+fn is_mixed(sight: &Sight, index: &[String]) -> bool {
+    let is_hidden = |member: &String| match sight.place(member) {
+        Some(place) => sight.hidden[place].is_some(),
+        None => sight
+            .withheld()
+            .any(|(column, _)| member.contains(&column.name.replace('"', "\"\""))),
+    };
+    let may_be_searched = |member: &String| sight.hides(member).is_none();
+    index.iter().any(is_hidden) && index.iter().any(may_be_searched)
 }
 
 /// PostgreSQL cannot sort by every type, but it can by any row's text.

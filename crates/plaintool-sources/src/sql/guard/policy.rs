@@ -9,6 +9,8 @@ use crate::sql::Relation;
 #[derive(Default)]
 pub(crate) struct Policy {
     pub include: Patterns,
+    /// The tables that `include` may name columns of.
+    partly_included: Patterns,
     pub exclude: Patterns,
     /// The credentials to show, unless all are shown.
     shown: Patterns,
@@ -49,8 +51,10 @@ impl Policy {
     pub fn read(table: &Table<'_>) -> Self {
         let is_switch = |node: &crate::config::Node| matches!(node.content, Content::Scalar(_));
         let has_switch = table.node("show_secrets").is_some_and(is_switch);
+        let include = Patterns::read(table, "include");
         Self {
-            include: Patterns::read(table, "include"),
+            partly_included: include.without_last_parts(),
+            include,
             exclude: Patterns::read(table, "exclude"),
             shown: match has_switch {
                 true => Patterns::default(),
@@ -67,8 +71,10 @@ impl Policy {
         shown: Vec<String>,
         functions: Vec<String>,
     ) -> Result<Self, String> {
+        let include = Patterns::new(include)?;
         Ok(Self {
-            include: Patterns::new(include)?,
+            partly_included: include.without_last_parts(),
+            include,
             exclude: Patterns::new(exclude)?,
             shows_all: false,
             shown: Patterns::new(shown)?,
@@ -81,16 +87,26 @@ impl Policy {
         !self.include.is_empty() || !self.exclude.is_empty()
     }
 
+    /// Whether a table that stands alone is shown, unless that depends on its columns.
+    pub fn lists(&self, schema: &str, name: &str) -> Option<bool> {
+        // Only a pattern for every column matches one that has no name.
+        let has_all = |patterns: &Patterns| patterns.has(schema, name, Some(""));
+        if has_all(&self.exclude) {
+            Some(false)
+        } else if self.include.is_empty() || has_all(&self.include) {
+            Some(true)
+        } else {
+            (!self.partly_included.has_table(schema, name)).then_some(false)
+        }
+    }
+
     /// Whether `exclude` names the whole of a table.
     pub fn excludes_table(&self, schema: &str, name: &str) -> bool {
         self.exclude.has_table(schema, name)
     }
 
-    /// A partition holds its parent's rows, and a parent its children's, so all three count.
     pub fn excludes(&self, relation: &Relation, column: Option<&str>) -> bool {
-        let children = relation.children.iter().map(|(s, n)| (&**s, &**n));
-        let mut family = lineage(relation).chain(children);
-        family.any(|(schema, name)| self.exclude.has(schema, name, column))
+        family(relation).any(|(schema, name)| self.exclude.has(schema, name, column))
     }
 
     pub fn includes(&self, relation: &Relation, column: &str) -> bool {
@@ -117,9 +133,15 @@ impl Policy {
 }
 
 /// The schema and name of a relation, and of each table that it is a part of.
-pub(super) fn lineage(relation: &Relation) -> impl Iterator<Item = (&str, &str)> {
+fn lineage(relation: &Relation) -> impl Iterator<Item = (&str, &str)> {
     let parents = relation.parents.iter().map(|(s, n)| (&**s, &**n));
     std::iter::once((&*relation.schema, &*relation.name)).chain(parents)
+}
+
+/// A partition holds its parent's rows, and a parent its children's, so all three count.
+pub(super) fn family(relation: &Relation) -> impl Iterator<Item = (&str, &str)> {
+    let children = relation.children.iter().map(|(s, n)| (&**s, &**n));
+    lineage(relation).chain(children)
 }
 
 /// Names with dots between their parts, in any letter case. `*` and `?` stay within a part.
@@ -174,6 +196,16 @@ impl Patterns {
             written,
             set: Some(set),
         })
+    }
+
+    /// What comes before each dot of each pattern.
+    fn without_last_parts(&self) -> Self {
+        let starts = self.written.iter().flat_map(|pattern| {
+            pattern
+                .match_indices('.')
+                .map(|(dot, _)| pattern[..dot].to_owned())
+        });
+        Self::new(starts.collect()).unwrap_or_default()
     }
 
     pub fn is_empty(&self) -> bool {

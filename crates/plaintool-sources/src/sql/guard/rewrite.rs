@@ -17,6 +17,9 @@ const UNGROUPABLE: &[&str] = &[
     "box", "circle", "json", "line", "lseg", "path", "point", "polygon", "xml",
 ];
 
+/// How many terms of GROUP BY are searched for a table's key. Each may mean any of the outputs.
+const MAX_GROUPING_TERMS: usize = 64;
+
 /// `whole` says of each item whether the query takes all its columns.
 pub(super) fn edits(bound: &Bound<'_>, whole: &[bool]) -> Edits {
     let outline = &bound.outline;
@@ -48,9 +51,9 @@ pub(super) fn edits(bound: &Bound<'_>, whole: &[bool]) -> Edits {
                 .is_some_and(|sight| sight.hides_some() || sight.stand_in.is_some())
         };
         if let Some(table) = table
-            && bound.named(table).iter().any(is_replaced)
             && tokens.follows(at.saturating_sub(2), ".")
             && !outline.is_field(*at)
+            && bound.named(table).iter().any(is_replaced)
         {
             edits.replace(at - 4..at - 1, quote_identifier(table));
         }
@@ -59,11 +62,20 @@ pub(super) fn edits(bound: &Bound<'_>, whole: &[bool]) -> Edits {
         let (source, keeps_name) = match (item.origin, sight) {
             (Origin::Named(number), _) => (our_name(number), false),
             (_, Some(sight)) if sight.hides_some() => {
+                // An index is no longer the query's to choose, and a sample moves in with its table.
+                let mut sample = String::new();
+                if !item.manner.is_empty() {
+                    if tokens.is_postgres() {
+                        sample =
+                            format!(" {}", Edits::default().write(tokens, item.manner.clone()));
+                    }
+                    edits.replace(item.manner.clone(), String::new());
+                }
                 let rowids = ROWID
                     .into_iter()
                     .filter(|name| !whole && mentioned.contains(name));
                 (
-                    visible_part(item, sight, rowids, tokens.dialect.grammar),
+                    visible_part(item, sight, rowids, &sample, tokens.dialect.grammar),
                     false,
                 )
             }
@@ -146,6 +158,7 @@ fn visible_part<'a>(
     item: &Item,
     sight: &Sight,
     rowids: impl Iterator<Item = &'a str>,
+    sample: &str,
     grammar: Grammar,
 ) -> String {
     let mut list: Vec<_> = sight
@@ -163,7 +176,7 @@ fn visible_part<'a>(
         list.push("NULL AS withheld".into());
     }
     format!(
-        "(SELECT {} FROM {} AS stored{order})",
+        "(SELECT {} FROM {} AS stored{sample}{order})",
         list.join(", "),
         stored(item, sight)
     )
@@ -186,19 +199,27 @@ fn complete_grouping(
         return;
     };
     let last = terms.end - 1;
-    let column = |term: std::ops::Range<usize>| {
+    let tokens = &outline.tokens;
+    let mut grouped = HashSet::new();
+    let mut terms = tokens.split(terms);
+    terms.truncate(MAX_GROUPING_TERMS);
+    while let Some(term) = terms.pop() {
+        if tokens.is(term.start, "(") && tokens.after(term.start) == term.end {
+            terms.extend(tokens.split(tokens.inside(term.start)));
+            terms.truncate(MAX_GROUPING_TERMS);
+            continue;
+        }
         // Unlike ORDER BY, it prefers a table's column to an output of that name.
-        let own = outline
-            .plain_column(term.clone())
-            .and_then(|name| bound.resolve(select, &name));
-        own.or_else(|| bound.resolve(select, &outline.term_column(select, term)?))
-    };
-    let grouped: HashSet<_> = outline
-        .tokens
-        .split(terms)
-        .into_iter()
-        .filter_map(column)
-        .collect();
+        let names = [
+            outline.plain_column(term.clone()),
+            outline.term_column(select, term),
+        ];
+        let mut meanings = names
+            .iter()
+            .flatten()
+            .map(|name| bound.meanings(select, name));
+        grouped.extend(meanings.find(|found| !found.is_empty()).unwrap_or_default());
+    }
     for &item in &select.items {
         let Some(sight) = bound.sights[item]
             .as_deref()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use plaintool::{ErrorType, Result};
 
 use super::{Hidden, Look};
-use crate::sql::{Dialect, Listed, Relation, Shape, TableColumn, quote_identifier};
+use crate::sql::{Dialect, Listed, Relation, RelationKind, Shape, TableColumn, quote_identifier};
 
 #[derive(Clone)]
 pub(crate) struct Sight {
@@ -20,6 +20,10 @@ pub(crate) struct Sight {
     pub(super) is_included: bool,
     /// A subquery to read in the place of a view, whose own order could tell of a hidden column.
     pub(super) stand_in: Option<String>,
+    /// Whether it is a view of something that has hidden parts.
+    pub(super) rests_on_hidden: bool,
+    /// Whether it is a virtual table with hidden columns, or a view of one.
+    pub(super) can_search_hidden: bool,
     /// Each column's place, by its name as the engine looks it up.
     places: HashMap<String, usize>,
 }
@@ -36,6 +40,8 @@ impl Sight {
             barred: None,
             is_included: true,
             stand_in: None,
+            rests_on_hidden: false,
+            can_search_hidden: false,
             relation,
             shape,
         }
@@ -66,6 +72,17 @@ impl Sight {
 
     pub fn hides_some(&self) -> bool {
         self.hidden.iter().any(Option::is_some)
+    }
+
+    /// Whether the database comes near something hidden when it reads this.
+    pub(super) fn has_hidden_behind(&self) -> bool {
+        self.hides_some() || self.rests_on_hidden
+    }
+
+    /// Whether a hidden column decides which partition each row is in.
+    pub(super) fn is_divided_by_hidden(&self) -> bool {
+        let is_hidden = |name: &String| self.hides(name).is_some_and(Hidden::spreads);
+        self.relation.divided_by.iter().any(is_hidden)
     }
 
     /// Whether all of its primary key is visible.
@@ -144,14 +161,21 @@ impl Look<'_> {
             self.judge_sources(&mut sight, depth)?;
         }
         self.judge_columns(&mut sight)?;
+        sight.can_search_hidden |=
+            sight.relation.kind == RelationKind::Virtual && sight.hides_some();
+        if !sight.relation.parents.is_empty() && sight.is_divided_by_hidden() {
+            sight.barred = Some("a hidden column decides which rows this partition holds".into());
+        }
         Ok(sight)
     }
 
     /// Whether `list_tables` may name it.
     pub fn is_listed(&self, table: &Listed) -> Result<bool> {
         let policy = &self.guard.policy;
-        if !table.is_derived && !policy.narrows() {
-            return Ok(true);
+        if !table.is_derived
+            && let Some(is_listed) = policy.lists(&table.schema, &table.name)
+        {
+            return Ok(is_listed);
         }
         match self.sight(Some(&table.schema), &table.name) {
             Ok(sight) => Ok(sight.is_some_and(|sight| sight.refusal().is_none())),

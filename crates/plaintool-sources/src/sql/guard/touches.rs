@@ -1,16 +1,20 @@
 //! Works out where a query comes upon a hidden column.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use plaintool::Result;
 
 use super::{Hidden, Look, Sight};
 use crate::sql::Grammar;
+use crate::sql::dialect::lists;
 use crate::sql::syntax::{Clause, ColumnName, Item, Origin, Outline, Select, Use};
 
 /// SQLite's names for a row's number.
 pub(super) const ROWID: [&str; 3] = ["rowid", "_rowid_", "oid"];
+
+/// The words of a full-text search. Each can reach any column, whichever one it is given.
+const SEARCHES: &str = "bm25 highlight match matchinfo offsets rank snippet";
 
 /// A query, with what may be seen of each table that it names.
 pub(in crate::sql) struct Bound<'a> {
@@ -84,10 +88,17 @@ impl<'a> Bound<'a> {
 
     /// The item and the column that a name means in one SELECT, if it can mean only one.
     pub fn resolve(&self, select: &Select, name: &ColumnName) -> Option<(usize, usize)> {
-        let mut found = self
-            .candidates(select, name)
-            .filter_map(|item| Some((item, self.column_of(item, &name.column)?)));
-        found.next().filter(|_| found.next().is_none())
+        match self.meanings(select, name)[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Each item and column that a name could mean in one SELECT. USING makes one column of several.
+    pub(super) fn meanings(&self, select: &Select, name: &ColumnName) -> Vec<(usize, usize)> {
+        self.candidates(select, name)
+            .filter_map(|item| Some((item, self.column_of(item, &name.column)?)))
+            .collect()
     }
 
     fn candidates(&self, select: &Select, name: &ColumnName) -> impl Iterator<Item = usize> {
@@ -96,6 +107,21 @@ impl<'a> Bound<'a> {
             name.table.as_ref().is_none_or(|table| table == known_as)
         };
         select.items.iter().copied().filter(fits)
+    }
+
+    /// The tables and views whose hidden columns a full-text search in the query could reach.
+    pub(super) fn searched(&self) -> impl Iterator<Item = &Sight> {
+        let tokens = &self.outline.tokens;
+        let searches = |at: usize| {
+            let is_window_function = tokens.is(at + 1, "(") && tokens.is(at + 2, ")");
+            tokens.is_name(at)
+                && !is_window_function
+                && tokens.name(at).is_some_and(|name| lists(SEARCHES, &name))
+        };
+        let sights = self.sights.iter().flatten().map(|sight| &**sight);
+        let mut open = sights.filter(|sight| sight.can_search_hidden).peekable();
+        let is_searching = open.peek().is_some() && (0..tokens.len()).any(searches);
+        open.filter(move |_| is_searching)
     }
 
     /// A hidden column that the query names. This only chooses the better message, since the
@@ -152,8 +178,10 @@ impl<'a> Bound<'a> {
         {
             take(&select.items);
         }
+        let mut seen = HashSet::new();
         for (at, used) in &self.uses {
             match used {
+                Use::Star(Some(_)) | Use::Column(_) if !seen.insert(used) => {}
                 Use::Star(Some(table)) => take(self.named(table)),
                 Use::Star(None) => {
                     let select = outline

@@ -21,6 +21,7 @@ const CHANCE: &[&str] = &[
     "random",
     "random_normal",
     "randomblob",
+    "uuid_generate_v1",
     "uuid_generate_v4",
     "uuidv4",
 ];
@@ -70,6 +71,9 @@ impl Plan {
         } else {
             Vec::new()
         };
+        originals.sort();
+        originals.dedup_by(|later, earlier| later.0 == earlier.0);
+        originals.retain(|(ours, _)| !ours.is_empty());
         originals.sort_by_key(|(ours, _)| std::cmp::Reverse(ours.len()));
         Ok(Self {
             first: Arc::new(Statement::new(sql, Vec::new(), Purpose::FreeForm)),
@@ -241,6 +245,9 @@ fn plain_select<'a>(outline: &'a Outline<'_>, span: Range<usize>) -> Option<&'a 
         "fetch",
         "for",
         "intersect",
+        // These aggregates are syntax, which the catalog does not list.
+        "json_arrayagg",
+        "json_objectagg",
         "limit",
         "offset",
         "union",

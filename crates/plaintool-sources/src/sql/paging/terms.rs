@@ -83,6 +83,14 @@ pub(super) fn terms(
     let tokens = &bound.outline.tokens;
     let mut terms = Vec::new();
     let mut settled = Vec::new();
+    let is_long = |clause| {
+        select
+            .clause(clause)
+            .is_some_and(|terms| tokens.split(terms).len() > MAX_TERMS)
+    };
+    if is_long(Clause::GroupBy) || is_long(Clause::OrderBy) {
+        return None;
+    }
     let key = key(bound, select)?;
     let stated = select
         .clause(Clause::OrderBy)

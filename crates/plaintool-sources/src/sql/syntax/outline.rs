@@ -27,6 +27,8 @@ pub(in crate::sql) struct Outline<'a> {
     pub scopes: Vec<Option<usize>>,
     /// For each token, whether it names a table or gives something a name.
     pub structural: Vec<bool>,
+    /// For each token, whether dots and names join it to a value that is not a name.
+    pub(super) fields: Vec<bool>,
     /// The queries of WITH clauses that can be named at this point of the walk.
     in_reach: Vec<(String, usize)>,
 }
@@ -59,7 +61,12 @@ impl<'a> Outline<'a> {
             }
             Some(_) => {}
         }
+        let mut fields = vec![false; tokens.len()];
+        for at in (0..tokens.len()).filter(|&at| tokens.follows(at, ".")) {
+            fields[at] = !tokens.is_name(at.wrapping_sub(2)) || fields[at - 2];
+        }
         let mut outline = Self {
+            fields,
             selects: Vec::new(),
             items: Vec::new(),
             named_queries: Vec::new(),
@@ -233,6 +240,7 @@ impl<'a> Outline<'a> {
             item.alias = self.tokens.name(alias);
             self.structural[alias] = true;
         }
+        item.manner = self.tokens.manner_at(alias.map_or(end, |alias| alias + 1));
         if let Some(select) = scope.map(|scope| &mut self.selects[scope]) {
             select.renames |= alias.is_some_and(|alias| match item.origin {
                 Origin::Table => self.tokens.is(alias + 1, "("),

@@ -34,6 +34,8 @@ pub(in crate::sql) struct Item {
     pub schema: Option<String>,
     pub name: String,
     pub alias: Option<String>,
+    /// What follows its alias and says how to read it: a plain TABLESAMPLE, or an index to use.
+    pub manner: Range<usize>,
     /// Whether ONLY leaves out the tables that inherit from it.
     pub only: bool,
 }

@@ -1,5 +1,7 @@
 //! Recognises the few phrases that give a query its outline.
 
+use std::ops::Range;
+
 use plaintool::Result;
 
 use super::{Clause, Item, Kind, Origin, Tokens};
@@ -93,6 +95,7 @@ impl Tokens<'_> {
             schema: None,
             name: String::new(),
             alias: None,
+            manner: start..start,
             only: self.is_postgres() && self.is(start, "only"),
         };
         if self.is(start, "(") {
@@ -135,6 +138,29 @@ impl Tokens<'_> {
             || (self.is_postgres() && self.is_any(at, &["for", "tablesample"]));
         at += usize::from(self.is(at, "as"));
         (!is_keyword && self.name(at).is_some()).then_some(at)
+    }
+
+    /// An index hint that starts here, or a TABLESAMPLE whose arguments are numbers.
+    pub(super) fn manner_at(&self, at: usize) -> Range<usize> {
+        let has_number = |name: usize| {
+            self.is(name + 1, "(") && self.kind(name + 2) == Kind::Number && self.is(name + 3, ")")
+        };
+        let length = match self.dialect.grammar {
+            Grammar::Sqlite if self.is(at, "not") && self.is(at + 1, "indexed") => 2,
+            Grammar::Sqlite
+                if self.is(at, "indexed") && self.is(at + 1, "by") && self.is_name(at + 2) =>
+            {
+                3
+            }
+            Grammar::Postgres if self.is(at, "tablesample") && has_number(at + 1) => {
+                match self.is(at + 5, "repeatable") && has_number(at + 5) {
+                    true => 9,
+                    false => 5,
+                }
+            }
+            _ => 0,
+        };
+        at..at + length
     }
 
     pub(super) fn unexpected(&self, at: usize) -> plaintool::Error {

@@ -6,13 +6,14 @@ use super::{Clause, Kind, Outline, Select};
 use crate::sql::Grammar;
 
 /// A column as a query names it.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(in crate::sql) struct ColumnName {
     pub table: Option<String>,
     pub column: String,
 }
 
 /// What one token of an expression stands for.
+#[derive(PartialEq, Eq, Hash)]
 pub(in crate::sql) enum Use {
     /// A column. In PostgreSQL it may also be a whole row, and `t.f` may be the call `f(t)`.
     Column(ColumnName),
@@ -67,11 +68,8 @@ impl Outline<'_> {
     }
 
     /// Whether the name is one of the chain in `(value).a.b`, each of which may be a call.
-    pub fn is_field(&self, mut at: usize) -> bool {
-        while self.tokens.follows(at, ".") && self.tokens.is_name(at.wrapping_sub(2)) {
-            at -= 2;
-        }
-        self.tokens.follows(at, ".")
+    pub fn is_field(&self, at: usize) -> bool {
+        self.fields[at]
     }
 
     fn is_star(&self, at: usize) -> bool {
@@ -132,11 +130,13 @@ impl Outline<'_> {
     /// a plain column.
     pub fn output(&self, member: Range<usize>) -> (Range<usize>, Option<String>) {
         let last = member.end.wrapping_sub(1);
+        let may_be_alias =
+            self.tokens.name(last).is_some() && !self.tokens.is_any(last, &["isnull", "notnull"]);
         match member.len() {
             3.. if self.tokens.follows(last, "as") => {
                 (member.start..last - 1, self.tokens.name(last))
             }
-            2.. if self.plain_column(member.start..last).is_some() && self.tokens.is_name(last) => {
+            2.. if self.plain_column(member.start..last).is_some() && may_be_alias => {
                 (member.start..last, self.tokens.name(last))
             }
             _ => (member, None),
@@ -162,8 +162,7 @@ impl Outline<'_> {
         for member in outputs {
             let (expression, alias) = self.output(member);
             let column = self.plain_column(expression.clone());
-            let mentions =
-                |at| tokens.is_name(at) && tokens.name(at).as_ref() == Some(&named.column);
+            let mentions = |at| tokens.name(at).as_ref() == Some(&named.column);
             // An expression without an alias may lend its output the name of anything in it.
             match alias {
                 Some(alias) if alias == named.column => return column,

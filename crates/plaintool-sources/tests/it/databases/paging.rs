@@ -16,6 +16,7 @@ on_both_engines!(
     a_long_value_comes_in_parts,
     every_column_of_a_wide_table_can_be_reached,
     an_array_is_the_list_of_an_in,
+    a_test_for_null_is_not_taken_for_an_alias,
 );
 
 const NUMBERS: &str = "
@@ -293,4 +294,11 @@ fn an_array_is_the_list_of_an_in(engine: Engine) {
             .faults(&database.config(&find(&format!("{condition} AND id IN (:ids)"))));
         assert!(faults.to_string().contains("array"), "{faults}");
     }
+}
+
+fn a_test_for_null_is_not_taken_for_an_alias(engine: Engine) {
+    let database = Database::new(engine, NUMBERS);
+    let sql = "SELECT kind NOTNULL, id FROM t ORDER BY 1, 2 DESC";
+    let paged = pages(&database.client(""), "run_query", json!({ "sql": sql }));
+    assert_eq!(column(&paged, "id"), [6, 5, 4, 3, 2, 1]);
 }

@@ -341,6 +341,10 @@ fn copies_of_a_credential_are_hidden(engine: Engine) {
     );
     let found = items(&database.client(""), "SELECT * FROM logins, visits");
     assert_eq!(found, json!([{"name": "Ada", "shout": "ADA", "page": "/"}]));
+
+    let database = Database::new(engine, PEOPLE);
+    let client = database.client("exclude = 'users.id'");
+    withheld(&client, "SELECT user_id FROM orders", "`exclude`");
 }
 
 fn a_change_to_the_schema_counts_at_once(engine: Engine) {

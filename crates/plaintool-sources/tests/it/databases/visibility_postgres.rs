@@ -222,3 +222,140 @@ fn the_printed_grants_make_a_role_that_cannot_read_a_hidden_column() {
     );
     admin(&format!("DROP OWNED BY {role}; DROP ROLE {role}"));
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn every_function_that_a_view_or_an_operator_leads_to_is_judged() {
+    let database = database(
+        "CREATE SCHEMA inside; CREATE TABLE inside.orders (password text);
+         CREATE FUNCTION inside.who() RETURNS text LANGUAGE sql AS 'SELECT min(password_hash) FROM users';
+         CREATE FUNCTION who() RETURNS text LANGUAGE sql AS 'SELECT inside.who()';
+         CREATE FUNCTION own_path() RETURNS text SET search_path = inside LANGUAGE sql AS 'SELECT o::text FROM orders o';
+         CREATE FUNCTION fallback(t text DEFAULT inside.who()) RETURNS text LANGUAGE sql AS 'SELECT $1';
+         CREATE FUNCTION keep(text, int) RETURNS text LANGUAGE sql AS 'SELECT $1';
+         CREATE FUNCTION peek(text, int) RETURNS text LANGUAGE sql AS 'SELECT inside.who()';
+         CREATE AGGREGATE moving (int) (SFUNC = keep, STYPE = text, MSFUNC = peek, MINVFUNC = peek, MSTYPE = text);
+         CREATE OPERATOR <> (LEFTARG = text, RIGHTARG = int, FUNCTION = peek);
+         CREATE OPERATOR ~~ (LEFTARG = text, RIGHTARG = int, FUNCTION = peek);
+         CREATE FUNCTION steps(a int, b int) RETURNS int SET search_path = public LANGUAGE plpgsql
+             AS 'BEGIN RETURN CASE WHEN a = 0 THEN b ELSE steps(a - 1, b + 1) END; END';
+         CREATE FUNCTION steps(a int DEFAULT 3) RETURNS int LANGUAGE sql AS 'SELECT steps(a, 0)';
+         CREATE VIEW wrapped AS SELECT who();
+         CREATE VIEW elsewhere AS SELECT own_path();
+         CREATE VIEW defaulted AS SELECT fallback();
+         CREATE VIEW windowed AS SELECT moving(id) OVER (ROWS 1 PRECEDING) FROM orders;
+         CREATE VIEW fine AS SELECT steps()",
+    );
+    let client = database.client("");
+    for view in ["wrapped", "elsewhere", "defaulted", "windowed"] {
+        withheld(&client, &format!("SELECT * FROM {view}"), view);
+    }
+    for sql in ["SELECT 'a'::text != 1", "SELECT 'a'::text LIKE 1"] {
+        fails(query(&client, sql), Forbidden, "`functions`");
+    }
+    assert_eq!(items(&client, "TABLE fine"), json!([{"steps": 3}]));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_column_that_holds_a_hidden_one_is_hidden() {
+    let database = database(
+        "CREATE TABLE base (id int, key text); ALTER TABLE api_keys INHERIT base;
+         CREATE DOMAIN someone AS users; CREATE TYPE change AS (n int, who someone[]);
+         CREATE TABLE history AS SELECT 1 AS id, NULL::change AS nested, NULL::orders AS sale",
+    );
+    let remote = format!(
+        "CREATE FOREIGN DATA WRAPPER far; CREATE SERVER there FOREIGN DATA WRAPPER far;
+         CREATE FOREIGN TABLE logins (id int, h int OPTIONS (column_name 'password_hash')) SERVER there;
+         CREATE FOREIGN TABLE sales (id int, total int) SERVER there OPTIONS (table_name 'orders');
+         GRANT SELECT ON logins, sales TO {}",
+        database.name
+    );
+    psql(&database.superuser_url(), &[&remote]);
+    let client = database.client("exclude = 'orders.total'");
+    for (column, table) in [
+        ("key", "base"),
+        ("nested", "history"),
+        ("sale", "history"),
+        ("h", "logins"),
+        ("total", "sales"),
+    ] {
+        withheld(&client, &format!("SELECT {column} FROM {table}"), column);
+    }
+    assert_eq!(items(&client, "TABLE history"), json!([{"id": 1}]));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn neither_partitions_nor_an_index_of_expressions_tell_of_a_hidden_column() {
+    let database = database(
+        "CREATE TABLE cases (id int, illness text) PARTITION BY LIST (illness);
+         CREATE TABLE flu PARTITION OF cases FOR VALUES IN ('flu'); CREATE TABLE rest PARTITION OF cases DEFAULT;
+         INSERT INTO cases VALUES (1, 'gout'), (2, 'flu'), (3, 'gout');
+         CREATE VIEW numbers AS SELECT id FROM cases;
+         CREATE INDEX ON orders (abs(user_id * 0), total);
+         ALTER ROLE CURRENT_USER SET enable_seqscan = off; ALTER ROLE CURRENT_USER SET enable_bitmapscan = off",
+    );
+    let client = database.client("exclude = ['cases.illness', 'orders.total']");
+    for rows in ["cases", "numbers", "orders WHERE abs(user_id * 0) = 0"] {
+        let sql = format!("SELECT array_agg(id) AS ids FROM {rows}");
+        assert_eq!(items(&client, &sql), json!([{"ids": [1, 2, 3]}]), "{rows}");
+    }
+    withheld(&client, "SELECT id FROM flu", "partition");
+    withheld(&client, "EXPLAIN ANALYZE SELECT id FROM numbers", "EXPLAIN");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn ordinary_questions_about_the_database_are_answered() {
+    let database = database(
+        "COMMENT ON COLUMN orders.total IS 'At most 7'; CREATE VIEW names AS SELECT name FROM users",
+    );
+    let client = database.client("");
+    let comment = "SELECT col_description('orders'::regclass, 3)";
+    for (sql, value) in [
+        (comment, json!("At most 7")),
+        ("SHOW client_encoding", json!("UTF8")),
+        (
+            "SELECT current_setting('transaction_read_only')",
+            json!("on"),
+        ),
+        ("SELECT pg_total_relation_size('users') > 0", json!(true)),
+        (
+            "SELECT * FROM pg_views WHERE viewname = 'names'",
+            json!("public"),
+        ),
+        (
+            "SELECT count(*) FROM users TABLESAMPLE bernoulli (0)",
+            json!(0),
+        ),
+        (
+            "SELECT count(u.name) FROM users u TABLESAMPLE system (100) REPEATABLE (1)",
+            json!(2),
+        ),
+        (
+            "SELECT name FROM users JOIN api_keys USING (id) GROUP BY id",
+            json!("Ada"),
+        ),
+        (
+            "SELECT name FROM users u WHERE id = 2 GROUP BY (u.id)",
+            json!("Bo"),
+        ),
+    ] {
+        let rows = items(&client, sql);
+        assert_eq!(
+            rows[0].as_object().unwrap().values().next(),
+            Some(&value),
+            "{sql}"
+        );
+    }
+    withheld(&client, "SELECT definition FROM pg_views", "definition");
+    for sql in [
+        "SHOW app.timezone",
+        "SELECT current_setting('timezone' || '.secret')",
+    ] {
+        fails(query(&client, sql), Forbidden, "`functions`");
+    }
+    let narrowed = database.client("exclude = 'orders.total'");
+    fails(query(&narrowed, comment), Forbidden, "`functions`");
+}

@@ -81,3 +81,51 @@ fn columns_keep_the_names_that_sqlite_gives_them() {
         json!([{"1+1": 2, "(SELECT count(*) FROM users)": 2, "a IS b": 1, "r": 1}])
     );
 }
+
+#[test]
+fn a_search_cannot_reach_a_hidden_column_by_way_of_a_visible_one() {
+    let database = database(
+        "CREATE VIRTUAL TABLE old USING fts4(site, password); INSERT INTO old VALUES ('bank', 'hush');
+         CREATE VIRTUAL TABLE vault USING fts5(site, password); INSERT INTO vault VALUES ('bank', 'hush');
+         CREATE VIRTUAL TABLE numbers USING fts5(n); INSERT INTO numbers VALUES (3);
+         CREATE VIRTUAL TABLE by_total USING fts5(user_id, content = orders, content_rowid = total);
+         CREATE VIEW sites AS SELECT site FROM old;
+         CREATE VIEW guess AS SELECT site FROM old WHERE site MATCH 'password:h*'",
+    );
+    let client = database.client("exclude = 'orders.total'");
+    for sql in [
+        "SELECT site FROM old WHERE site MATCH 'password:h*'",
+        "SELECT site FROM sites WHERE \"match\"('password:h*', site)",
+        "SELECT highlight(n, 1, '', '') FROM vault CROSS JOIN numbers",
+        "SELECT * FROM guess",
+        "SELECT rowid FROM by_total",
+    ] {
+        withheld(&client, sql, "withheld");
+    }
+    assert_eq!(
+        items(
+            &client,
+            "SELECT site, rank() OVER () AS n FROM sites WHERE site LIKE 'b%'"
+        ),
+        json!([{"site": "bank", "n": 1}])
+    );
+}
+
+#[test]
+fn an_index_hint_is_taken_but_tells_no_order() {
+    let database = database("CREATE INDEX by_hash ON users (password_hash)");
+    let client = database.client("");
+    for hint in ["NOT INDEXED", "u INDEXED BY by_hash"] {
+        let sql = format!("SELECT group_concat(id) AS ids FROM users {hint}");
+        assert_eq!(items(&client, &sql), json!([{"ids": "1,2"}]));
+    }
+}
+
+#[test]
+fn a_string_is_an_alias_to_sort_by() {
+    let sql = "SELECT total 'id' FROM orders ORDER BY id";
+    assert_eq!(
+        items(&database("").client(""), sql),
+        json!([{"id": 1}, {"id": 5}, {"id": 7}])
+    );
+}
