@@ -154,7 +154,7 @@ pub(super) fn list_tables(guard: &Guard, call: &Call) -> Result<Tables> {
     let paging = call.paging()?;
     let key = |table: &Listed| (table.is_remote, table.schema.clone(), table.name.clone());
     let mut last = paging.after()?;
-    let tables = guard.catalog.tables(&watch)?;
+    let tables = look.tables()?;
     let start = tables.partition_point(|table| Some(key(table)) <= last);
     let mut room = Room::new(call, 0, &())?;
     let mut items = Vec::new();
@@ -192,7 +192,7 @@ pub(super) fn describe_table(guard: &Guard, call: &Call, list_tool: &str) -> Res
     let wanted: String = call.arg("table")?;
     let watch = Watch::Call(call.context().clone());
     let look = guard.look(&watch)?;
-    let tables = guard.catalog.tables(&watch)?;
+    let tables = look.tables()?;
     let not_found = |near: Option<&str>| {
         let near = near.filter(|near| {
             Catalog::find(&tables, near).is_ok_and(|table| look.is_listed(table).unwrap_or(false))

@@ -55,6 +55,7 @@ pub(super) const QUERIES: Queries = Queries {
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE c.relname = :name::name AND c.relkind IN ('r', 'p', 'f', 'v', 'm', 'S')
           AND coalesce(n.nspname = :schema::name, pg_table_is_visible(c.oid))"#,
+    // Given a table, `pg_get_expr` compares all its columns' names, so it gets one only if it needs one.
     columns: r#"
         SELECT a.attname AS name, format_type(a.atttypid, a.atttypmod) AS type, format_type(b.oid, NULL) AS base_type,
                ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = b.oid ORDER BY enumsortorder) AS "values",
@@ -73,7 +74,8 @@ pub(super) const QUERIES: Queries = Queries {
                          SELECT json_object_agg(option_name, option_value)
                          FROM pg_options_to_table(f.ftoptions || a.attfdwoptions)) remote (o)
                      WHERE f.ftrelid = r.oid) AS holds,
-               (NOT a.attnotnull)::int AS nullable, pg_get_expr(d.adbin, d.adrelid) AS "default",
+               (NOT a.attnotnull)::int AS nullable,
+               pg_get_expr(d.adbin, CASE WHEN d.adbin::text LIKE '%{VAR %' THEN d.adrelid ELSE 0 END) AS "default",
                c.description AS comment, coalesce(array_position(k.conkey, a.attnum), 0) AS key_position,
                (has_column_privilege(a.attrelid, a.attnum, 'SELECT')
                 AND has_schema_privilege(r.relnamespace, 'USAGE'))::int AS is_readable
@@ -148,5 +150,5 @@ pub(super) const QUERIES: Queries = Queries {
         SELECT c.relname AS "table", a.attname AS "column"
         FROM pg_attrdef d JOIN pg_class c ON c.oid = d.adrelid
         JOIN pg_attribute a ON a.attrelid = d.adrelid AND a.attnum = d.adnum
-        WHERE pg_get_expr(d.adbin, d.adrelid) ~ '^''[^'']{3}'"#,
+        WHERE pg_get_expr(d.adbin, CASE WHEN d.adbin::text LIKE '%{VAR %' THEN d.adrelid ELSE 0 END) ~ '^''[^'']{3}'"#,
 };

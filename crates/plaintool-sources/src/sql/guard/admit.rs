@@ -155,7 +155,7 @@ impl Look<'_> {
     }
 
     fn no_such_table(&self, item: &Item) -> Result<Error> {
-        let tables = self.guard.catalog.tables(self.watch)?;
+        let tables = self.tables()?;
         let near = nearest(&item.name, tables.iter().map(|table| &*table.name));
         let near = tables.iter().find(|table| Some(&*table.name) == near);
         let advice = match near {

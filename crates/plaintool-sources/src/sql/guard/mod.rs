@@ -25,7 +25,7 @@ pub(crate) use policy::{Hidden, Patterns, Policy};
 pub(crate) use sight::Sight;
 pub(super) use touches::Bound;
 
-use super::{Catalog, Engine, Relation, Routine, Shape, Watch};
+use super::{Catalog, Engine, Listed, Relation, Routine, Shape, Watch};
 
 /// How many names are remembered. An agent can make up any number.
 const MAX_REMEMBERED: usize = 20_000;
@@ -46,6 +46,7 @@ type TableName = (Option<String>, String);
 #[derive(Default)]
 struct Known {
     version: String,
+    tables: Mutex<Option<Arc<[Listed]>>>,
     sights: Mutex<HashMap<TableName, Option<Arc<Sight>>>>,
     routines: Mutex<HashMap<String, Arc<[Routine]>>>,
 }
@@ -55,6 +56,18 @@ pub(crate) struct Look<'a> {
     guard: &'a Guard,
     watch: &'a Watch,
     known: Arc<Known>,
+}
+
+impl Look<'_> {
+    /// Every table and view that the login may read, in a steady order.
+    pub fn tables(&self) -> Result<Arc<[Listed]>> {
+        if let Some(tables) = &*self.known.tables.lock() {
+            return Ok(Arc::clone(tables));
+        }
+        let tables: Arc<[Listed]> = self.guard.catalog.tables(self.watch)?.into();
+        *self.known.tables.lock() = Some(Arc::clone(&tables));
+        Ok(tables)
+    }
 }
 
 impl Guard {

@@ -370,6 +370,10 @@ fn a_change_to_the_schema_counts_at_once(engine: Engine) {
         json!([{"id": 3, "user_id": 2, "total": 1, "gift": null}])
     );
     withheld(&client, "SELECT * FROM v", "password_hash");
+
+    assert_eq!(listed(&client), ["api_keys", "orders", "sessions", "users"]);
+    database.execute("DROP TABLE sessions");
+    assert_eq!(listed(&client), ["api_keys", "orders", "users"]);
 }
 
 fn an_index_does_not_tell_the_order_of_a_hidden_column(engine: Engine) {
