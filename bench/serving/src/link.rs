@@ -37,9 +37,9 @@ impl Link {
     /// Starts a server on stdio and completes the 2025-11-25 handshake.
     pub fn stdio(contender: Contender, load: Option<Load>) -> Result<Self> {
         let mut process = contender.start(None, load)?;
-        let mut input = process.0.stdin.take().context("no stdin")?;
+        let mut input = process.child.stdin.take().context("no stdin")?;
         let mut output =
-            BufReader::with_capacity(1 << 16, process.0.stdout.take().context("no stdout")?);
+            BufReader::with_capacity(1 << 16, process.child.stdout.take().context("no stdout")?);
         input.write_all(format!("{OPENING}{INITIALIZE}\n").as_bytes())?;
         let mut reply = String::new();
         output.read_line(&mut reply)?;
@@ -56,9 +56,9 @@ impl Link {
     }
 
     /// Starts a server on a free loopback port and waits until it listens.
-    pub fn http(contender: Contender) -> Result<Self> {
+    pub fn http(contender: Contender, load: Load) -> Result<Self> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
-        let process = contender.start(Some(address), Some(Load::default()))?;
+        let process = contender.start(Some(address), Some(load))?;
         let deadline = Instant::now() + Duration::from_secs(60);
         while TcpStream::connect(address).is_err() {
             ensure!(
@@ -73,6 +73,10 @@ impl Link {
             channel: Channel::Http(address),
             next_id: 1,
         })
+    }
+
+    pub fn verify_audit(&self) -> Result<()> {
+        self.process.verify_audit(self.next_id - 1)
     }
 
     /// Keeps `in_flight` requests going for `length`, waits for the last replies and verifies all.

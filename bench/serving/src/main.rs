@@ -5,6 +5,7 @@ mod link;
 mod report;
 mod work;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -16,7 +17,7 @@ use link::Link;
 use report::{Row, Unit};
 use work::{LISTED_TOOLS, Work};
 
-const USAGE: &str = "options: --write, --no-build, --clean-build, --only SERVER,…, --rows TEXT";
+const USAGE: &str = "options: --write, --no-build, --clean-build, --only SERVER,…, --rows TEXT, --skip TEXT, --beside PROGRAM";
 const ROUNDS: usize = 15;
 const JIT_WARM_UP: Duration = Duration::from_millis(1500);
 const SAMPLE: Duration = Duration::from_millis(100);
@@ -25,38 +26,39 @@ const ASYNC: Work = Work::Forecast("get_forecast");
 const SYNC: Work = Work::Forecast("get_forecast_sync");
 
 /// Each timed row: its label, work, requests in flight and unit.
-const TIMED: [(&str, Work, usize, Unit); 9] = [
+#[rustfmt::skip]
+const TIMED: [(&str, Work, usize, Unit); 12] = [
     ("stdio, small serial call", ASYNC, 1, Unit::CpuMicros),
-    (
-        "stdio, small serial call, sync tool",
-        SYNC,
-        1,
-        Unit::CpuMicros,
-    ),
+    ("stdio, small serial call, sync tool", SYNC, 1, Unit::CpuMicros),
     ("stdio, 64 in flight", ASYNC, 64, Unit::CallsPerSecond),
-    (
-        "stdio, 64 in flight, sync tool",
-        SYNC,
-        64,
-        Unit::CallsPerSecond,
-    ),
+    ("stdio, 64 in flight, sync tool", SYNC, 64, Unit::CallsPerSecond),
     ("stdio, 100 rows", Work::Rows(100), 1, Unit::CpuMicros),
     ("stdio, 10,000 rows", Work::Rows(10_000), 1, Unit::CpuMicros),
     ("stdio, list of 200 tools", Work::List, 1, Unit::CpuMicros),
     ("HTTP, 16 connections", ASYNC, 16, Unit::CpuMicros),
     ("HTTP, 16 connections, sync tool", SYNC, 16, Unit::CpuMicros),
+    ("stdio, 64 in flight, audited", ASYNC, 64, Unit::CallsPerSecond),
+    ("HTTP, 16 connections, audited", ASYNC, 16, Unit::CpuMicros),
+    ("HTTP, 16 connections, sync tool, audited", SYNC, 16, Unit::CpuMicros),
 ];
+const START_UP: &str = "Start-up to handshake";
+const MEMORY: &str = "Idle memory";
 
 fn main() -> Result<()> {
     let (mut write, mut build, mut clean_build) = (false, true, false);
-    let (mut contenders, mut filter) = (Contender::ALL.to_vec(), String::new());
+    let mut contenders = Contender::ALL.to_vec();
+    let mut builds = Vec::new();
+    let mut chosen = Vec::new();
+    let mut skipped = Vec::new();
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
             "--write" => write = true,
             "--no-build" => build = false,
             "--clean-build" => clean_build = true,
-            "--rows" => filter = arguments.next().context(USAGE)?,
+            "--rows" => chosen.push(arguments.next().context(USAGE)?),
+            "--skip" => skipped.push(arguments.next().context(USAGE)?),
+            "--beside" => builds.push(Path::new(arguments.next().context(USAGE)?.leak())),
             "--only" => {
                 let names = arguments.next().context(USAGE)?;
                 contenders.retain(|one| {
@@ -68,6 +70,11 @@ fn main() -> Result<()> {
             _ => bail!(USAGE),
         }
     }
+    contenders.extend(builds.into_iter().map(Contender::Beside));
+    let wanted = |label: &str| {
+        let has_any = |texts: &[String]| texts.iter().any(|text| label.contains(text));
+        (chosen.is_empty() || has_any(&chosen)) && !has_any(&skipped)
+    };
 
     let (section, rows) = if clean_build {
         contenders.retain(|one| matches!(one, Contender::Plaintool | Contender::Rmcp));
@@ -82,8 +89,10 @@ fn main() -> Result<()> {
                 .iter()
                 .try_for_each(|contender| contender.build())?;
         }
-        let mut rows = timed_rows(&contenders, |label| label.contains(&filter))?;
-        rows.extend(starting_rows(&contenders)?);
+        let mut rows = timed_rows(&contenders, wanted)?;
+        if wanted(START_UP) || wanted(MEMORY) {
+            rows.extend(starting_rows(&contenders)?);
+        }
         if write {
             report::write_chart(&contenders, &rows)?;
         }
@@ -91,9 +100,7 @@ fn main() -> Result<()> {
 
         share_one_core()?;
         let is_serial = |label: &str| label.ends_with("serial call") || label.ends_with("100 rows");
-        let rows = timed_rows(&contenders, |label| {
-            label.contains(&filter) && is_serial(label)
-        })?;
+        let rows = timed_rows(&contenders, |label| wanted(label) && is_serial(label))?;
         ("one-core", rows)
     };
     publish(section, &contenders, &rows, write)
@@ -122,18 +129,21 @@ fn timed_rows(contenders: &[Contender], wanted: impl Fn(&str) -> bool) -> Result
     for (label, work, in_flight, unit) in TIMED.into_iter().filter(|row| wanted(row.0)) {
         eprintln!("{label}");
         let (http, list) = (label.starts_with("HTTP"), work == Work::List);
-        if kind.replace((http, list)) != Some((http, list)) {
+        let load = Load {
+            copies: if list { LISTED_TOOLS - 3 } else { 0 },
+            audit: label.ends_with("audited"),
+        };
+        if kind.replace((http, load)) != Some((http, load)) {
             links.clear();
             // The floor has no tools to list.
             for &contender in contenders
                 .iter()
                 .filter(|&&one| !list || one != Contender::Floor)
             {
-                let copies = if list { LISTED_TOOLS - 3 } else { 0 };
                 let link = if http {
-                    Link::http(contender)
+                    Link::http(contender, load)
                 } else {
-                    Link::stdio(contender, Some(Load { copies }))
+                    Link::stdio(contender, Some(load))
                 };
                 links.push((contender, link?));
             }
@@ -158,14 +168,15 @@ fn timed_rows(contenders: &[Contender], wanted: impl Fn(&str) -> bool) -> Result
             }
             links.rotate_left(1);
         }
+        links.iter().try_for_each(|(_, link)| link.verify_audit())?;
         rows.push(row);
     }
     Ok(rows)
 }
 
 fn starting_rows(contenders: &[Contender]) -> Result<[Row; 2]> {
-    let mut start = Row::new("Start-up to handshake", Unit::Millis);
-    let mut memory = Row::new("Idle memory", Unit::Megabytes);
+    let mut start = Row::new(START_UP, Unit::Millis);
+    let mut memory = Row::new(MEMORY, Unit::Megabytes);
     for &contender in (0..ROUNDS).flat_map(|_| contenders) {
         // A start of a few milliseconds varies a lot, so each is repeated for a sample's length.
         let sample = Instant::now();

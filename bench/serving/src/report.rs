@@ -75,6 +75,17 @@ impl Row {
         self.median(contender).map(|figure| self.unit.merit(figure))
     }
 
+    /// The figure, and for another build how many times better plaintool is than that.
+    fn cell(&self, contender: Contender) -> Option<String> {
+        let figure = number(self.median(contender)?);
+        Some(match (contender, self.merit(Contender::Plaintool)) {
+            (Contender::Beside(_), Some(merit)) => {
+                format!("{figure} ({:.2}x)", merit / self.merit(contender)?)
+            }
+            _ => figure,
+        })
+    }
+
     /// How many times better plaintool is than the best peer.
     fn lead(&self) -> Option<f64> {
         let peers = Contender::ALL.into_iter().filter(|one| one.is_peer());
@@ -101,7 +112,7 @@ pub fn table(contenders: &[Contender], rows: &[Row]) -> String {
     for row in rows {
         let cells: Vec<_> = contenders
             .iter()
-            .map(|&one| row.median(one).map(number).unwrap_or_default())
+            .map(|&one| row.cell(one).unwrap_or_default())
             .collect();
         let lead = row
             .lead()
