@@ -3,7 +3,7 @@
 //! It takes a request only when that is plainly well-formed and needs nothing more from the
 //! client. Everything else goes to rmcp, so no protocol error is implemented here.
 
-use std::{cell::RefCell, sync::Arc};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, value::RawValue};
@@ -84,7 +84,10 @@ impl<'a> Request<'a> {
     /// Takes the request, or leaves it to rmcp. `session` is the legacy handshake, if there was one.
     pub fn take(self, engine: &Engine, session: Option<Handshake>, caller: &Caller) -> Option<Job> {
         let (modern, can_ask) = match (self.version(), self.params.meta.capabilities) {
-            (Some(MODERN), Some(capabilities)) => (true, can_ask(capabilities.get())?),
+            (Some(MODERN), Some(capabilities)) => {
+                let capabilities = serde_json::from_str(capabilities.get()).ok()?;
+                (true, handshake::can_ask(&capabilities))
+            }
             (None, None) => (false, session?.can_ask),
             _ => return None,
         };
@@ -117,23 +120,6 @@ impl<'a> Request<'a> {
             _ => None,
         }
     }
-}
-
-/// Whether these capabilities include forms, or `None` if rmcp would refuse them.
-fn can_ask(capabilities: &str) -> Option<bool> {
-    thread_local! {
-        /// A client sends the same text with every request.
-        static LAST: RefCell<(String, Option<bool>)> = RefCell::default();
-    }
-    LAST.with_borrow_mut(|(text, answer)| {
-        if text != capabilities {
-            *answer = serde_json::from_str(capabilities)
-                .ok()
-                .map(|capabilities| handshake::can_ask(&capabilities));
-            *text = capabilities.into();
-        }
-        *answer
-    })
 }
 
 impl ToolCall {

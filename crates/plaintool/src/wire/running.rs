@@ -98,10 +98,6 @@ impl Running {
         self.table.lock().entries.contains_key(&ticket)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.load.load(Ordering::Relaxed) == 0
-    }
-
     /// Whether another request may start. Before it waits for that, it calls `flush`.
     pub fn admit(&self, flush: impl FnOnce()) -> bool {
         let has_room = || self.load.load(Ordering::Relaxed) < CAPACITY;

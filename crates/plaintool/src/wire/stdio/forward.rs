@@ -13,12 +13,12 @@ use rmcp::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::{runtime, sync::mpsc};
+use tokio::sync::mpsc;
 
 use super::{Connection, salvage::Salvage};
 use crate::wire::{Handshake, handler::Handler, running::Entry};
 
-/// rmcp's side of the connection. It starts when it is first needed.
+/// rmcp's side of the connection. It starts with the first message after the handshake.
 #[derive(Default)]
 pub(super) struct Forwarder {
     service: Option<mpsc::Sender<ClientJsonRpcMessage>>,
@@ -80,15 +80,13 @@ impl Forwarder {
                     &notification.notification
                 {
                     let id = json!(cancelled.params.request_id);
-                    let _entered = connection.runtime().enter();
+                    let _entered = connection.runtime.enter();
                     match connection.pending.remove_by_id(&id, |_| true) {
                         Some(Entry::Forwarded(_)) => self.send(connection, message),
                         Some(call) => call.cancel(),
                         None => {}
                     }
-                } else if self.service.is_some()
-                    || (self.client.is_some() && !connection.engine.server.tool_sets.is_empty())
-                {
+                } else if self.service.is_some() || self.client.is_some() {
                     self.send(connection, message);
                 }
             }
@@ -100,15 +98,11 @@ impl Forwarder {
         }
     }
 
-    /// Answers a client's opening request before any later one is read, and without waiting for the
-    /// tools' runtime.
+    /// Answers a client's opening request before any later one is read.
     fn shake_hands(&mut self, connection: &Arc<Connection>, handshake: ClientJsonRpcMessage) {
         let (_, channel) = Channel::new(connection, handshake);
-        let service = runtime::Builder::new_current_thread()
-            .enable_time()
-            .build()
-            .expect("a runtime without I/O needs nothing from the system")
-            .block_on(Handler::new(connection.engine.clone(), true).serve(channel));
+        let handler = Handler::new(connection.engine.clone(), true);
+        let service = connection.runtime.block_on(handler.serve(channel));
         let client = service.ok().and_then(|service| service.peer().peer_info());
         // rmcp settles on one era, so what follows a handshake gets a service of its own.
         *self = Self {
@@ -129,7 +123,7 @@ impl Forwarder {
             Handler::new(connection.engine.clone(), true),
             self.client.clone(),
         );
-        connection.runtime().spawn(async move {
+        connection.runtime.spawn(async move {
             let service = match client {
                 Some(_) => Ok(serve_directly(handler, channel, client)),
                 None => handler.serve(channel).await,

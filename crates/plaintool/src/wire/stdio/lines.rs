@@ -4,8 +4,6 @@ use std::io::{ErrorKind, Read};
 
 use super::salvage::Salvage;
 
-/// The buffer starts at one page, and grows to a whole read only for a client that fills it.
-const FIRST_BYTES: usize = 4 << 10;
 const READ_BYTES: usize = 64 << 10;
 
 pub(super) struct Lines<R> {
@@ -35,7 +33,7 @@ impl<R: Read> Lines<R> {
     pub fn new(input: R, limit: usize) -> Self {
         Self {
             input,
-            buffer: vec![0; FIRST_BYTES],
+            buffer: vec![0; READ_BYTES],
             start: 0,
             searched: 0,
             end: 0,
@@ -74,11 +72,6 @@ impl<R: Read> Lines<R> {
                 )
             }
         }
-    }
-
-    /// Whether all that has been read has been taken.
-    pub fn is_empty(&self) -> bool {
-        self.start == self.end
     }
 
     /// Waits for more input.

@@ -16,7 +16,7 @@ mod salvage;
 use std::{
     io::{self, IsTerminal},
     sync::{
-        Arc, OnceLock,
+        Arc,
         atomic::{AtomicUsize, Ordering},
     },
     thread,
@@ -60,8 +60,7 @@ const STOPPING: &str = "The server is shutting down, and did not start this requ
 /// What the threads of the transport share.
 struct Connection {
     engine: Arc<Engine>,
-    /// Built while the first message is being read.
-    runtime: OnceLock<Handle>,
+    runtime: Handle,
     outbox: Outbox,
     pending: Running,
     parcels: Parcels,
@@ -79,24 +78,22 @@ pub(crate) fn serve(engine: Arc<Engine>) -> io::Result<()> {
         );
     }
     let (input, output) = descriptors::take()?;
+    let runtime = engine::runtime()?;
     let connection = Arc::new(Connection {
         engine,
-        runtime: OnceLock::new(),
+        runtime: runtime.handle().clone(),
         outbox: Outbox::new(output),
         pending: Running::default(),
         parcels: Parcels::default(),
         relay: Relay::new(),
         signals: AtomicUsize::new(0),
     });
-    Reader::new(input, connection.engine.options.request_cap()).start(&connection)?;
-    let runtime = engine::runtime()?;
-    // Before any call can start, since those wait for the runtime.
     let signals = {
         let _entered = runtime.enter();
         Signals::new()?
     };
     runtime.spawn(connection.clone().heed(signals));
-    connection.runtime.get_or_init(|| runtime.handle().clone());
+    Reader::new(input, connection.engine.options.request_cap()).start(&connection)?;
     let writer = connection.clone();
     thread::Builder::new()
         .name("stdout".into())
@@ -109,10 +106,6 @@ pub(crate) fn serve(engine: Arc<Engine>) -> io::Result<()> {
 }
 
 impl Connection {
-    fn runtime(&self) -> &Handle {
-        self.runtime.wait()
-    }
-
     /// Lets another request start, or says why not.
     fn admit(&self) -> Result<(), &'static str> {
         let has_room = self.pending.admit(|| self.outbox.flush_soon());
@@ -146,7 +139,7 @@ impl Connection {
         while !tasks.is_idle() && Instant::now() < deadline && signals() < 2 {
             thread::sleep(UNWIND);
         }
-        self.runtime().block_on(tasks.stop());
+        self.runtime.block_on(tasks.stop());
 
         let mut reason = String::from("The server stopped before this request finished.");
         if let Some(patience) = self.engine.stop_writes() {
@@ -155,7 +148,7 @@ impl Connection {
         }
         let error = ErrorData::internal_error(reason, None);
         let unfinished = self.pending.drain();
-        let _entered = self.runtime().enter();
+        let _entered = self.runtime.enter();
         for entry in &unfinished {
             self.send_error(entry.id(), &error);
             entry.cancel();

@@ -161,9 +161,9 @@ impl Reader {
             connection.pending.let_go();
             return Some(self);
         }
-        let runtime = connection.runtime();
+        let runtime = &connection.runtime;
         let _entered = runtime.enter();
-        allow_blocking_in_place(self.lines.is_empty() && connection.pending.is_empty());
+        allow_blocking_in_place();
         let ticket = connection.pending.ticket();
         let started = Started {
             ticket,
@@ -227,7 +227,7 @@ impl Loan {
             let shared = connection.clone();
             started.register(connection);
             // The call's own timer is on the blocked thread.
-            connection.runtime().spawn(async move {
+            connection.runtime.spawn(async move {
                 let Started {
                     ticket, context, ..
                 } = started;
