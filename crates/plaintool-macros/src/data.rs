@@ -10,7 +10,7 @@ use serde_derive_internals::{
 };
 use syn::{DeriveInput, ext::IdentExt, parse_quote, spanned::Spanned};
 
-use crate::{arg::Arg, docs::Docs, errors::Errors, explicit_null};
+use crate::{arg::Arg, docs::Docs, errors::Errors, explicit_null, serde_options::has_option};
 
 /// How many levels of nested types an outline covers. The limit is what lets types be recursive;
 /// names below it are checked when the server starts.
@@ -36,6 +36,7 @@ pub fn expand(attributes: TokenStream, item: TokenStream) -> TokenStream {
     }
     let defaults = translate_args(&mut input, &mut errors);
     keep_values_in_order(&mut input);
+    mark_variants(&mut input);
     explicit_null::keep(&mut input);
 
     let context = Ctxt::new();
@@ -49,9 +50,7 @@ pub fn expand(attributes: TokenStream, item: TokenStream) -> TokenStream {
     let _ = context.check();
     let outlines = container.map(|container| {
         check_descriptions(&container, &mut errors);
-        let mut checks = outlines(&container);
-        checks.extend(explicit_null::refuse_aliases(&container));
-        checks
+        outlines(&container)
     });
 
     let errors = errors.into_tokens();
@@ -127,6 +126,23 @@ fn keep_values_in_order(input: &mut DeriveInput) {
     }
 }
 
+/// A variant's data needs a description where it has a key of its own. Only at start-up is it known
+/// whether the type inside gives one.
+fn mark_variants(input: &mut DeriveInput) {
+    let syn::Data::Enum(data) = &mut input.data else {
+        return;
+    };
+    if has_option(&input.attrs, &["tag", "untagged"]) && !has_option(&input.attrs, &["content"]) {
+        return;
+    }
+    for variant in &mut data.variants {
+        if !variant.fields.is_empty() && !has_option(&variant.attrs, &["untagged"]) {
+            let mark = parse_quote!(#[schemars(transform = ::plaintool::__private::own_variant)]);
+            variant.attrs.push(mark);
+        }
+    }
+}
+
 fn on_the_wire(field: &&Field) -> bool {
     !(field.attrs.skip_serializing() && field.attrs.skip_deserializing())
 }
@@ -193,12 +209,20 @@ fn outlines(container: &Container) -> TokenStream {
     let at_depth = |depth: u8| {
         let parts = fields.iter().map(|field| {
             let (ty, below, attributes) = (field.ty, depth - 1, &field.attrs);
+            // Its type may be from a crate that this build does not have.
+            let is_conditional = field
+                .original
+                .attrs
+                .iter()
+                .any(|attribute| attribute.path().is_ident("cfg"));
             match attributes
                 .serialize_with()
                 .or(attributes.deserialize_with())
             {
-                Some(_) => quote!(::plaintool::__private::Outline::UNKNOWN),
-                None => quote!(::plaintool::__private::OutlineOf::<#ty, #below>::OUTLINE),
+                None if !is_conditional => {
+                    quote!(::plaintool::__private::OutlineOf::<#ty, #below>::OUTLINE)
+                }
+                _ => quote!(::plaintool::__private::Outline::UNKNOWN),
             }
         });
         quote! {

@@ -1,16 +1,17 @@
 //! Fields of the type `Option<Option<T>>`, whose null serde alone would read as "left out".
+//!
+//! One that is written so gets serde's usual attributes. Behind an alias or a type parameter only
+//! the compiled code can tell, so every other field gets attributes that look at its type.
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
-use serde_derive_internals::ast::Container;
-use syn::{
-    Attribute, Data, DeriveInput, Field, GenericArgument, Meta, PathArguments, Type, parse_quote,
-    spanned::Spanned,
-};
+use quote::quote;
+use syn::{Data, DeriveInput, Field, GenericArgument, PathArguments, Type, parse_quote};
 
-/// Gives each such field the attributes that keep its null, where it has none of its own.
+use crate::serde_options::has_option;
+
+/// Gives each field the attributes that keep its null, where it has none of its own.
 pub fn keep(input: &mut DeriveInput) {
     let has_default = has_option(&input.attrs, &["default"]);
+    let is_transparent = has_option(&input.attrs, &["transparent"]);
     let is_generic = input.generics.type_params().next().is_some();
     let fields: Vec<&mut Field> = match &mut input.data {
         Data::Struct(data) => data.fields.iter_mut().collect(),
@@ -21,66 +22,67 @@ pub fn keep(input: &mut DeriveInput) {
             .collect(),
         Data::Union(_) => Vec::new(),
     };
-    for Field {
-        attrs, ident, ty, ..
-    } in fields
-    {
-        let (Some(_), Some(inner)) = (ident, inside_option(ty).and_then(inside_option)) else {
+    for field in fields {
+        if has_option(&field.attrs, &["flatten", "skip"]) {
             continue;
+        }
+        let is_named = field.ident.is_some();
+        match inside_option(&field.ty).and_then(inside_option).cloned() {
+            Some(inner) if is_named => keep_written(field, &inner, has_default, is_generic),
+            // Any attribute would keep schemars from giving it the schema of its one field.
+            _ if is_transparent => continue,
+            _ if is_named => skip_if_left_out(field),
+            _ => {}
+        }
+        let ty = &field.ty;
+        let note = if has_option(&field.attrs, &["with", "deserialize_with"]) {
+            quote!(note_nulls)
+        } else {
+            quote!(note_bare_nulls)
         };
-        attrs.push(parse_quote!(#[schemars(transform = ::plaintool::__private::keep_null)]));
-        if !has_option(attrs, &["with", "deserialize_with"]) {
-            attrs
-                .push(parse_quote!(#[serde(deserialize_with = "::plaintool::__private::present")]));
-            if is_generic && !has_option(attrs, &["bound"]) {
-                let bound = quote!(#inner: ::plaintool::serde::Deserialize<'de>).to_string();
-                attrs.push(parse_quote!(#[serde(bound(deserialize = #bound))]));
-            }
-        }
-        if !has_default && !has_option(attrs, &["default"]) {
-            let none = quote!(<#ty as ::core::default::Default>::default).to_string();
-            attrs.push(parse_quote!(#[serde(default = #none)]));
-        }
-        // Written as null, a `None` would come back as `Some(None)`.
-        if !has_option(attrs, &["skip_serializing_if"]) {
-            attrs.push(
-                parse_quote!(#[serde(skip_serializing_if = "::core::option::Option::is_none")]),
-            );
-        }
+        let attribute = parse_quote!(#[schemars(transform = ::plaintool::__private::#note::<#ty>)]);
+        field.attrs.push(attribute);
+    }
+    if !is_transparent {
+        let attribute =
+            parse_quote!(#[schemars(transform = ::plaintool::__private::unrequire_bare)]);
+        input.attrs.push(attribute);
     }
 }
 
-/// Has the compiler refuse such a field behind an alias, which [`keep`] could not see through.
-pub fn refuse_aliases(container: &Container) -> TokenStream {
-    if !container.generics.params.is_empty() {
-        return TokenStream::new();
-    }
-    let unmarked = container.data.all_fields().filter(|field| {
-        let attributes = &field.attrs;
-        field.original.ident.is_some()
-            && !attributes.skip_deserializing()
-            && attributes.deserialize_with().is_none()
-    });
-    let ident = &container.ident;
-    let checks = unmarked.map(|field| {
-        let ty = field.ty;
-        quote_spanned! {ty.span()=>
-            ::core::assert!(
-                !::plaintool::__private::Nesting::<#ty>::IS_OPTION_OF_OPTION,
-                "[signature] behind an alias, this field's null would be lost: write `Option<Option<…>>` in full"
-            );
+fn keep_written(field: &mut Field, inner: &Type, has_default: bool, is_generic: bool) {
+    let Field { attrs, ty, .. } = field;
+    if !has_option(attrs, &["with", "deserialize_with"]) {
+        attrs.push(parse_quote!(#[serde(deserialize_with = "::plaintool::__private::present")]));
+        if is_generic && !has_option(attrs, &["bound"]) {
+            let bound = quote!(#inner: ::plaintool::serde::Deserialize<'de>).to_string();
+            attrs.push(parse_quote!(#[serde(bound(deserialize = #bound))]));
         }
-    });
-    quote! {
-        const _: () = {
-            #[allow(unused_imports)]
-            use ::plaintool::__private::Shallow as _;
-            // Inside an `impl`, since a field's type may name `Self`.
-            impl #ident {
-                const __KEEPS_NULLS: () = { #(#checks)* };
-            }
-            #ident::__KEEPS_NULLS
-        };
+    }
+    if !has_default && !has_option(attrs, &["default"]) {
+        let none = quote!(<#ty as ::core::default::Default>::default).to_string();
+        attrs.push(parse_quote!(#[serde(default = #none)]));
+    }
+    // Written as null, a `None` would come back as `Some(None)`.
+    if !has_option(attrs, &["skip_serializing_if"]) {
+        attrs.push(parse_quote!(#[serde(skip_serializing_if = "::core::option::Option::is_none")]));
+    }
+}
+
+fn skip_if_left_out(field: &mut Field) {
+    let own = [
+        "skip_serializing",
+        "skip_serializing_if",
+        "serialize_with",
+        "deserialize_with",
+        "with",
+    ];
+    if !has_option(&field.attrs, &own) {
+        field.attrs.extend([
+            parse_quote!(#[serde(skip_serializing_if = "::plaintool::__private::is_left_out")]),
+            // Or no field of a result would be required.
+            parse_quote!(#[schemars(!skip_serializing_if)]),
+        ]);
     }
 }
 
@@ -99,16 +101,4 @@ fn inside_option(ty: &Type) -> Option<&Type> {
         }
         _ => None,
     }
-}
-
-/// Whether a `#[serde(…)]` among the attributes has one of these options.
-fn has_option(attributes: &[Attribute], names: &[&str]) -> bool {
-    let is_named =
-        |token| matches!(token, TokenTree::Ident(ident) if names.iter().any(|name| ident == name));
-    attributes.iter().any(|attribute| match &attribute.meta {
-        Meta::List(list) if list.path.is_ident("serde") => {
-            list.tokens.clone().into_iter().any(is_named)
-        }
-        _ => false,
-    })
 }

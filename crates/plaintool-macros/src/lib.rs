@@ -11,6 +11,7 @@ mod explicit_null;
 mod function;
 mod prompt;
 mod resource;
+mod serde_options;
 mod tool;
 
 use proc_macro::TokenStream;

@@ -19,7 +19,7 @@ use tokio::sync::{Notify, broadcast, watch};
 
 use crate::{
     Caller, Error, Result,
-    error::Signal,
+    error::{Signal, foreign::Mappings},
     schema,
     stake::{Consent, Question},
 };
@@ -54,6 +54,7 @@ pub(crate) struct Terms {
     pub max_result_bytes: usize,
     /// Whether it is declared to ask the user questions.
     pub asks: bool,
+    pub mappings: Mappings,
     pub resource_changes: broadcast::Sender<String>,
     /// Becomes true when a server that is shutting down waits for writes no longer.
     pub writes_stopped: watch::Sender<bool>,
@@ -98,6 +99,10 @@ pub struct CancelGuard {
 }
 
 impl Context {
+    pub(crate) fn mappings(&self) -> &Mappings {
+        &self.0.terms.mappings
+    }
+
     pub(crate) fn new(terms: Arc<Terms>, caller: Caller, client: Option<Box<dyn Client>>) -> Self {
         let running = Mutex::new(Running {
             since: Instant::now(),

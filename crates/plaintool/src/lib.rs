@@ -36,7 +36,7 @@ mod whole;
 mod wire;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 
 pub use caller::Caller;

@@ -29,7 +29,7 @@ pub use plaintool_macros::resource;
 /// | `timeout = 120` | Its own time limit, in seconds. |
 /// | `scopes = ["…"]` | The OAuth scopes that a caller needs. |
 /// | `asks` | It calls [`Context::ask`](crate::Context::ask). |
-/// | `loses = f` | Under `--confirm destructive`, ask only if `f`, given every parameter by reference, returns `Ok(Some(what would be lost))`. |
+/// | `loses = f` | `f`, which may be async, takes every parameter by reference and returns `Ok(Some(what would be lost))`. Under `--confirm destructive`, the user is asked only then. |
 ///
 /// | In `#[arg(…)]` | |
 /// |---|---|

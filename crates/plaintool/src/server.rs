@@ -8,7 +8,7 @@ use plaintool_standard::{
 };
 use serde_json::{Map, Value};
 
-use crate::{Confirm, Prompt, Resource, Tool, ToolSet, state::States};
+use crate::{Confirm, Prompt, Resource, Tool, ToolSet, error::foreign::Mappings, state::States};
 
 /// Under the 60 seconds after which the official clients give up, so that the model gets an answer.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
@@ -29,6 +29,7 @@ pub struct Server {
     pub(crate) states: States,
     pub(crate) confirm: Confirm,
     pub(crate) timeout: Duration,
+    pub(crate) mappings: Mappings,
     pub(crate) ready_checks: Vec<ReadyCheck>,
     pub(crate) meta: Map<String, Value>,
 }
@@ -47,6 +48,7 @@ impl Server {
             states: States::default(),
             confirm: Confirm::default(),
             timeout: DEFAULT_TIMEOUT,
+            mappings: Mappings::default(),
             ready_checks: Vec::new(),
             meta: Map::new(),
         }
@@ -127,6 +129,20 @@ impl Server {
     /// Adds an entry to the `_meta` of the tool list.
     pub fn meta(mut self, key: impl Into<String>, value: Value) -> Self {
         self.meta.insert(key.into(), value);
+        self
+    }
+
+    /// Says what the model is told of an error of the type `E`, in every tool, resource and prompt.
+    ///
+    /// `map` returns an [`Error`](crate::Error), or an `Option` of one. It is also given an `E` that
+    /// is the cause of another error, or is inside an `anyhow::Error`. An error that nothing maps
+    /// stays private.
+    pub fn map_error<E, M>(mut self, map: impl Fn(&E) -> M + Send + Sync + 'static) -> Self
+    where
+        E: std::error::Error + Send + Sync + 'static,
+        M: Into<Option<crate::Error>>,
+    {
+        self.mappings.add(move |error| map(error).into());
         self
     }
 

@@ -130,9 +130,20 @@ impl Function {
             passed.push(pass);
             shown.push(show);
         }
-        let guard = loses.map(
-            |loses| quote_spanned!(loses.span()=> #call.confirm_stake(|| #loses(#(#shown),*))?;),
-        );
+        let guard = loses.map(|loses| {
+            let loss = Ident::new("loss", Span::mixed_site());
+            let found = match self.signature.asyncness {
+                Some(_) => quote!(#loss.wait().await),
+                None => quote!(#loss.block(#call.context())),
+            };
+            quote_spanned! {loses.span()=>
+                if ::plaintool::__private::needs_loss(&#call) {
+                    let #loss = ::plaintool::__private::Loss::finding(#loses(#(#shown),*), #call.context());
+                    let #loss = #found;
+                    #call.confirm_stake(|| #loss)?;
+                }
+            }
+        });
         let (function, into_result) = (&self.signature.ident, self.result_of());
         let head = quote!(|#[allow(unused_mut, unused_variables)] mut #call: ::plaintool::Call|);
         let span = self.returned().span();
@@ -143,7 +154,7 @@ impl Function {
             #(#bindings)*
             #guard
             let #returned = #function(#(#passed),*) #wait;
-            #into_result(#returned)
+            #into_result(#returned, #call.context())
         });
         match self.signature.asyncness {
             Some(_) => quote_spanned!(span=> .run(#head async move #body)),

@@ -1,8 +1,10 @@
 //! Repairs and validates arguments against a portable schema.
 
 pub(crate) mod explicit_null;
+pub(crate) mod foreign;
 mod node;
 mod problem;
+pub(crate) mod reader;
 mod relaxed;
 mod repair;
 pub(crate) mod typed;

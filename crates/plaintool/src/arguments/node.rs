@@ -30,6 +30,10 @@ pub(super) struct Node {
     pub pattern: Option<Regex>,
     /// Whether its strings have a format, such as a date's, that the empty one does not fit.
     pub formatted: bool,
+    /// Whether its null has to be marked, to be read as `Some(None)`.
+    pub bare: bool,
+    /// Whether a number must have arrived with every digit that was sent.
+    pub decimal: bool,
     pub unique: bool,
     pub items: Option<usize>,
     pub properties: Vec<Property>,
@@ -252,6 +256,8 @@ impl Node {
                 || schema["format"]
                     .as_str()
                     .is_some_and(|format| !matches!(format, "regex" | "uri-reference")),
+            bare: schema.get(marker::BARE).is_some(),
+            decimal: schema.get(marker::DECIMAL).is_some(),
             unique: schema["uniqueItems"] == true,
             expected: phrases::expected(schema),
             ..Self::default()

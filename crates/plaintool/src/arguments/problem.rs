@@ -15,6 +15,8 @@ pub(crate) struct Problem {
     /// Such as `lines[2].price`.
     pub path: String,
     pub complaint: String,
+    /// Whether a text does not match its pattern, which says less than its type's parser does.
+    pub is_about_pattern: bool,
 }
 
 /// The way from the arguments to one value inside them.
@@ -67,7 +69,10 @@ pub(super) fn shown(value: &Value) -> String {
 /// The error that answers a call with these problems.
 pub(crate) fn refusal(problems: &[Problem]) -> Error {
     let mut message = String::from("Invalid arguments.");
-    for Problem { path, complaint } in problems.iter().take(MAX_LISTED) {
+    for Problem {
+        path, complaint, ..
+    } in problems.iter().take(MAX_LISTED)
+    {
         let _ = write!(message, " `{path}` {complaint}");
     }
     if problems.len() > MAX_LISTED {

@@ -10,6 +10,19 @@ const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
 /// A float keeps no more digits than this.
 const EXACT_DIGITS: usize = 17;
 
+/// A float keeps any number that has no more digits than this.
+const SAFE_DIGITS: usize = f64::DIGITS as usize;
+
+/// Whether it is a float with so many digits that the number which was sent may have been another.
+pub(super) fn may_be_rounded(value: &Value) -> bool {
+    let number = value.as_f64().filter(|_| value.is_f64());
+    number.is_some_and(|number| {
+        let text = format!("{number:e}");
+        let mantissa = text.bytes().take_while(|byte| *byte != b'e');
+        mantissa.filter(u8::is_ascii_digit).count() > SAFE_DIGITS || number.abs() >= EXACT_INTEGERS
+    })
+}
+
 /// `5.0` as `5`. JSON Schema counts both as integers, and Rust does not.
 pub(super) fn as_integer(value: &Value) -> Option<Value> {
     let number = value

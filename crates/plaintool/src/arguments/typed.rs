@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 use serde_path_to_error::Segment;
 
 use super::{
@@ -22,6 +22,9 @@ enum Step {
     Index(usize),
 }
 
+/// Where, and why.
+type Refusal = (Vec<Step>, String);
+
 /// What `T` refuses in the argument called `name`, which is empty for one that is spread.
 pub(crate) fn problems<T: DeserializeOwned>(name: &str, value: &Value) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -29,17 +32,29 @@ pub(crate) fn problems<T: DeserializeOwned>(name: &str, value: &Value) -> Vec<Pr
         return problems;
     }
     let mut rest = value.clone();
+    let mut tries = MAX_TRIES;
     // By their places in `value`.
     let mut removed: Vec<Vec<Step>> = Vec::new();
     while let Some((mut path, reason)) = first_refusal::<T>(&rest) {
         let place = as_sent(&path, &removed);
         // A container that lacks what was taken out has no fault of its own.
         if !removed.iter().any(|gone| gone.starts_with(&place)) {
-            let got = find(&mut rest, &path).map(|got| format!("; got {}", shown(got)));
-            problems.push(Problem {
-                path: written(name, &place),
-                complaint: format!("is not valid ({reason}){}.", got.unwrap_or_default()),
-            });
+            let mut inside = Inside {
+                holder: &path,
+                tries: &mut tries,
+            };
+            let mut found = inside.refusals::<T>(&mut rest, &path);
+            if found.is_empty() {
+                found.push((path.clone(), reason));
+            }
+            for (path, reason) in found {
+                let got = refused_value::<T>(&mut rest, &path).map(|got| format!("; got {got}"));
+                problems.push(Problem {
+                    path: written(name, &as_sent(&path, &removed)),
+                    complaint: format!("is not valid ({reason}){}.", got.unwrap_or_default()),
+                    is_about_pattern: false,
+                });
+            }
         }
         // The items after a gap in a tuple would be read as other types, so all of it goes.
         while let [holder @ .., Step::Index(_)] = &path[..]
@@ -58,7 +73,7 @@ pub(crate) fn problems<T: DeserializeOwned>(name: &str, value: &Value) -> Vec<Pr
     problems
 }
 
-fn first_refusal<T: DeserializeOwned>(value: &Value) -> Option<(Vec<Step>, String)> {
+fn first_refusal<T: DeserializeOwned>(value: &Value) -> Option<Refusal> {
     let error = serde_path_to_error::deserialize::<_, T>(value).err()?;
     let path = error.path().iter().map_while(|segment| match segment {
         Segment::Seq { index } => Some(Step::Index(*index)),
@@ -66,6 +81,117 @@ fn first_refusal<T: DeserializeOwned>(value: &Value) -> Option<(Vec<Step>, Strin
         Segment::Unknown => None,
     });
     Some((path.collect(), abridged(&error.inner().to_string(), 200)))
+}
+
+/// The first refusal while `stand_in` is at the path.
+fn refusal_with<T: DeserializeOwned>(
+    value: &mut Value,
+    path: &[Step],
+    stand_in: Value,
+) -> Option<Refusal> {
+    let own = std::mem::replace(find(value, path)?, stand_in);
+    let refusal = first_refusal::<T>(value);
+    *find(value, path)? = own;
+    refusal
+}
+
+/// A value that does not fit where this one does.
+fn unlike(value: &Value) -> Value {
+    if value.is_boolean() {
+        json!([])
+    } else {
+        json!(true)
+    }
+}
+
+/// The value to show, unless it is its key in a map that is refused.
+fn refused_value<T: DeserializeOwned>(value: &mut Value, path: &[Step]) -> Option<String> {
+    let got = find(value, path)?;
+    let text = shown(got);
+    let other = unlike(got);
+    let is_key = matches!(path, [.., Step::Key(_)])
+        && first_refusal::<T>(value).is_some_and(|refusal| {
+            refusal.0 == path && refusal_with::<T>(value, path, other) == Some(refusal)
+        });
+    (!is_key).then_some(text)
+}
+
+/// A search inside a flattened struct or an internally tagged enum. serde reads those from a copy,
+/// and so blames the whole.
+struct Inside<'a> {
+    /// The path that serde gives.
+    holder: &'a [Step],
+    tries: &'a mut usize,
+}
+
+impl Inside<'_> {
+    /// Builds the object at `path` up from nothing, and lists each field that spoils it.
+    fn refusals<T: DeserializeOwned>(&mut self, value: &mut Value, path: &[Step]) -> Vec<Refusal> {
+        let Some(mut untried) = find(value, path).and_then(|found| found.as_object().cloned())
+        else {
+            return Vec::new();
+        };
+        let mut refusals = Vec::new();
+        let mut good = Map::new();
+        let mut lacking = self.reason::<T>(value, path, &good);
+        if lacking
+            .as_deref()
+            .is_some_and(|reason| missing(reason).is_none())
+        {
+            return refusals;
+        }
+        while *self.tries > 0 {
+            // A tag has to be there before anything else is read.
+            let wanted = lacking.as_deref().and_then(missing);
+            let next = wanted.filter(|key| untried.contains_key(*key));
+            let next = next
+                .map(str::to_owned)
+                .or_else(|| untried.keys().next().cloned());
+            let Some((key, field)) = next.and_then(|key| untried.shift_remove_entry(&key)) else {
+                break;
+            };
+            let other = unlike(&field);
+            good.insert(key.clone(), field);
+            let reason = match self.reason::<T>(value, path, &good) {
+                Some(reason) if missing(&reason).is_none() => reason,
+                reason => {
+                    lacking = reason;
+                    continue;
+                }
+            };
+            let place = [path, &[Step::Key(key.clone())]].concat();
+            let whole =
+                find(value, path).map(|whole| std::mem::replace(whole, good.clone().into()));
+            // Where serde does name the field, the type refuses the fields together.
+            if refusal_with::<T>(value, &place, other).is_some_and(|(at, _)| at == self.holder) {
+                let deeper = self.refusals::<T>(value, &place);
+                refusals.extend(deeper.is_empty().then_some((place, reason)));
+                refusals.extend(deeper);
+            }
+            if let (Some(whole), Some(part)) = (whole, find(value, path)) {
+                *part = whole;
+            }
+            good.shift_remove(&key);
+        }
+        refusals
+    }
+
+    /// Why the holder is refused when the object at `path` has only these fields.
+    fn reason<T: DeserializeOwned>(
+        &mut self,
+        value: &mut Value,
+        path: &[Step],
+        fields: &Map<String, Value>,
+    ) -> Option<String> {
+        *self.tries = self.tries.saturating_sub(1);
+        let (at, reason) = refusal_with::<T>(value, path, fields.clone().into())?;
+        (at == self.holder).then_some(reason)
+    }
+}
+
+/// The name in serde's words for a field that is not there.
+fn missing(reason: &str) -> Option<&str> {
+    reason.strip_prefix("missing field `")?.strip_suffix('`')
 }
 
 /// The path as it was before earlier items were taken out of its lists.
@@ -85,16 +211,7 @@ fn as_sent(path: &[Step], removed: &[Vec<Step>]) -> Vec<Step> {
 
 /// Whether the list at this path is refused when it is empty.
 fn is_tuple<T: DeserializeOwned>(value: &mut Value, path: &[Step]) -> bool {
-    let Some(items) =
-        find(value, path).map(|list| std::mem::replace(list, Value::Array(Vec::new())))
-    else {
-        return false;
-    };
-    let is_refused = first_refusal::<T>(value).is_some_and(|(refused, _)| refused == path);
-    if let Some(list) = find(value, path) {
-        *list = items;
-    }
-    is_refused
+    refusal_with::<T>(value, path, json!([])).is_some_and(|(refused, _)| refused == path)
 }
 
 fn find<'a>(value: &'a mut Value, path: &[Step]) -> Option<&'a mut Value> {

@@ -18,18 +18,26 @@ const MAX_DEPTH: usize = 128;
 impl Validator {
     /// Repairs the value, and lists what is still wrong with it.
     pub fn check(&self, value: &mut Value) -> Vec<Problem> {
-        self.walk(value, Mode::Repair)
+        self.walk(value, Mode::Repair, false)
     }
 
     /// Lists what is wrong with the value as it stands.
     pub fn check_unrepaired(&self, value: &mut Value) -> Vec<Problem> {
-        self.walk(value, Mode::Report)
+        self.walk(value, Mode::Report, false)
     }
 
-    fn walk(&self, value: &mut Value, mode: Mode) -> Vec<Problem> {
+    /// A copy of a valid value, with `true` for each null that serde alone would read as "left out".
+    pub fn marked(&self, value: &Value) -> Value {
+        let mut marked = value.clone();
+        self.walk(&mut marked, Mode::Repair, true);
+        marked
+    }
+
+    fn walk(&self, value: &mut Value, mode: Mode, marks: bool) -> Vec<Problem> {
         let mut walk = Walk {
             nodes: &self.nodes,
             mode,
+            marks,
             problems: Vec::new(),
             patience: MAX_FAILED_ALTERNATIVES,
             depth: 0,
@@ -52,6 +60,7 @@ enum Mode {
 struct Walk<'a> {
     nodes: &'a [Node],
     mode: Mode,
+    marks: bool,
     problems: Vec<Problem>,
     patience: usize,
     depth: usize,
@@ -64,6 +73,10 @@ impl Walk<'_> {
             return self.report(path, || "is nested too deeply to check.".into());
         }
         let node = &self.nodes[index];
+        if self.marks && self.mode == Mode::Repair && node.bare && value.is_null() {
+            *value = true.into();
+            return true;
+        }
         if !node.kinds.admit(value) {
             let whole = repair::as_integer(value).filter(|whole| node.kinds.admit(whole));
             match (self.mode, whole) {
@@ -76,6 +89,11 @@ impl Walk<'_> {
                 (_, Some(_)) => {}
                 (_, None) => return self.mismatch(node, value, path),
             }
+        }
+        if node.decimal && repair::may_be_rounded(value) {
+            return self.report(path, || {
+                "has more digits than a JSON number keeps; send it as a string.".into()
+            });
         }
         let mut fits = node.allows(value) || self.mismatch(node, value, path);
         self.depth += 1;
@@ -250,6 +268,7 @@ impl Walk<'_> {
     }
 
     fn mismatch(&mut self, node: &Node, value: &Value, path: &Path) -> bool {
+        let before = self.problems.len();
         self.report(path, || {
             let choices = node.choices.iter().flatten().filter_map(Value::as_str);
             let near = value.as_str().and_then(|sent| nearest(sent, choices));
@@ -261,7 +280,11 @@ impl Walk<'_> {
                 node.expected,
                 shown(value)
             )
-        })
+        });
+        if let Some(problem) = self.problems.get_mut(before) {
+            problem.is_about_pattern = node.pattern.is_some() && value.is_string();
+        }
+        false
     }
 
     /// Records a problem. Always false, which is whether the value fits.
@@ -270,6 +293,7 @@ impl Walk<'_> {
             self.problems.push(Problem {
                 path: path.to_string(),
                 complaint: complaint(),
+                is_about_pattern: false,
             });
         }
         false

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     Bounds,
-    arguments::{Problem, explicit_null::some_none, typed},
+    arguments::{Problem, explicit_null::is_clearable, foreign, typed},
     schema::{self, marker},
 };
 
@@ -67,7 +67,8 @@ impl Param {
             type_check: Some(typed::problems::<T>),
             ..Self::new(name, description, schema)
         };
-        if some_none::<T>().is_some() {
+        foreign::adopt(&mut param.schema);
+        if is_clearable::<T>() {
             param.schema[marker::NULLABLE] = true.into();
         }
         param

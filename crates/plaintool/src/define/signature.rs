@@ -12,7 +12,11 @@ use serde_json::{Map, Value, json};
 use super::param::{Completer, Param, TypeCheck};
 use crate::{
     Result,
-    arguments::{Problem, Validator, explicit_null::some_none, refusal, relaxed, typed},
+    arguments::{
+        Problem, Validator,
+        reader::{Reader, has_null},
+        refusal, relaxed, typed,
+    },
     paging::{CURSOR_MARK, Query},
     schema::{Direction, marker, portable},
 };
@@ -144,6 +148,10 @@ impl Signature {
             };
             slot.spread = Some(fields.keys().cloned().collect());
             for (name, mut field) in fields {
+                if slot.type_check.is_some() {
+                    field[marker::TYPED] = true.into();
+                    field[marker::SPREAD] = true.into();
+                }
                 if let Some(recurring) = schema.get(marker::RECURRING) {
                     field[marker::RECURRING] = recurring.clone();
                 }
@@ -244,6 +252,7 @@ impl Signature {
             };
             let (name, value) = slot.read(arguments);
             for found in type_check(name, &value) {
+                problems.retain(|known| !(known.is_about_pattern && known.path == found.path));
                 let overlaps = |known: &Problem| match &slot.spread {
                     Some(keys) if found.path.is_empty() => {
                         keys.iter().any(|key| known.concerns(key))
@@ -265,17 +274,23 @@ impl Signature {
         // For the few keys of a call, a search is quicker than the map's hash.
         let mut given = arguments.as_object().into_iter().flatten();
         let own = given.find(|(key, _)| *key == name).map(|(_, value)| value);
-        if let (None, Some(Value::Null)) = (spread, own)
-            && let Some(cleared) = some_none()
-        {
-            return Ok(cleared);
-        }
+        let is_given = own.is_some() || spread.is_some();
         let own = Cow::Borrowed(own.unwrap_or(&Value::Null));
         let (name, mut value) = spread.map_or((name, own), |slot| slot.read(arguments));
         if special.is_some_and(|slot| slot.pages) && value.is_object() {
             value.to_mut()["cursor"] = self.query(arguments).bind(&value["cursor"]).into();
         }
-        T::deserialize(&*value).map_err(|_| {
+        let decoded = if is_given && has_null(&value) {
+            let all = self.validator.marked(arguments);
+            let marked = spread.map_or(Cow::Borrowed(&all[name]), |slot| slot.read(&all).1);
+            T::deserialize(Reader {
+                value: &value,
+                marked: &marked,
+            })
+        } else {
+            T::deserialize(&*value)
+        };
+        decoded.map_err(|_| {
             let found = typed::problems::<T>(name, &value).into_iter();
             let mut problems = found.map(|problem| self.with_example(problem)).collect();
             self.check_types(arguments, &mut problems);

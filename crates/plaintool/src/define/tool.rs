@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     Bounds, Error, Paging, Result, Stake,
+    arguments::foreign::is_excused,
     paging::MAX_LIMIT,
     schema::{self, Direction, portable},
     stake::Consent,
@@ -274,6 +275,7 @@ impl Tool {
             return routine.signature.faults.clone();
         }
         let mut faults = [check_tool(draft), routine.signature.faults.clone()].concat();
+        faults.retain(|fault| !is_excused(fault, &routine.signature.schema));
         let of_output = |message: &str, help| {
             portable_schema::RULE.fault(&routine.name, Place::Output, message, help)
         };

@@ -139,6 +139,7 @@ impl Engine {
             time_limit: time_limit.unwrap_or(self.server.timeout),
             max_result_bytes: self.options.result_cap().saturating_sub(reserved),
             asks,
+            mappings: self.server.mappings.clone(),
             resource_changes: self.resource_changes.clone(),
             writes_stopped: self.writes_stopped.clone(),
         };

@@ -189,7 +189,8 @@ impl<O: Send + 'static> Runner<O> {
                 Box::pin(self.threads.run_elsewhere(run)).await.flatten()
             }
         };
-        output.unwrap_or_else(|| Err(self.cut_off(context)))
+        let output = output.unwrap_or_else(|| Err(self.cut_off(context)));
+        output.map_err(|error| context.mappings().apply(error))
     }
 }
 

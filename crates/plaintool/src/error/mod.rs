@@ -2,11 +2,13 @@
 
 pub(crate) mod foreign;
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
 use crate::stake::{Question, Stakes};
+
+use foreign::{Carrier, Origin};
 
 /// The result of a tool.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -59,10 +61,11 @@ impl ErrorType {
 /// Why a tool failed, in words for the model.
 ///
 /// `?` turns any other error into [`ErrorType::Internal`]: its text goes to the log, and the
-/// model gets only a reference to that line. `?` also turns this into an `anyhow::Error` or a
+/// model gets only a reference to that line, unless [`Server::map_error`](crate::Server::map_error)
+/// has words for it. `?` also turns this into an `anyhow::Error` or a
 /// `Box<dyn std::error::Error>`, and a tool that returns one of those passes it on as it was.
 #[derive(Clone)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<Carrier>);
 
 #[derive(Clone)]
 struct Details {
@@ -71,6 +74,7 @@ struct Details {
     code: Option<String>,
     signal: Option<Signal>,
     unchanged: bool,
+    origin: Option<Arc<Origin>>,
 }
 
 /// What an error means to the library, beyond what it says to the model.
@@ -106,13 +110,14 @@ macro_rules! constructors {
 impl Error {
     /// An error whose message the model reads.
     pub fn new(error_type: ErrorType, message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
+        Self(Box::new(Carrier(Details {
             error_type,
             message: message.into(),
             code: None,
             signal: None,
             unchanged: false,
-        }))
+            origin: None,
+        })))
     }
 
     constructors! {
@@ -135,7 +140,7 @@ impl Error {
     /// Sets the code that programs match on, such as `CUSTOMER_NOT_FOUND`.
     #[must_use]
     pub fn code(mut self, code: impl Into<String>) -> Self {
-        self.0.code = Some(code.into());
+        self.0.0.code = Some(code.into());
         self
     }
 
@@ -143,25 +148,25 @@ impl Error {
     /// locked. The user's confirmation then stays good for another try.
     #[must_use]
     pub fn unchanged(mut self) -> Self {
-        self.0.unchanged = true;
+        self.0.0.unchanged = true;
         self
     }
 
     /// Its kind.
     pub fn error_type(&self) -> ErrorType {
-        self.0.error_type
+        self.0.0.error_type
     }
 
     /// Its message.
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.0.0.message
     }
 
     /// Its code: the one that was set, or else its type in capitals.
     pub fn error_code(&self) -> Cow<'_, str> {
-        match &self.0.code {
+        match &self.0.0.code {
             Some(code) => code.into(),
-            None => self.0.error_type.name().to_uppercase().into(),
+            None => self.0.0.error_type.name().to_uppercase().into(),
         }
     }
 
@@ -182,20 +187,20 @@ impl Error {
     }
 
     pub(crate) fn is_unchanged(&self) -> bool {
-        self.0.unchanged
+        self.0.0.unchanged
     }
 
     pub(crate) fn signal(&self) -> Option<&Signal> {
-        self.0.signal.as_ref()
+        self.0.0.signal.as_ref()
     }
 
     pub(crate) fn with_signal(mut self, signal: Signal) -> Self {
-        self.0.signal = Some(signal);
+        self.0.0.signal = Some(signal);
         self
     }
 
     pub(crate) fn with_message(mut self, message: String) -> Self {
-        self.0.message = message;
+        self.0.0.message = message;
         self
     }
 
@@ -210,12 +215,6 @@ impl Error {
             object["confirmation"] = token.into();
         }
         object.to_string()
-    }
-}
-
-impl<E: Into<Box<dyn std::error::Error + Send + Sync>>> From<E> for Error {
-    fn from(error: E) -> Self {
-        foreign::to_error(&*error.into())
     }
 }
 

@@ -31,6 +31,7 @@ pub struct Paging {
     /// The `next_cursor` of the previous page, with the other arguments unchanged. Leave it out for the first page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(extend("x-plaintool-cursor" = true))]
+    #[schemars(transform = crate::arguments::explicit_null::note_nulls::<Option<String>>)]
     cursor: Option<String>,
 }
 

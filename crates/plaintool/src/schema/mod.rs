@@ -27,7 +27,19 @@ pub(crate) mod marker {
     pub const VALUES: &str = "x-plaintool-values";
     /// An example of a text format.
     pub const EXAMPLE: &str = "x-plaintool-example";
-    /// On an argument for which null is a value, and not the same as leaving it out.
+    /// On an argument that comes from a Rust type.
+    pub const TYPED: &str = "x-plaintool-typed";
+    /// On one that is a field of that type.
+    pub const SPREAD: &str = "x-plaintool-spread";
+    /// On a variant of a `#[data]` enum whose data has a key of its own.
+    pub const OWN_VARIANT: &str = "x-plaintool-own-variant";
+    /// On an `Option` in a `#[data]` type, whose null means "left out".
+    pub const OPTIONAL: &str = "x-plaintool-optional";
+    /// On a decimal type, which holds more digits than a JSON number does.
+    pub const DECIMAL: &str = "x-plaintool-decimal";
+    /// On an option of an option that serde has not been told of.
+    pub const BARE: &str = "x-plaintool-bare";
+    /// On an argument for which null is a value: `true` if that is known to differ from leaving it out.
     pub const NULLABLE: &str = "x-plaintool-nullable";
     /// Bounds that wait until the type that they apply to is known.
     pub const BOUNDS: &str = "x-plaintool-bounds";

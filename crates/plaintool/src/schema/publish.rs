@@ -54,7 +54,7 @@ fn input_notes(schema: &Value, written: &str) -> Vec<String> {
             .map(|example| format!("Written like {example}.")),
     );
 
-    if schema.get(marker::NULLABLE).is_some() {
+    if schema[marker::NULLABLE] == true {
         notes.push("Null is not the same as leaving it out.".into());
     }
 

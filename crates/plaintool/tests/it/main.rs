@@ -9,6 +9,8 @@ mod functions;
 mod http;
 mod imported;
 mod levels;
+mod losses;
+mod mapped_errors;
 mod nulls;
 mod paging;
 mod porting;

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_client_that_cannot_ask_gets_a_token,
         an_open_question_holds_no_lock_and_no_exit,
         a_modern_yes_is_for_the_loss_that_was_shown,
+        a_plain_tool_awaits_its_loss_on_whichever_thread_it_runs,
     ]
 }
 
@@ -158,4 +159,18 @@ fn a_modern_yes_is_for_the_loss_that_was_shown() {
     assert!(question(&second).contains("Loses: 1 records"), "{second}");
     let done = purge(&mut server, &second["result"]["requestState"]);
     assert_eq!(text_of(&done), json!({"result": 1}));
+}
+
+fn a_plain_tool_awaits_its_loss_on_whichever_thread_it_runs() {
+    let mut server = Process::legacy();
+    for _ in 0..20 {
+        let id = server.begin_call("compact", json!({}));
+        let held = text_of(&server.reply(&id));
+        assert!(
+            held["error"].as_str().unwrap().contains("Loses: 0 records"),
+            "{held}"
+        );
+        let id = server.begin_call("compact", json!({"confirmation": held["confirmation"]}));
+        assert_eq!(text_of(&server.reply(&id)), json!({"result": 0}));
+    }
 }

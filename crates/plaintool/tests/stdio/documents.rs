@@ -13,6 +13,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_prompt_s_text_arguments_are_read_as_their_types,
         arguments_are_completed_from_an_enum_or_a_function,
         a_subscriber_hears_of_a_change,
+        a_mapped_error_reaches_the_client,
     ]
 }
 
@@ -160,6 +161,22 @@ fn a_subscriber_hears_of_a_change() {
                 .finish()
                 .iter()
                 .all(|message| message.get("error").is_none())
+        );
+    }
+}
+
+fn a_mapped_error_reaches_the_client() {
+    let mut server = Process::legacy();
+    for (method, params) in [
+        ("resources/read", json!({"uri": "records://0/a"})),
+        (
+            "prompts/get",
+            json!({"name": "draft_reply", "arguments": {"id": "0"}}),
+        ),
+    ] {
+        assert_eq!(
+            server.request(method, params)["error"]["message"],
+            "There is no record 0."
         );
     }
 }

@@ -123,6 +123,23 @@ fn delete(
     deletions.0
 }
 
+/// Remove from the store every record that has been deleted.
+///
+/// Use it only when the user asks to free space. Changes: forgets them. Returns: how many there were.
+#[tool(discards, stable, loses = deleted_records)]
+fn compact(deletions: &Deletions) -> u32 {
+    deletions.0
+}
+
+async fn deleted_records(deletions: &Deletions) -> Result<Option<String>> {
+    tokio::task::yield_now().await;
+    Ok(Some(format!("{} records", deletions.0)))
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("no such row")]
+struct NoRecord;
+
 /// How many records have been deleted.
 #[resource(uri = "records://deleted")]
 fn deleted(deletions: &Deletions) -> String {
@@ -139,7 +156,7 @@ async fn record(
     part: String,
 ) -> Result<Vec<u8>> {
     if id == 0 {
-        Err(Error::not_found("There is no record 0."))
+        Err(NoRecord)?
     } else {
         Ok([&[id], part.as_bytes()].concat())
     }
@@ -160,11 +177,12 @@ fn draft_reply(
     id: u32,
     /// How it should sound.
     tone: Option<Tone>,
-) -> Vec<Message> {
-    vec![
+) -> anyhow::Result<Vec<Message>> {
+    anyhow::ensure!(id != 0, NoRecord);
+    Ok(vec![
         Message::user(format!("Reply about {id} in the tone {}.", json!(tone))),
         Message::assistant(Content::audio([0], "audio/wav")),
-    ]
+    ])
 }
 
 /// Serves, from inside the tokio runtime that `FIXTURE_SERVER` names, if it names one.
@@ -193,7 +211,8 @@ fn server() -> Server {
     };
     server
         .tools(tools())
-        .tools(tools![delete])
+        .tools(tools![delete, compact])
+        .map_error(|_: &NoRecord| Error::not_found("There is no record 0."))
         .resources(resources![deleted, record])
         .prompts(prompts![draft_reply])
 }

@@ -20,13 +20,14 @@ const STANDARD_FORMATS: [&str; 12] = [
 ];
 
 /// Some clients drop `format`, and a model writes a date in many ways.
-const FORMAT_EXAMPLES: [(&str, &str); 6] = [
+const FORMAT_EXAMPLES: [(&str, &str); 7] = [
     ("date", "2027-01-31"),
     ("date-time", "2027-01-31T09:30:00Z"),
     ("partial-date-time", "2027-01-31T09:30:00"),
     ("zoned-date-time", "2027-01-31T09:30:00+01:00[Europe/Paris]"),
     ("partial-time", "09:30:00"),
     ("duration", "PT1H30M"),
+    ("ip", "192.0.2.1 or 2001:db8::1"),
 ];
 
 pub(super) fn respell_format(schema: &mut Object) {

@@ -1,64 +1,23 @@
 //! What the macros' output needs beyond the public builder. Not part of the API.
 
+mod loss;
+mod returned;
+
 use std::{marker::PhantomData, ops::Deref};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use crate::arguments::explicit_null::{keep_null, present};
+pub use crate::arguments::explicit_null::{
+    is_left_out, note_bare_nulls, note_nulls, present, unrequire_bare,
+};
 pub use crate::outline::{Opaque, Outline, OutlineOf, Outlined};
-use crate::{Answer, Builder, Call, Error, Param, Result, error::foreign};
+use crate::{Answer, Builder, Call, Context, Param, Result, schema::marker};
+pub use loss::{Loss, needs_loss};
+pub use returned::{Failure, Plain, Returned};
 
-/// `Returned::<R>::into_result` takes a `Result` or a plain value: Rust prefers the inherent
-/// function where it exists, and otherwise falls back on [`Plain`].
-pub struct Returned<R>(PhantomData<R>);
-
-impl<T, E> Returned<Result<T, E>> {
-    /// Converts the error.
-    pub fn into_result<const SEND: bool>(returned: Result<T, E>) -> Result<T>
-    where
-        E: Failure<SEND>,
-    {
-        returned.map_err(Failure::into_error)
-    }
-}
-
-/// What a function may fail with. `SEND` only keeps the two implementations apart.
-#[diagnostic::on_unimplemented(
-    message = "[signature] `{Self}` cannot be a tool's error",
-    note = "return `plaintool::Result`, or implement `From<{Self}>` for `plaintool::Error`"
-)]
-pub trait Failure<const SEND: bool> {
-    /// The error for the model.
-    fn into_error(self) -> Error;
-}
-
-#[diagnostic::do_not_recommend]
-impl<E: Into<Error>> Failure<true> for E {
-    fn into_error(self) -> Error {
-        self.into()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl Failure<false> for Box<dyn std::error::Error> {
-    fn into_error(self) -> Error {
-        foreign::to_error(&*self)
-    }
-}
-
-/// The fall-back of [`Returned`].
-pub trait Plain<T> {
-    /// Wraps the value.
-    fn into_result(returned: T) -> Result<T> {
-        Ok(returned)
-    }
-}
-
-impl<T> Plain<T> for Returned<T> {}
-
-/// A `&T` parameter. In the same way, it is shared if `T` is `Sync`, and otherwise [`InTurn`].
+/// A `&T` parameter. As with [`Returned`], it is shared if `T` is `Sync`, and otherwise [`InTurn`].
 pub struct Borrowed<T>(PhantomData<T>);
 
 impl<T: Send + Sync + 'static> Borrowed<T> {
@@ -94,21 +53,10 @@ pub trait InTurn<T> {
 
 impl<T> InTurn<T> for Borrowed<T> {}
 
-/// In the same way, `Nesting::<T>::IS_OPTION_OF_OPTION` sees through an alias.
-pub struct Nesting<T: ?Sized>(PhantomData<T>);
-
-impl<T> Nesting<Option<Option<T>>> {
-    /// It is.
-    pub const IS_OPTION_OF_OPTION: bool = true;
+/// Marks a variant of a `#[data]` enum whose data has a key of its own.
+pub fn own_variant(schema: &mut schemars::Schema) {
+    schema.insert(marker::OWN_VARIANT.into(), true.into());
 }
-
-/// The fall-back of [`Nesting`].
-pub trait Shallow {
-    /// It is not.
-    const IS_OPTION_OF_OPTION: bool = false;
-}
-
-impl<T: ?Sized> Shallow for Nesting<T> {}
 
 /// Puts a function into a chain of builder calls.
 pub trait Apply: Sized {
@@ -129,7 +77,8 @@ pub fn module_name(path: &str) -> &str {
 #[diagnostic::on_unimplemented(
     message = "[signature] `{Self}` cannot be an argument",
     label = "it has no schema",
-    note = "put `#[data]` on the type; if it is the server's state, take it by reference"
+    note = "put `#[data]` on the type; if it is the server's state, take it by reference",
+    note = "a type from another crate needs that crate's `serde` feature, and its feature or schemars' for `JsonSchema`"
 )]
 pub trait Argument: JsonSchema + DeserializeOwned {}
 
@@ -167,7 +116,8 @@ pub fn argument<T: Argument>(call: &Call, name: &str) -> Result<T> {
 #[diagnostic::on_unimplemented(
     message = "[signature] a tool cannot return `{Self}`",
     label = "it has no schema",
-    note = "put `#[data]` on the type"
+    note = "put `#[data]` on the type",
+    note = "a type from another crate needs that crate's `serde` feature, and its feature or schemars' for `JsonSchema`"
 )]
 pub trait Output: Answer {
     /// The schema of its JSON.
@@ -182,6 +132,6 @@ impl<A: Answer<Value: JsonSchema>> Output for A {
 }
 
 /// The schema of what this conversion from a function's return type gives.
-pub fn output_schema<R, A: Output>(_: impl Fn(R) -> Result<A>) -> Value {
+pub fn output_schema<R, A: Output>(_: impl Fn(R, &Context) -> Result<A>) -> Value {
     A::schema()
 }
