@@ -7,7 +7,7 @@ use plaintool::{Call, Param, Result, Tool};
 use serde_json::json;
 
 use super::describe::{TableDetails, Tables, describe_table, list_tables};
-use super::paging::{Listing, Plan, page};
+use super::paging::{Listing, RecentPlans, page};
 use super::{Guard, SqlSource, Watch, rejected, results};
 
 const TABLES_PER_PAGE: u32 = 100;
@@ -64,6 +64,7 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
     });
 
     let guard = Arc::clone(&source.guard);
+    let plans = RecentPlans::default();
     let querying = builder(
         &query,
         format!(
@@ -80,12 +81,12 @@ pub(super) fn tools(source: &SqlSource, suffix: &str) -> Vec<Tool> {
     ))
     .paged(ROWS_PER_PAGE)
     .output_schema(results::query_schema())
-    .run_blocking(move |call: Call| run_query(&guard, &call));
+    .run_blocking(move |call: Call| run_query(&guard, &plans, &call));
 
     vec![listing, describing, querying]
 }
 
-fn run_query(guard: &Guard, call: &Call) -> Result<Listing> {
+fn run_query(guard: &Guard, plans: &RecentPlans, call: &Call) -> Result<Listing> {
     let sql: String = call.arg("sql")?;
     // An engine would take it for the end of the text.
     if sql.contains('\0') {
@@ -93,7 +94,9 @@ fn run_query(guard: &Guard, call: &Call) -> Result<Listing> {
     }
     let watch = Watch::Call(call.context().clone());
     let look = guard.look(&watch)?;
-    let guarded = look.guard(&sql)?;
-    let plan = Plan::of_guarded(&look, &guarded)?;
-    page(&*guard.catalog.engine, &plan, call).map_err(|error| guarded.explain(error))
+    let plan = plans.plan(&look, &sql)?;
+    match page(&*guard.catalog.engine, &plan, call) {
+        Err(error) if error.error_code() == "SQL_ERROR" => Err(look.guard(&sql)?.explain(error)),
+        outcome => outcome,
+    }
 }

@@ -122,7 +122,10 @@ impl Rows {
             _ => return self.more = true,
         }
         if self.key_columns > 0 {
-            self.last_key = key.iter().map(exact_value).collect();
+            let mut values = self.last_key.take().unwrap_or_default();
+            values.clear();
+            values.extend(key.iter().map_while(exact_value));
+            self.last_key = (values.len() == key.len()).then_some(values);
         }
     }
 

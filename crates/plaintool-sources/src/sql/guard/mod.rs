@@ -68,6 +68,10 @@ impl Look<'_> {
         *self.known.tables.lock() = Some(Arc::clone(&tables));
         Ok(tables)
     }
+
+    pub fn version(&self) -> &str {
+        &self.known.version
+    }
 }
 
 impl Guard {

@@ -40,7 +40,7 @@ impl Keyset {
 
         let grammar = tokens.dialect.grammar;
         let value = |(number, term): (usize, &Term)| {
-            format!(", {} AS \"key {number}\"", tagged(&term.column, grammar))
+            format!(", {} AS \"key {number}\"", tagged(term, grammar))
         };
         let values: String = terms.iter().enumerate().map(value).collect();
         let order: Vec<_> = terms.iter().map(Term::ordering).collect();
@@ -109,8 +109,10 @@ impl Keyset {
 
 /// A column's value in a form that loses nothing: a number, or a letter and then text (`t`) or
 /// bytes in hexadecimal (`x`).
-fn tagged(column: &str, grammar: Grammar) -> String {
+fn tagged(term: &Term, grammar: Grammar) -> String {
+    let column = &term.column;
     match grammar {
+        Grammar::Sqlite if term.is_rowid => column.clone(),
         Grammar::Postgres => format!("'t' || CAST({column} AS text)"),
         Grammar::Sqlite => format!(
             "CASE typeof({column}) WHEN 'text' THEN 't' || {column} WHEN 'blob' THEN 'x' || hex({column}) ELSE {column} END"

@@ -3,6 +3,7 @@
 mod keyset;
 mod own;
 mod plan;
+mod recent;
 mod terms;
 
 use std::hash::Hasher;
@@ -10,7 +11,8 @@ use std::hash::Hasher;
 pub(super) use own::OwnQuery;
 use plaintool::{Call, Error, Paging, Result};
 use plan::Order;
-pub(super) use plan::Plan;
+use plan::Plan;
+pub(super) use recent::RecentPlans;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

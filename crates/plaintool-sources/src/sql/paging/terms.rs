@@ -13,6 +13,8 @@ const MAX_TERMS: usize = 12;
 pub(super) struct Term {
     pub column: String,
     pub sql_type: String,
+    /// Whether it is SQLite's rowid, which is always an integer.
+    pub is_rowid: bool,
     /// Empty, or a space and COLLATE with its name.
     collation: String,
     is_descending: bool,
@@ -175,6 +177,21 @@ fn table_key(sight: &Sight) -> Option<Vec<Option<usize>>> {
     })
 }
 
+/// A primary key that has no index of its own is the rowid under another name.
+fn is_rowid(sight: &Sight, place: Option<usize>) -> bool {
+    let shape = &sight.shape;
+    let is_alias = |place: usize| {
+        matches!(&shape.primary_key[..], [name] if *name == shape.columns[place].name)
+            && !shape
+                .indexes
+                .iter()
+                .any(|index| index.columns == shape.primary_key)
+    };
+    sight.relation.has_rowid
+        && sight.relation.kind == RelationKind::Table
+        && place.is_none_or(is_alias)
+}
+
 fn ascending(bound: &Bound<'_>, select: &Select, (item, place): Place) -> Option<Term> {
     let column = place
         .zip(bound.sights[item].as_deref())
@@ -193,6 +210,9 @@ fn ascending(bound: &Bound<'_>, select: &Select, (item, place): Place) -> Option
         sql_type: column
             .map(|column| column.sql_type.clone())
             .unwrap_or_default(),
+        is_rowid: bound.sights[item]
+            .as_deref()
+            .is_some_and(|sight| is_rowid(sight, place)),
         collation: String::new(),
         is_descending: false,
         stated_nulls_first: None,
