@@ -11,24 +11,6 @@ use serde_json::{Value, json};
 use super::{Arguments, Dialect, Engine, Filling, Purpose, Rows, Statement, Template, Watch};
 use crate::config::Type;
 
-/// An engine's queries of its own catalog. A flag in a result is 0 or 1.
-pub(crate) struct Queries {
-    /// Gives each [`Listed`].
-    pub tables: &'static str,
-    /// Gives the [`Relation`] that `:name` means, in `:schema` unless that is NULL.
-    pub relation: &'static str,
-    /// Gives each [`TableColumn`] of the relation with this `:id`.
-    pub columns: &'static str,
-    /// Gives `key`, `column`, `table` and `target`: a row per column of each key of `:id`.
-    pub foreign_keys: &'static str,
-    /// Gives `name`, `column` and the flags of [`Index`]: a row per column of each index of `:id`.
-    pub indexes: &'static str,
-    /// Gives each [`Routine`] that has one of the `:names`.
-    pub routines: &'static str,
-    /// Gives `table` and `column` for each column whose default is a string with something in it.
-    pub text_defaults: &'static str,
-}
-
 fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
     Ok(Option::<u8>::deserialize(deserializer)? == Some(1))
 }

@@ -1,8 +1,5 @@
 //! How one engine's SQL differs from another's.
 
-use super::catalog::Queries;
-use super::syntax::Kind;
-
 pub(crate) struct Dialect {
     pub name: &'static str,
     /// The character before a placeholder's number.
@@ -22,6 +19,45 @@ pub(crate) struct Dialect {
     /// The engine's own tables that tell only of the schema. Separated by white space.
     pub schema_tables: &'static str,
     pub catalog: Queries,
+}
+
+/// An engine's queries of its own catalog. A flag in a result is 0 or 1.
+pub(crate) struct Queries {
+    /// Gives each `Listed`.
+    pub tables: &'static str,
+    /// Gives the `Relation` that `:name` means, in `:schema` unless that is NULL.
+    pub relation: &'static str,
+    /// Gives each `TableColumn` of the relation with this `:id`.
+    pub columns: &'static str,
+    /// Gives `key`, `column`, `table` and `target`: a row per column of each key of `:id`.
+    pub foreign_keys: &'static str,
+    /// Gives `name`, `column` and the flags of `Index`: a row per column of each index of `:id`.
+    pub indexes: &'static str,
+    /// Gives each `Routine` that has one of the `:names`.
+    pub routines: &'static str,
+    /// Gives `table` and `column` for each column whose default is a string with something in it.
+    pub text_defaults: &'static str,
+}
+
+/// What a token is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// A keyword, or a name without quotes.
+    Word,
+    /// A word after a dot or after AS, where no word is a keyword.
+    Label,
+    /// A name in quotes.
+    Name,
+    /// A string.
+    Text,
+    Number,
+    /// An operator or a mark of punctuation.
+    Symbol,
+    Placeholder,
+    /// White space or a comment. It is not kept.
+    Gap,
+    /// What the engine refuses, or what its versions read differently.
+    Broken,
 }
 
 /// Whose rules decide what the words of a statement mean.

@@ -22,11 +22,9 @@ use std::cell::Cell as Flag;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use catalog::{
-    Catalog, Listed, Queries, Relation, RelationKind, Routine, Shape, TableColumn,
-};
+pub(crate) use catalog::{Catalog, Listed, Relation, RelationKind, Routine, Shape, TableColumn};
 pub(crate) use cell::Cell;
-pub(crate) use dialect::{Dialect, Grammar, quote_identifier};
+pub(crate) use dialect::{Dialect, Grammar, Kind, Queries, quote_identifier};
 pub(crate) use engine::{
     Arguments, Column, Engine, Purpose, Rejection, Statement, Watch, controls_transaction,
     has_placeholder, not_a_query, outcome_unknown, rejected, stopped, unchanged, uncountable,
@@ -37,7 +35,7 @@ use plaintool::Tool;
 pub(crate) use pool::{Lease, NO_ROOM, Pool};
 pub(crate) use results::base64_schema;
 pub(crate) use rows::Rows;
-pub(crate) use syntax::{Kind, Tokens, quoted, through, word};
+pub(crate) use syntax::{Tokens, quoted, through, word};
 pub(crate) use template::{Filling, Template};
 
 use crate::config::{Fault, Mode, Table, ToolTable};

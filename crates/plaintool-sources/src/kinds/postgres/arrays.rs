@@ -1,9 +1,7 @@
 //! Arrays to and from PostgreSQL's text format, as in `{1,NULL,"a b"}`.
 
-use postgres_protocol::Oid;
 use serde_json::Value;
 
-use super::values;
 use crate::placeholders::plain_text;
 
 pub(super) fn to_text(items: &[Value]) -> String {
@@ -21,12 +19,9 @@ pub(super) fn to_text(items: &[Value]) -> String {
 
 /// An array that the server wrote, as a JSON list. Bounds such as `[0:1]=` are dropped, as by
 /// `to_json`.
-pub(super) fn to_json(text: &str, element: Oid) -> Option<Vec<u8>> {
+pub(super) fn to_json(text: &str, write: impl Fn(Option<&str>, &mut Vec<u8>)) -> Option<Vec<u8>> {
     let mut rest = &text[text.find('{')?..];
     let mut out = Vec::with_capacity(text.len());
-    let write = |text: Option<&str>, out: &mut Vec<u8>| {
-        values::scalar(text.map(str::as_bytes), element).write(out)
-    };
     while let Some(first) = rest.bytes().next() {
         let mut length = 1;
         match first {

@@ -6,6 +6,7 @@
 
 mod address;
 mod arrays;
+mod cache;
 mod catalog;
 mod conninfo;
 mod defaults;

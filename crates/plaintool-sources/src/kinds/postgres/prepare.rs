@@ -1,12 +1,12 @@
 //! Prepares statements on a connection, and learns the types of their columns.
 
-use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, LazyLock};
 
 use postgres_protocol::Oid;
 use serde::Deserialize;
 
+use super::cache::Prepared;
 use super::errors::Failure;
 use super::session::{Report, Session, declaration};
 use super::values::{self, TYPINGS};
@@ -21,47 +21,6 @@ static PREFIX: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(()))
 const TRANSACTION_COMMANDS: [&str; 7] = [
     "abort", "begin", "commit", "end", "prepare", "rollback", "start",
 ];
-
-pub(super) struct Prepared {
-    /// Empty behind a pooler, where each use parses the statement again.
-    pub name: String,
-    pub parameter_types: Vec<Oid>,
-    /// Names and types, or `None` if it is not of a kind that returns rows.
-    pub columns: Option<Vec<(String, Oid)>>,
-    /// The same query as a cursor, which the planner optimises for its first rows. Statements
-    /// such as EXPLAIN cannot be one.
-    pub cursor: Option<String>,
-    /// Whether its own text takes a lock that belongs to the session.
-    pub takes_locks: bool,
-    /// Whether its own text changes a setting.
-    pub makes_settings: bool,
-}
-
-/// What one connection has prepared.
-#[derive(Default)]
-pub(super) struct Cache {
-    statements: HashMap<u64, Arc<Prepared>>,
-    /// The names that the last free-form query took, which the next one frees.
-    free_form: Vec<String>,
-    /// Each type that was asked about, with that of its elements if it is an array.
-    elements: HashMap<Oid, Option<Oid>>,
-    /// Those of them that take an array as input, which a domain over one does too.
-    arrays: HashSet<Oid>,
-}
-
-impl Cache {
-    /// Has each statement prepared afresh.
-    pub fn forget_statements(&mut self) {
-        self.statements.clear();
-    }
-
-    pub fn column_type(&self, oid: Oid) -> values::ColumnType {
-        match self.elements.get(&oid) {
-            Some(&Some(element)) => values::ColumnType::Array(element),
-            _ => values::ColumnType::Scalar(oid),
-        }
-    }
-}
 
 impl Session {
     /// Prepares a statement, once per connection. The server refuses text with several.

@@ -9,9 +9,9 @@ use postgres_protocol::message::backend::{self, DataRowBody, Message, RowDescrip
 use postgres_protocol::message::frontend::{self, BindError};
 use postgres_protocol::{IsNull, Oid};
 
+use super::cache::{Cache, Prepared};
 use super::errors::{Failure, ServerError};
 use super::login::Backend;
-use super::prepare::{Cache, Prepared};
 use super::values::{self, ColumnType};
 use super::wire::{Incoming, Wire};
 use crate::sql::{Arguments, Purpose, Rows, Statement, Watch};

@@ -88,8 +88,10 @@ pub(super) fn to_cell(bytes: Option<&[u8]>, source: ColumnType) -> Cell<'_> {
     match source {
         ColumnType::Scalar(source) => scalar(bytes, source),
         ColumnType::Array(element) => {
-            let list =
-                bytes.and_then(|bytes| arrays::to_json(str::from_utf8(bytes).ok()?, element));
+            let write = |text: Option<&str>, out: &mut Vec<u8>| {
+                scalar(text.map(str::as_bytes), element).write(out)
+            };
+            let list = bytes.and_then(|bytes| arrays::to_json(str::from_utf8(bytes).ok()?, write));
             list.map_or_else(|| scalar(bytes, TEXT), Cell::Written)
         }
     }

@@ -8,8 +8,8 @@ use plaintool::Error;
 use postgres_protocol::Oid;
 use serde::Deserialize;
 
+use super::cache::Prepared;
 use super::errors::Failure;
-use super::prepare::Prepared;
 use super::session::{PAGE, Session};
 use crate::sql::{self, Arguments, Rows, Statement, Watch};
 

@@ -1,15 +1,12 @@
 //! The functions that are added to SQLite's own.
 
 use regex::Regex;
-use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::functions::Context;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Error, Result};
 
-use super::{dialect, math};
-
-pub(super) const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8
-    .union(FunctionFlags::SQLITE_DETERMINISTIC)
-    .union(FunctionFlags::SQLITE_INNOCUOUS);
+use super::dialect;
+use super::math::{self, FLAGS};
 
 /// Our copies of a text are outside SQLite's cap on memory.
 const MAX_TEXT_MEBIBYTES: usize = 32;

@@ -3,11 +3,14 @@
 //! The bundled SQLite has them only if a variable is set while it compiles, which a crate cannot
 //! ask of those who install it or depend on it.
 
-use rusqlite::functions::Context;
+use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Result};
 
-use super::functions::FLAGS;
+/// Those of a function that only computes from its arguments.
+pub(super) const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8
+    .union(FunctionFlags::SQLITE_DETERMINISTIC)
+    .union(FunctionFlags::SQLITE_INNOCUOUS);
 
 type Unary = fn(f64) -> f64;
 type Binary = fn(f64, f64) -> f64;

@@ -10,8 +10,9 @@ mod phrases;
 mod references;
 mod tokens;
 
+pub(super) use super::Kind;
 pub(super) use edits::Edits;
 pub(super) use outline::Outline;
 pub(super) use parts::{Clause, Item, Origin, Select};
 pub(super) use references::{ColumnName, Use};
-pub(crate) use tokens::{Kind, Tokens, quoted, through, word};
+pub(crate) use tokens::{Tokens, quoted, through, word};

@@ -2,27 +2,7 @@
 
 use std::ops::Range;
 
-use crate::sql::{Dialect, Grammar};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// A keyword, or a name without quotes.
-    Word,
-    /// A word after a dot or after AS, where no word is a keyword.
-    Label,
-    /// A name in quotes.
-    Name,
-    /// A string.
-    Text,
-    Number,
-    /// An operator or a mark of punctuation.
-    Symbol,
-    Placeholder,
-    /// White space or a comment. It is not kept.
-    Gap,
-    /// What the engine refuses, or what its versions read differently.
-    Broken,
-}
+use crate::sql::{Dialect, Grammar, Kind};
 
 struct Token {
     kind: Kind,
