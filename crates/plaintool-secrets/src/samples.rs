@@ -18,7 +18,7 @@ pub fn holds_secrets(samples: &[&str]) -> bool {
     let count = |test: fn(&str) -> bool| values.iter().filter(|value| test(value)).count();
     if values
         .iter()
-        .any(|value| is_credential(value) || is_secret_settings(value))
+        .any(|value| is_credential(value) || is_secret_settings(value) || is_secret_row(value))
     {
         return true;
     }
@@ -39,6 +39,19 @@ fn is_credential(value: &str) -> bool {
         .contains(char::is_whitespace);
     has_private_key(value)
         || (is_one_word && value.len() >= 12 && !is_structured(value) && is_secret_word(value))
+}
+
+/// Whether a value is the text of a PostgreSQL row with a credential in it, as audit tables keep.
+fn is_secret_row(value: &str) -> bool {
+    let fields = value
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    fields.is_some_and(|fields| {
+        fields
+            .split('"')
+            .chain(fields.split(','))
+            .any(is_credential)
+    })
 }
 
 fn is_secret_word(value: &str) -> bool {

@@ -37,7 +37,7 @@ pub(crate) static CREDENTIALS: Words = Words::new(
      activation_key recovery_key reset_key shared_key hmac_key stream_key server_key client_key
      consumer_key subscription_key account_key webhook_key jwt_key crypto_key aes_key otp_key
      totp_key mfa_key validation_key decryption_key enc_key invite_key
-     pass_hash pwd_hash pw_hash pin_hash scratch_hash auth_hash login_hash
+     pass_word pass_hash pwd_hash pw_hash pin_hash scratch_hash auth_hash login_hash
      security_answer secret_answer password_answer security_stamp
      mfa_seed otp_seed totp_seed two_factor_seed seed_phrase recovery_phrase
      backup_code backup_codes recovery_code recovery_codes scratch_code scratch_codes",

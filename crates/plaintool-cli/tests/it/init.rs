@@ -87,6 +87,9 @@ fn a_drafted_server_starts_from_a_client_that_passes_no_variables() {
         let run =
             |folder: &Folder, args: &[&str]| Run::of(folder.command(args).env_clear()).exits(0);
         run(&folder, init);
+        run(&folder, &["init", "--force"]);
+        run(&folder, &["init", "--grants", "agent"])
+            .prints(r#"GRANT SELECT ("body") ON "public"."notes" TO "agent";"#);
         assert!(!folder.read("plaintool.toml").contains("://"));
         let file = client.path("mcp.json");
         let file = file.to_str().unwrap();

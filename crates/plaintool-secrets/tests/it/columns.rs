@@ -116,3 +116,13 @@ fn ordinary_values_are_no_secrets() {
     }
     assert!(!holds_secrets(&[]));
 }
+
+#[test]
+fn a_copy_of_a_row_is_as_secret_as_its_fields() {
+    let hash = "$2b$12$R9h/cIPz0gi.URNNX3kh2OPST9/PgBkqquzi.Ss7KIUgO2t0jWMUW";
+    assert!(holds_secrets(&[&format!("(1,\"Ada Okafor\",{hash})")]));
+    assert!(!holds_secrets(&[
+        "(1,\"Ada Okafor\",ada@example.com,2024-03-05)"
+    ]));
+    assert!(is_secret_column("users", "Pass Word"));
+}

@@ -41,8 +41,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let to_stdout = args.out == Path::new("-");
     let out = args.out.display().to_string();
+    let named = args.source.clone().or_else(|| Source::saved_url(&args.out));
     if let Some(role) = &args.grants {
-        let source = Source::find(args.source.as_deref(), None)?;
+        let source = Source::find(named.as_deref(), None)?;
         let sql =
             plaintool_sources::grants(&source.database, &args.tables, &visibility(&args)?, role);
         output::print(&sql.map_err(|cause| anyhow!(cause))?)?;
@@ -65,7 +66,7 @@ pub fn run(args: Args) -> Result<Status> {
                 .help("name another file with --out, or replace it with --force")
         );
     }
-    let source = Source::find(args.source.as_deref(), (!to_stdout).then_some(&args.out))?;
+    let source = Source::find(named.as_deref(), (!to_stdout).then_some(&args.out))?;
     let draft = plaintool_sources::draft(&source.database, &args.tables, &visibility(&args)?)
         .map_err(|cause| anyhow!(cause))?;
 

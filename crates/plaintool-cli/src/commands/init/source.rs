@@ -44,6 +44,13 @@ impl Source {
         })
     }
 
+    /// The URL that an earlier `init` saved for this config file, unless the usual variable has one.
+    pub fn saved_url(config: &Path) -> Option<String> {
+        let file = read_env_file(&config.with_file_name(saved_name(config))).ok()?;
+        let saved = file.get(SAVED_VARIABLE).map(String::from);
+        saved.filter(|_| Self::in_variable(USUAL_VARIABLE, None).is_err())
+    }
+
     fn in_variable(variable: &str, out: Option<&Path>) -> Result<Self> {
         let path = Path::new(APPLICATION_ENV_FILE);
         // A Python environment is often a folder of this name.
@@ -72,17 +79,13 @@ impl Source {
     }
 
     fn typed(url: &str, out: Option<&Path>) -> Self {
-        let name = |out: &Path| {
-            let stem = out.file_stem().unwrap_or_default().to_string_lossy();
-            format!("{PRIVATE_FOLDER}/{stem}.env")
-        };
         Self {
             database: Database::Postgres {
                 url: url.into(),
                 variable: out.map_or(USUAL_VARIABLE, |_| SAVED_VARIABLE).into(),
-                env_file: out.map(name),
+                env_file: out.map(saved_name),
             },
-            save_in: out.map(|out| out.with_file_name(name(out))),
+            save_in: out.map(|out| out.with_file_name(saved_name(out))),
         }
     }
 
@@ -118,6 +121,12 @@ impl Source {
             "Saved the URL in {shown}, which Git ignores."
         )))
     }
+}
+
+/// Where a config file's URL is saved, from that file's own folder.
+fn saved_name(config: &Path) -> String {
+    let stem = config.file_stem().unwrap_or_default().to_string_lossy();
+    format!("{PRIVATE_FOLDER}/{stem}.env")
 }
 
 /// How a config file names an existing file: from its own folder if it is below that.
