@@ -9,8 +9,8 @@ use syn::{
 
 use crate::errors::{Errors, signature_error, unknown_key};
 
-const KEYS: [&str; 8] = [
-    "default", "range", "above", "length", "pattern", "rename", "flatten", "complete",
+const KEYS: [&str; 9] = [
+    "default", "range", "above", "length", "pattern", "rename", "flatten", "complete", "claims",
 ];
 
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub struct Arg {
     pub default: Option<TokenStream>,
     pub rename: Option<LitStr>,
     pub flatten: bool,
+    /// Where `claims` stands, if the parameter is the caller's claims.
+    pub claims: Option<proc_macro2::Span>,
     /// The function that suggests values, in a prompt or a resource.
     pub complete: Option<Expr>,
     /// Calls on the library's `Bounds`.
@@ -74,6 +76,7 @@ impl Arg {
                 self.bounds.extend(quote!(.pattern(#pattern)));
             }
             "rename" => self.rename = Some(meta.value()?.parse()?),
+            "claims" => self.claims = Some(meta.path.span()),
             "flatten" => self.flatten = true,
             "complete" => self.complete = Some(meta.value()?.parse()?),
             other => return Err(unknown_key(meta.path.span(), other, "arg", &KEYS)),

@@ -79,6 +79,13 @@ fn translate_args(input: &mut DeriveInput, errors: &mut Errors) -> TokenStream {
     let mut defaults = TokenStream::new();
     for (index, field) in fields.into_iter().enumerate() {
         let arg = Arg::take(&mut field.attrs, errors);
+        if let Some(span) = arg.claims {
+            errors.signature(
+                span,
+                "a field cannot hold the caller's claims, since the model would set it",
+                "put `#[arg(claims)]` on a parameter of the function",
+            );
+        }
         if let Some(value) = &arg.default {
             let (function, ty) = (
                 format_ident!("__default_{}_{index}", input.ident.unraw()),

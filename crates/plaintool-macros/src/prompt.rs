@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{LitStr, parse::Parser, spanned::Spanned};
+use syn::{Expr, LitStr, parse::Parser, spanned::Spanned};
 
 use crate::{
     errors::{Errors, unknown_key},
@@ -10,17 +10,22 @@ use crate::{
 };
 
 pub fn expand(attributes: TokenStream, function: &Function, errors: &mut Errors) -> TokenStream {
-    let (mut name, mut title) = (function.name(), None::<LitStr>);
+    let mut name = function.name();
+    let mut settings = TokenStream::new();
     let parser = syn::meta::parser(|meta| {
         match meta.path.to_token_stream().to_string().as_str() {
             "name" => name = meta.value()?.parse::<LitStr>()?.value(),
-            "title" => title = Some(meta.value()?.parse()?),
+            "title" | "scopes" | "allow" => {
+                let method = &meta.path;
+                let value: Expr = meta.value()?.parse()?;
+                settings.extend(quote!(.#method(#value)));
+            }
             other => {
                 return Err(unknown_key(
                     meta.path.span(),
                     other,
                     "prompt",
-                    &["name", "title"],
+                    &["name", "title", "scopes", "allow"],
                 ));
             }
         }
@@ -37,8 +42,8 @@ pub fn expand(attributes: TokenStream, function: &Function, errors: &mut Errors)
             function.declare_parameters(),
             function.run(None),
         );
-        let title = title.map(|title| quote!(.title(#title)));
-        quote!(::plaintool::Prompt::builder(#name, #description) #title #parameters #run)
+
+        quote!(::plaintool::Prompt::builder(#name, #description) #settings #parameters #run)
     });
     function.definition("Prompt", built)
 }

@@ -15,7 +15,7 @@ pub fn expand(attributes: TokenStream, function: &Function, errors: &mut Errors)
         match meta.path.to_token_stream().to_string().as_str() {
             "uri" => uri = Some(meta.value()?.parse()?),
             "name" => name = meta.value()?.parse::<LitStr>()?.value(),
-            "title" | "mime_type" => {
+            "title" | "mime_type" | "scopes" | "allow" => {
                 let (method, value): (_, Expr) = (&meta.path, meta.value()?.parse()?);
                 settings.extend(quote!(.#method(#value)));
             }
@@ -24,7 +24,7 @@ pub fn expand(attributes: TokenStream, function: &Function, errors: &mut Errors)
                     meta.path.span(),
                     other,
                     "resource",
-                    &["uri", "name", "title", "mime_type"],
+                    &["uri", "name", "title", "mime_type", "scopes", "allow"],
                 ));
             }
         }

@@ -7,6 +7,7 @@
 //! The doc comment is the description, the signature is the schema, and a description that would
 //! mislead a model does not compile. Start with [`macro@tool`], [`macro@data`] and [`Server`].
 
+mod access;
 mod arguments;
 mod caller;
 mod content;
@@ -88,4 +89,5 @@ pub mod prelude {
 #[doc = include_str!("../../../docs/resources-and-prompts.md")]
 #[doc = include_str!("../../../docs/tasks.md")]
 #[doc = include_str!("../../../docs/testing.md")]
+#[doc = include_str!("../../../docs/production.md")]
 mod manual {}

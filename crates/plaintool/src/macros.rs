@@ -7,13 +7,13 @@
 pub use plaintool_macros::data;
 /// Makes a documented function a prompt. It returns a `String` or a `Vec<Message>`.
 ///
-/// It takes `name = "…"` and `title = "…"`. Parameters are those of a [`macro@tool`], and
+/// It takes `name`, `title`, `scopes` and `allow`. Parameters are those of a [`macro@tool`], and
 /// `#[arg(complete = f)]` suggests values with `fn f(typed: &str) -> Vec<String>`.
 pub use plaintool_macros::prompt;
 /// Makes a documented function a resource. It returns a `String` or a `Vec<u8>`.
 ///
 /// It takes `uri = "tickets://{id}"`, whose variables are the function's arguments, and may have
-/// `mime_type = "…"`, `name = "…"` and `title = "…"`.
+/// `mime_type`, `name`, `title`, `scopes` and `allow`.
 pub use plaintool_macros::resource;
 /// Makes a documented function a tool. The function stays callable as it is.
 ///
@@ -27,7 +27,8 @@ pub use plaintool_macros::resource;
 /// | `name = "…"`, `title = "…"`, `family = "…"` | In place of those from the function and its module. |
 /// | `open_world` | It reaches beyond the server's own data. |
 /// | `timeout = 120` | Its own time limit, in seconds. |
-/// | `scopes = ["…"]` | The OAuth scopes that a caller needs. |
+/// | `scopes = ["…"]` | The scopes that a caller needs. |
+/// | `allow = f` | It exists only for the callers for whom `f(&Caller)` is true. |
 /// | `asks` | It calls [`Context::ask`](crate::Context::ask). |
 /// | `loses = f` | `f`, which may be async, takes every parameter by reference and returns `Ok(Some(what would be lost))`. Under `--confirm destructive`, the user is asked only then. |
 ///
@@ -37,6 +38,7 @@ pub use plaintool_macros::resource;
 /// | `range = 1..=30`, `above = 0.0` | Bounds on a number. |
 /// | `length = 1..=80`, `pattern = "…"` | Bounds on a string; `length` also on a list. |
 /// | `rename = "…"` | Its name on the wire. |
+/// | `claims` | It is no argument: it holds the caller's claims, as any type that serde can read. |
 /// | `flatten` | Spreads a struct's fields among the other arguments. |
 pub use plaintool_macros::tool;
 

@@ -18,7 +18,7 @@ impl Server {
         let engine =
             Engine::new(self, &Options::default(), None).map_err(|error| error.to_string())?;
         let server = &engine.server;
-        let mut listing = json!({"tools": engine.tools().entries()});
+        let mut listing = json!({"tools": Value::from_iter(engine.tools().all.iter().map(|tool| tool.listing()))});
         if !server.meta.is_empty() {
             listing["_meta"] = json!(server.meta);
         }

@@ -142,7 +142,12 @@ impl TestClient {
 
     /// The tools, as `tools/list` gives them.
     pub fn tools(&self) -> Vec<Value> {
-        self.host.engine.tools().entries()
+        self.host
+            .engine
+            .tools()
+            .listed(&self.caller)
+            .map(|tool| tool.listing())
+            .collect()
     }
 
     /// Calls a tool, and gives its result's JSON or the error that the model would get.
@@ -214,7 +219,7 @@ impl TestClient {
 
     fn spawn(&self, name: &str, arguments: Value, takes_tasks: bool) -> Result<Running> {
         let engine = self.host.engine.clone();
-        let tool = engine.tools().find(name)?.clone();
+        let tool = engine.tools().find(name, &self.caller)?.clone();
         let arguments: Option<_> = serde_json::from_value(arguments)
             .map_err(|_| Error::invalid_input("The arguments must be an object."))?;
         let seen = Arc::<Mutex<Seen>>::default();

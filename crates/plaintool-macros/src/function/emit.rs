@@ -67,6 +67,7 @@ impl Function {
                 let param = argument.param();
                 quote!(.param(#param))
             }
+            Parameter::Claims(ty) => quote_spanned!(ty.span()=> .claims::<#ty>()),
             Parameter::State { .. } if self.block.is_none() => TokenStream::new(),
             Parameter::State {
                 ty,
@@ -99,6 +100,11 @@ impl Function {
         let (mut bindings, mut passed, mut shown) = (Vec::new(), Vec::new(), Vec::new());
         for (parameter, name) in self.parameters.iter().zip(&names) {
             let (binding, pass, show) = match parameter {
+                Parameter::Claims(ty) => (
+                    quote_spanned!(ty.span()=> let #name = #call.claims::<#ty>()?;),
+                    quote!(#name),
+                    quote!(&#name),
+                ),
                 Parameter::Argument(argument) => {
                     let key = &argument.name;
                     let ty = &argument.ty;

@@ -96,7 +96,7 @@ impl Function {
             .iter()
             .filter_map(|parameter| match parameter {
                 Parameter::Argument(argument) => Some(&**argument),
-                Parameter::State { .. } => None,
+                Parameter::State { .. } | Parameter::Claims(_) => None,
             })
     }
 
@@ -194,7 +194,7 @@ impl Function {
                 .find(|parameter| parameter.is_named(&line.name))
             {
                 Some(Parameter::Argument(argument)) => argument.describe(&line.text, span, errors),
-                Some(Parameter::State { .. }) => {}
+                Some(Parameter::State { .. } | Parameter::Claims(_)) => {}
                 None => errors.signature(
                     span,
                     format!("the function has no parameter `{}`", line.name),

@@ -8,6 +8,8 @@ use crate::{arg::Arg, docs::Docs, errors::Errors};
 
 pub enum Parameter {
     Argument(Box<Argument>),
+    /// The caller's claims, as this type.
+    Claims(Box<Type>),
     /// The server's state or the call's context, which the library tells apart by type.
     State {
         name: Option<String>,
@@ -49,6 +51,12 @@ impl Parameter {
             _ => None,
         };
 
+        if let Some(span) = arg.claims {
+            if let Type::Reference(_) = ungrouped(&typed.ty) {
+                errors.signature(span, "claims are owned", "remove the `&`");
+            }
+            return Some(Self::Claims(typed.ty.clone()));
+        }
         if let Type::Reference(reference) = ungrouped(&typed.ty) {
             let Some(owned) = owned_form(&reference.elem) else {
                 let (name, mutable) = (
@@ -95,6 +103,7 @@ impl Parameter {
     pub fn is_named(&self, wanted: &str) -> bool {
         match self {
             Self::Argument(argument) => argument.rust_name == wanted || argument.name == wanted,
+            Self::Claims(_) => false,
             Self::State { name, .. } => name.as_deref() == Some(wanted),
         }
     }

@@ -7,13 +7,14 @@ use syn::{Expr, LitStr, Token, meta::ParseNestedMeta, parse::Parser, spanned::Sp
 
 use crate::errors::{Errors, signature_error, unknown_key};
 
-const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 11] = [
     "name",
     "title",
     "family",
     "open_world",
     "timeout",
     "scopes",
+    "allow",
     "asks",
     "loses",
     "task",
@@ -69,7 +70,7 @@ impl Attributes {
         let method = &meta.path;
         match key.as_str() {
             "name" => self.name = Some(meta.value()?.parse::<LitStr>()?.value()),
-            "title" | "family" | "scopes" => {
+            "title" | "family" | "scopes" | "allow" => {
                 let value: Expr = meta.value()?.parse()?;
                 self.settings.extend(quote!(.#method(#value)));
             }

@@ -4,10 +4,12 @@ use std::{any::TypeId, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use plaintool_standard::{Fault, Place, rules::signature, title_from_name};
+use serde::de::DeserializeOwned;
 
 use super::{Call, Param, Signature};
 use crate::{
-    Context, Result,
+    Caller, Context, Result,
+    access::Rule,
     state::{Access, Need, States},
 };
 
@@ -21,6 +23,7 @@ pub struct Builder<Spec> {
     needs: Vec<Need>,
     timeout: Option<Duration>,
     reports_progress: bool,
+    rule: Rule,
     pub(super) spec: Spec,
 }
 
@@ -34,6 +37,7 @@ pub(crate) struct Routine<O> {
     pub needs: Vec<Need>,
     pub timeout: Option<Duration>,
     pub reports_progress: bool,
+    pub rule: Rule,
     pub body: Body<O>,
 }
 
@@ -108,6 +112,7 @@ impl<Spec> Builder<Spec> {
             needs: Vec::new(),
             timeout: None,
             reports_progress: false,
+            rule: Rule::default(),
             spec,
         }
     }
@@ -122,6 +127,32 @@ impl<Spec> Builder<Spec> {
     pub fn param(mut self, param: Param) -> Self {
         self.params.push(param);
         self
+    }
+
+    /// The scopes that a caller needs for it.
+    pub fn scopes(mut self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.rule.scopes = scopes.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Keeps it from every caller for whom `test` is false. To them, it does not exist.
+    ///
+    /// `test` runs for every list and every call, so it must be quick and not block.
+    pub fn allow(mut self, test: impl Fn(&Caller) -> bool + Send + Sync + 'static) -> Self {
+        self.rule.tests.push(Arc::new(test));
+        self
+    }
+
+    /// Declares that the body reads the caller's claims as a `T`, with [`Call::claims`]. It is kept
+    /// from callers whose claims do not fit. The local user, who has none, still sees it.
+    pub fn claims<T: DeserializeOwned>(self) -> Self {
+        self.allow(|caller| {
+            let unfit = T::deserialize(caller.claims()).err();
+            if let Some(error) = &unfit {
+                tracing::debug!("the claims of {:?} do not fit: {error}", caller.id());
+            }
+            unfit.is_none() || caller.is_local()
+        })
     }
 
     /// Its own time limit, in place of the server's. The operator's `--timeout` overrides both.
@@ -170,6 +201,7 @@ impl<Spec> Builder<Spec> {
             needs: self.needs,
             timeout: self.timeout,
             reports_progress: self.reports_progress,
+            rule: self.rule,
             body,
         };
         (routine, self.spec)

@@ -50,6 +50,13 @@ impl Call {
         Ok(Paging::new(self.arg("limit")?, Some(cursor)))
     }
 
+    /// The caller's claims, as [`Builder::claims`](super::Builder::claims) declared them.
+    pub fn claims<T: DeserializeOwned>(&self) -> Result<T> {
+        let message = "This needs a signed-in caller, whose token has the claims that it reads.";
+        T::deserialize(self.context.caller().claims())
+            .map_err(|_| Error::forbidden(message).unchanged())
+    }
+
     /// Progress, cancellation and the caller.
     pub fn context(&self) -> &Context {
         &self.context

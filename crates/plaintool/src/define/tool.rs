@@ -41,7 +41,7 @@ pub struct ToolSpec {
     pub(crate) level: Level,
     pub(crate) family: Option<String>,
     pub(crate) open_world: bool,
-    pub(crate) scopes: Vec<String>,
+
     pub(crate) asks: bool,
     pub(crate) task: bool,
     pub(crate) task_required: bool,
@@ -99,7 +99,7 @@ impl Tool {
             level,
             family: None,
             open_world: false,
-            scopes: Vec::new(),
+
             asks: false,
             task: false,
             task_required: false,
@@ -239,8 +239,8 @@ impl Tool {
     /// Makes a caller need these OAuth scopes too.
     pub fn needing(mut self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
         for scope in scopes.into_iter().map(Into::into) {
-            if !self.spec.scopes.contains(&scope) {
-                self.spec.scopes.push(scope);
+            if !self.routine.rule.scopes.contains(&scope) {
+                self.routine.rule.scopes.push(scope);
             }
         }
         self
@@ -327,12 +327,6 @@ impl Builder<ToolSpec> {
     /// Whether it reaches beyond the server's own data, as a web search does.
     pub fn open_world(mut self, open_world: bool) -> Self {
         self.spec.open_world = open_world;
-        self
-    }
-
-    /// The OAuth scopes that a caller needs for it.
-    pub fn scopes(mut self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.spec.scopes = scopes.into_iter().map(Into::into).collect();
         self
     }
 

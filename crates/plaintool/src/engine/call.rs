@@ -42,12 +42,7 @@ impl Engine {
         mut arguments: Map<String, Value>,
         context: &Context,
     ) -> Result<Output> {
-        if let Some(scope) = tool
-            .spec
-            .scopes
-            .iter()
-            .find(|scope| !context.caller().has_scope(scope))
-        {
+        if let Some(scope) = tool.rule().missing_scope(context.caller()) {
             return Err(Error::forbidden(format!(
                 "This tool needs the scope `{scope}`, which the caller does not have."
             )));

@@ -16,7 +16,7 @@ impl Engine {
             let details = json!([
                 tool.entry(true),
                 tool.spec.effect.name(),
-                tool.spec.scopes,
+                tool.rule().scopes,
                 tool.spec.definition
             ]);
             self.definition(&tool.runner.routine, details)

@@ -48,7 +48,7 @@ impl Engine {
         let task = self.tasks.find(id, caller).await?;
         let name = &task.record.tool;
         match self.tools().by_name.get(name) {
-            Some(tool) if tool.spec.scopes.iter().all(|scope| caller.has_scope(scope)) => Ok(task),
+            Some(tool) if tool.rule().allows(caller) => Ok(task),
             _ => Err(Error::forbidden(format!(
                 "You may no longer call `{name}`, so you cannot see its task."
             ))),

@@ -9,7 +9,8 @@ use plaintool_standard::{Level, nearest};
 
 use super::{Engine, Runner};
 use crate::{
-    Confirm, Error, Options, Result, Server, Tool, ToolSpec, arguments::abridged, define::Output,
+    Caller, Confirm, Error, Options, Result, Server, Tool, ToolSpec, access::Rule,
+    arguments::abridged, define::Output,
 };
 
 /// Claude Code sends `mcp__server__tool`, and some model APIs, such as Bedrock's, take 64 characters.
@@ -38,15 +39,22 @@ pub(crate) struct ServedTool {
 }
 
 impl Tools {
-    pub fn entries(&self) -> Vec<serde_json::Value> {
-        let entry = |tool: &Arc<ServedTool>| tool.entry(true).parse().expect("it is JSON");
-        self.all.iter().map(entry).collect()
+    /// The tools in a caller's list.
+    pub fn listed(&self, caller: &Caller) -> impl Iterator<Item = &Arc<ServedTool>> {
+        self.all.iter().filter(|tool| tool.rule().lists_for(caller))
     }
 
-    pub fn find(&self, name: &str) -> Result<&Arc<ServedTool>> {
-        let names = self.all.iter().map(|tool| tool.name());
+    /// The tool of this name, unless it is hidden from the caller.
+    pub fn get(&self, name: &str, caller: &Caller) -> Option<&Arc<ServedTool>> {
+        self.by_name
+            .get(name)
+            .filter(|tool| !tool.rule().hides_from(caller))
+    }
+
+    pub fn find(&self, name: &str, caller: &Caller) -> Result<&Arc<ServedTool>> {
+        let names = self.listed(caller).map(|tool| tool.name());
         let missing = || Error::not_found(unknown("tool", name, names)).code("UNKNOWN_TOOL");
-        self.by_name.get(name).ok_or_else(missing)
+        self.get(name, caller).ok_or_else(missing)
     }
 }
 
@@ -63,6 +71,14 @@ pub(crate) fn unknown<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'
 impl ServedTool {
     pub fn name(&self) -> &str {
         &self.runner.routine.name
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.runner.routine.rule
+    }
+
+    pub fn listing(&self) -> serde_json::Value {
+        self.entry(true).parse().expect("it is JSON")
     }
 
     /// Its entry in the list, as JSON.

@@ -128,7 +128,7 @@ impl Auth {
         if scopes.iter().all(|scope| caller.has_scope(scope)) {
             return Ok(());
         }
-        let next = self.scope_parameter(self.scopes.step_up(caller, scopes));
+        let next = self.scope_parameter(&self.scopes.step_up(caller, scopes));
         let challenge = self.challenge(Some("error=\"insufficient_scope\""), Some(next));
         let message = format!(
             "{who} needs a token with these scopes: {}.",

@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::escape::write_escaped;
-use crate::{Result, define::Output, engine::Engine, error::Signal};
+use crate::{Caller, Result, define::Output, engine::Engine, error::Signal};
 
 /// What a reply must know of its request.
 #[derive(Clone)]
@@ -22,13 +22,19 @@ impl Envelope {
     }
 
     /// Appends the reply to a `tools/list`.
-    pub fn write_list(&self, engine: &Engine, with_output_schemas: bool, out: &mut Vec<u8>) {
+    pub fn write_list(
+        &self,
+        engine: &Engine,
+        caller: &Caller,
+        with_output_schemas: bool,
+        out: &mut Vec<u8>,
+    ) {
         self.open(out);
         if self.modern {
             out.extend_from_slice(br#""ttlMs":0,"cacheScope":"private","#);
         }
         out.extend_from_slice(br#""tools":["#);
-        for tool in &engine.tools().all {
+        for tool in engine.tools().listed(caller) {
             let with_schema = with_output_schemas && (self.modern || tool.spec.returns_an_object());
             out.extend_from_slice(tool.entry(with_schema).as_bytes());
             out.push(b',');

@@ -140,6 +140,18 @@ impl Rules {
         scopes
     }
 
+    /// Whether a client can get more scopes by asking. Roles and permissions are only ever given.
+    pub(super) fn can_step_up(&self, claims: &Value) -> bool {
+        let asked_for = ["scope", "scp"];
+        if self.scope_claims.is_empty() {
+            claims.get("tid").is_none() || asked_for.iter().any(|name| claims.get(name).is_some())
+        } else {
+            self.scope_claims
+                .iter()
+                .any(|name| asked_for.contains(&name.as_str()))
+        }
+    }
+
     /// The name under which a client must ask the issuer for a scope.
     pub(super) fn name_at_issuer(&self, scope: &str) -> String {
         // OpenID Connect's own scopes belong to no API.

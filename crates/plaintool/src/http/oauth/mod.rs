@@ -168,10 +168,11 @@ impl OAuth {
         let seconds_left = expiry
             .saturating_add(LEEWAY_SECONDS + 1)
             .saturating_sub(jsonwebtoken::get_current_timestamp());
-        Caller::until(
-            Instant::now().checked_add(Duration::from_secs(seconds_left.min(u32::MAX.into()))),
-            claims["sub"].as_str().unwrap_or_default().into(),
+        Caller::of_token(
+            claims.clone(),
             self.rules.scopes(claims),
+            Instant::now().checked_add(Duration::from_secs(seconds_left.min(u32::MAX.into()))),
+            self.rules.can_step_up(claims),
         )
     }
 

@@ -85,10 +85,10 @@ impl Protocol {
         let handshake = self.handshake(session.as_deref());
         match lane::take(&self.engine, &headers, &body, handshake, &caller) {
             Some(Job::List(envelope, with_schemas)) => Ok(json(|out| {
-                envelope.write_list(&self.engine, with_schemas, out)
+                envelope.write_list(&self.engine, &caller, with_schemas, out)
             })),
             Some(Job::Call(envelope, call)) => {
-                auth.require_scopes(&caller, &call.tool.spec.scopes)?;
+                auth.require_scopes(&caller, &call.tool.rule().scopes)?;
                 self.call(envelope, call, session).await
             }
             // Boxed, so that the fast lane does not carry the size of this future.
@@ -187,17 +187,17 @@ impl Protocol {
         let tools = self.engine.tools();
         let tool = params["name"]
             .as_str()
-            .and_then(|name| tools.by_name.get(name));
+            .and_then(|name| tools.get(name, &caller));
         match (method, &session, tool) {
             (Some("tools/call"), _, Some(tool)) => {
                 // This only words the refusal for OAuth clients; the engine checks scopes itself.
-                auth.require_scopes(&caller, &tool.spec.scopes)?;
+                auth.require_scopes(&caller, &tool.rule().scopes)?;
                 if let Some(session) = &session
                     && (tool.confirms || tool.spec.asks)
                 {
                     // rmcp keeps a request's extensions until its call ends.
                     head.extensions
-                        .insert(session.guard_answers(&tool.spec.scopes));
+                        .insert(session.guard_answers(&tool.rule().scopes));
                 }
             }
             (Some("resources/subscribe"), Some(session), _) => {

@@ -1,6 +1,6 @@
-//! The one rule for what a caller may learn of a resource: nothing, unless it may read it.
+//! What a caller may learn of one resource: nothing, unless it may read it.
 //!
-//! A resource's function decides who may read it, so the rule is applied by running that.
+//! Beyond its rule, a resource's function can refuse a URI, so this is found out by running that.
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rmcp::model::{CompleteRequestParams, Reference};
@@ -10,15 +10,15 @@ use crate::{Caller, Error, ErrorType, Result, engine::Engine};
 
 /// Reads a resource as this caller, and keeps only whether that worked.
 pub(super) async fn try_read(engine: &Engine, uri: &str, caller: &Caller) -> Result<()> {
-    let (resource, _, arguments) =
-        documents::find_resource(engine, uri).map_err(|error| Error::not_found(error.message))?;
+    let (resource, _, arguments) = documents::find_resource(engine, uri, caller)
+        .map_err(|error| Error::forbidden(error.message))?;
     let context = resource.context(caller.clone(), None);
     resource.call(arguments, context).await.map(drop)
 }
 
 /// Refuses a subscription with the error that a read gets.
 pub(crate) async fn may_subscribe(engine: &Engine, uri: &str, caller: &Caller) -> Reply<()> {
-    documents::find_resource(engine, uri)?;
+    documents::find_resource(engine, uri, caller)?;
     match try_read(engine, uri, caller).await {
         // It may wait for a resource to appear. To anyone else, "not found" may be a refusal.
         Err(error) if error.error_type() == ErrorType::NotFound && caller.is_local() => Ok(()),

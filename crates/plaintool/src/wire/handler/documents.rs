@@ -18,7 +18,7 @@ use super::{
     typed,
 };
 use crate::{
-    Contents, Error, ErrorType, Message, ResourceSpec,
+    Caller, Contents, Error, ErrorType, Message, ResourceSpec,
     arguments::abridged,
     define::Routine,
     engine::{Engine, Runner, seal::Purpose, unknown},
@@ -40,7 +40,7 @@ fn protocol_error(error: &Error) -> ErrorData {
     }
 }
 
-pub(super) fn prompts(engine: &Engine) -> Reply<Vec<Value>> {
+pub(super) fn prompts(engine: &Engine, caller: &Caller) -> Reply<Vec<Value>> {
     if engine.prompts.is_empty() {
         return Err(ErrorData::method_not_found::<ListPromptsRequestMethod>());
     }
@@ -51,14 +51,27 @@ pub(super) fn prompts(engine: &Engine) -> Reply<Vec<Value>> {
         entry["arguments"] = arguments.map(|(name, argument)| json!({"name": name, "description": argument["description"], "required": prompt.routine.signature.requires(name)})).collect();
         entry
     };
-    Ok(engine.prompts.iter().map(entry).collect())
+    Ok(allowed_prompts(engine, caller).map(entry).collect())
 }
 
-fn find_prompt<'a>(engine: &'a Engine, name: &str) -> Reply<&'a Runner<Vec<Message>>> {
-    let names = engine.prompts.iter().map(|prompt| &*prompt.routine.name);
-    let found = names.clone().position(|other| other == name);
-    let missing = || ErrorData::invalid_params(unknown("prompt", name, names), None);
-    Ok(&engine.prompts[found.ok_or_else(missing)?])
+fn allowed_prompts<'a>(
+    engine: &'a Engine,
+    caller: &Caller,
+) -> impl Iterator<Item = &'a Runner<Vec<Message>>> {
+    engine
+        .prompts
+        .iter()
+        .filter(|prompt| prompt.routine.rule.allows(caller))
+}
+
+fn find_prompt<'a>(
+    engine: &'a Engine,
+    name: &str,
+    caller: &Caller,
+) -> Reply<&'a Runner<Vec<Message>>> {
+    let names = allowed_prompts(engine, caller).map(|prompt| &*prompt.routine.name);
+    let found = allowed_prompts(engine, caller).find(|prompt| prompt.routine.name == name);
+    found.ok_or_else(|| ErrorData::invalid_params(unknown("prompt", name, names), None))
 }
 
 pub(super) async fn get_prompt(
@@ -66,7 +79,7 @@ pub(super) async fn get_prompt(
     params: GetPromptRequestParams,
     request: &Request,
 ) -> Reply<GetPromptResponse> {
-    let prompt = find_prompt(engine, &params.name)?;
+    let prompt = find_prompt(engine, &params.name, &super::caller(request))?;
     let mut arguments = params.arguments.unwrap_or_default();
     // A host's form sends a field that was left blank as empty text.
     arguments.retain(|name, value| value != "" || prompt.routine.signature.requires(name));
@@ -90,7 +103,7 @@ pub(super) async fn get_prompt(
 }
 
 /// The resources with variables in their URI, or those without.
-pub(super) fn resources(engine: &Engine, templates: bool) -> Reply<Vec<Value>> {
+pub(super) fn resources(engine: &Engine, caller: &Caller, templates: bool) -> Reply<Vec<Value>> {
     if engine.resources.is_empty() {
         return Err(ErrorData::method_not_found::<ListResourcesRequestMethod>());
     }
@@ -104,6 +117,7 @@ pub(super) fn resources(engine: &Engine, templates: bool) -> Reply<Vec<Value>> {
         .resources
         .iter()
         .filter(|(_, spec)| spec.variables.is_empty() != templates)
+        .filter(|(resource, _)| resource.routine.rule.allows(caller))
         .map(entry)
         .collect())
 }
@@ -116,12 +130,14 @@ fn not_found(uri: &str, message: String) -> ErrorData {
 pub(super) fn find_resource<'a>(
     engine: &'a Engine,
     uri: &str,
+    caller: &Caller,
 ) -> Reply<(&'a Runner<Contents>, &'a ResourceSpec, Map<String, Value>)> {
     let matching = engine
         .resources
         .iter()
         .filter_map(|(resource, spec)| Some((resource, spec, spec.arguments_in(uri)?)));
     let found = matching.min_by_key(|(_, spec, _)| !spec.variables.is_empty());
+    let found = found.filter(|(resource, ..)| resource.routine.rule.allows(caller));
     let missing = |why: String| {
         not_found(
             uri,
@@ -149,8 +165,9 @@ pub(super) async fn read_resource(
     uri: &str,
     request: &Request,
 ) -> Reply<ReadResourceResult> {
-    let (resource, spec, arguments) = find_resource(engine, uri)?;
-    let reading = resource.call(arguments, resource.context(super::caller(request), None));
+    let caller = super::caller(request);
+    let (resource, spec, arguments) = find_resource(engine, uri, &caller)?;
+    let reading = resource.call(arguments, resource.context(caller, None));
     match request.ct.run_until_cancelled(reading).await {
         Some(Ok(contents)) => {
             typed(json!({"contents": [contents.to_wire(uri, spec.mime_type.as_deref())]}))
@@ -171,16 +188,21 @@ pub(super) fn read_error(uri: &str, error: &Error) -> ErrorData {
 pub(super) async fn complete(
     engine: &Engine,
     params: CompleteRequestParams,
+    caller: &Caller,
 ) -> Reply<(Vec<String>, bool)> {
     let signature = match &params.r#ref {
         _ if engine.prompts.is_empty() && engine.resources.is_empty() => {
             return Err(ErrorData::method_not_found::<CompleteRequestMethod>());
         }
-        Reference::Prompt(prompt) => Some(&find_prompt(engine, &prompt.name)?.routine.signature),
+        Reference::Prompt(prompt) => {
+            Some(&find_prompt(engine, &prompt.name, caller)?.routine.signature)
+        }
         Reference::Resource(template) => engine
             .resources
             .iter()
-            .find(|(_, spec)| spec.uri == template.uri)
+            .find(|(resource, spec)| {
+                spec.uri == template.uri && resource.routine.rule.allows(caller)
+            })
             .map(|(resource, _)| &resource.routine.signature),
         _ => None,
     };

@@ -175,7 +175,7 @@ impl ServerHandler for Handler {
         let takes_schemas = is_modern(&request)
             || handshake.is_some_and(|handshake| Handshake::of(&handshake).takes_output_schemas);
         parcel(&request, |envelope, out| {
-            envelope.write_list(&self.engine, takes_schemas, out)
+            envelope.write_list(&self.engine, &caller(&request), takes_schemas, out)
         })
     }
 
@@ -187,7 +187,9 @@ impl ServerHandler for Handler {
         let engine = &self.engine;
         let tools = engine.tools();
         let unknown = |error: crate::Error| ErrorData::invalid_params(error.to_string(), None);
-        let tool = tools.find(&params.name).map_err(unknown)?;
+        let tool = tools
+            .find(&params.name, &caller(&request))
+            .map_err(unknown)?;
         let invocation = Invocation {
             purpose: Purpose::ToolState,
             definition: engine.tool_definition(tool).into(),
@@ -236,10 +238,10 @@ impl ServerHandler for Handler {
     async fn list_prompts(
         &self,
         params: Option<PaginatedRequestParams>,
-        _: Request,
+        request: Request,
     ) -> Reply<ListPromptsResult> {
         first_page(params)?;
-        typed(json!({"prompts": documents::prompts(&self.engine)?}))
+        typed(json!({"prompts": documents::prompts(&self.engine, &caller(&request))?}))
     }
 
     async fn get_prompt(
@@ -253,19 +255,21 @@ impl ServerHandler for Handler {
     async fn list_resources(
         &self,
         params: Option<PaginatedRequestParams>,
-        _: Request,
+        request: Request,
     ) -> Reply<ListResourcesResult> {
         first_page(params)?;
-        typed(json!({"resources": documents::resources(&self.engine, false)?}))
+        typed(json!({"resources": documents::resources(&self.engine, &caller(&request), false)?}))
     }
 
     async fn list_resource_templates(
         &self,
         params: Option<PaginatedRequestParams>,
-        _: Request,
+        request: Request,
     ) -> Reply<ListResourceTemplatesResult> {
         first_page(params)?;
-        typed(json!({"resourceTemplates": documents::resources(&self.engine, true)?}))
+        typed(
+            json!({"resourceTemplates": documents::resources(&self.engine, &caller(&request), true)?}),
+        )
     }
 
     async fn read_resource(
@@ -283,7 +287,8 @@ impl ServerHandler for Handler {
         params: CompleteRequestParams,
         request: Request,
     ) -> Reply<CompleteResult> {
-        let (values, more) = documents::complete(&self.engine, params.clone()).await?;
+        let (values, more) =
+            documents::complete(&self.engine, params.clone(), &caller(&request)).await?;
         let values = access::suggestions(&self.engine, &params, values, &caller(&request)).await;
         typed(json!({"completion": {"values": values, "hasMore": more}}))
     }

@@ -86,9 +86,14 @@ impl Reader {
                     request.take(&connection.engine, session, &Caller::default())
                 }) {
                     Some(Job::List(envelope, with_schemas)) => {
-                        self.unflushed = connection
-                            .outbox
-                            .push(|out| envelope.write_list(&connection.engine, with_schemas, out))
+                        self.unflushed = connection.outbox.push(|out| {
+                            envelope.write_list(
+                                &connection.engine,
+                                &Caller::default(),
+                                with_schemas,
+                                out,
+                            )
+                        })
                     }
                     Some(Job::Call(envelope, call)) => {
                         self = self.call(connection, envelope, call, request_bytes)?

@@ -1,6 +1,7 @@
 //! The HTTP transport, mostly through the `orders` example as a process of its own.
 
 mod auth;
+mod callers;
 mod calls;
 mod client;
 mod crowding;

@@ -253,6 +253,26 @@ fn keys_on_loopback_are_never_fetched_through_a_proxy() {
 }
 
 #[test]
+fn a_tool_stays_listed_only_if_its_scope_can_be_asked_for() {
+    let issuer = Issuer::start();
+    for (flags, is_listed) in [
+        (&[][..], true),
+        (&["--oauth-scope-claim", "permissions"], false),
+    ] {
+        let server = issuer.server(flags);
+        let client = server
+            .client()
+            .bearer(&issuer.token(json!({"scope": "openid"})));
+        let list = super::client::Reply::read(client.send("tools/list", json!({})));
+        assert_eq!(list.result().to_string().contains("place_order"), is_listed);
+        assert_eq!(
+            client.call("place_order", json!({"item": "tea"})).status,
+            403
+        );
+    }
+}
+
+#[test]
 fn scopes_are_read_from_either_claim() {
     let issuer = Issuer::start();
     let server = issuer.server(&["--confirm", "host"]);
