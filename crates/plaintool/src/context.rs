@@ -4,7 +4,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     pin::pin,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
@@ -20,6 +20,7 @@ use tokio::sync::{Notify, broadcast, watch};
 use crate::{
     Caller, Error, Result,
     error::{Signal, foreign::Mappings},
+    record::Record,
     schema,
     stake::{Consent, Question},
 };
@@ -38,6 +39,7 @@ struct Shared {
     cancelled: AtomicBool,
     on_cancelled: Notify,
     running: Mutex<Running>,
+    record: OnceLock<Option<Arc<Record>>>,
 }
 
 struct Running {
@@ -118,6 +120,7 @@ impl Context {
             cancelled: AtomicBool::new(false),
             on_cancelled: Notify::new(),
             running,
+            record: OnceLock::new(),
         }))
     }
 
@@ -251,6 +254,25 @@ impl Context {
 
     pub(crate) fn task_gate(&self) -> Option<&dyn TaskGate> {
         self.0.client.as_ref()?.task_gate()
+    }
+
+    /// Gives the call its record, unless it has been given one.
+    pub(crate) fn open_record(
+        &self,
+        open: impl FnOnce() -> Option<Arc<Record>>,
+    ) -> Option<&Arc<Record>> {
+        self.0.record.get_or_init(open).as_ref()
+    }
+
+    pub(crate) fn record(&self) -> Option<&Arc<Record>> {
+        self.0.record.get()?.as_ref()
+    }
+
+    /// Records a failure that the transport answers the call with.
+    pub(crate) fn record_failure(&self, error: &Error) {
+        if let Some(record) = self.record() {
+            record.close(Some(error));
+        }
     }
 
     /// Starts the time limit again, after a wait for the user.

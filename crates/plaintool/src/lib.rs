@@ -15,6 +15,7 @@ mod context;
 mod define;
 mod engine;
 mod error;
+mod hook;
 #[cfg(feature = "http")]
 pub mod http;
 mod logging;
@@ -22,6 +23,7 @@ mod macros;
 mod options;
 mod outline;
 mod paging;
+mod record;
 mod run;
 mod schema;
 mod scrubber;
@@ -48,6 +50,7 @@ pub use define::{
     ResourceSpec, Tool, ToolSpec,
 };
 pub use error::{Error, ErrorType, Result};
+pub use hook::{HookedCall, Outcome};
 pub use macros::{data, prompt, resource, tool};
 pub use options::{Confirm, Options};
 pub use paging::{Page, Paging};

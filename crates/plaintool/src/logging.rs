@@ -33,6 +33,7 @@ pub(crate) fn start() {
         Targets::new()
             .with_default(Level::INFO)
             .with_target("rmcp", Level::ERROR)
+            .with_target(crate::record::span::TARGET, Level::WARN)
     };
     let filter = env::var("PLAINTOOL_LOG")
         .ok()

@@ -1,6 +1,10 @@
 //! A server as its author defines it.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use plaintool_standard::{
     Draft, Fault, Place, check_server,
@@ -8,7 +12,10 @@ use plaintool_standard::{
 };
 use serde_json::{Map, Value};
 
-use crate::{Confirm, Prompt, Resource, Tool, ToolSet, error::foreign::Mappings, state::States};
+use crate::{
+    Confirm, HookedCall, Outcome, Prompt, Resource, Tool, ToolSet, error::foreign::Mappings,
+    hook::Hook, record::span::Continuer, state::States,
+};
 
 /// Under the 60 seconds after which the official clients give up, so that the model gets an answer.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(50);
@@ -32,6 +39,8 @@ pub struct Server {
     pub(crate) mappings: Mappings,
     pub(crate) ready_checks: Vec<ReadyCheck>,
     pub(crate) meta: Map<String, Value>,
+    pub(crate) hooks: Vec<Hook>,
+    pub(crate) continuer: Option<Continuer>,
 }
 
 impl Server {
@@ -51,6 +60,8 @@ impl Server {
             mappings: Mappings::default(),
             ready_checks: Vec::new(),
             meta: Map::new(),
+            hooks: Vec::new(),
+            continuer: None,
         }
     }
 
@@ -123,6 +134,26 @@ impl Server {
         check: impl Fn() -> crate::Result<()> + Send + Sync + 'static,
     ) -> Self {
         self.ready_checks.push(Arc::new(check));
+        self
+    }
+
+    /// Adds code around every call that is about to run, after its confirmation. It goes on with
+    /// [`HookedCall::run`], or refuses with an error. The first hook is the outermost.
+    pub fn hook<F>(mut self, hook: impl Fn(HookedCall) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = crate::Result<Outcome>> + Send + 'static,
+    {
+        self.hooks.push(Arc::new(move |call| Box::pin(hook(call))));
+        self
+    }
+
+    /// Says how a call's span joins the client's trace. `set_parent` gets the span before it is
+    /// entered, and the client's `traceparent`, `tracestate` and `baggage`.
+    pub fn continue_traces(
+        mut self,
+        set_parent: impl Fn(&tracing::Span, &HashMap<String, String>) + Send + Sync + 'static,
+    ) -> Self {
+        self.continuer = Some(Arc::new(set_parent));
         self
     }
 

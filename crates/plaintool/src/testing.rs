@@ -27,6 +27,7 @@ use crate::{
     context::Client,
     define::Output,
     engine::{self, CONFIRM_KEY, Engine, ServedTool},
+    record::Arguments,
     stake::Question,
     tasks::Launch,
     wire::reply::call_result,
@@ -219,9 +220,23 @@ impl TestClient {
 
     fn spawn(&self, name: &str, arguments: Value, takes_tasks: bool) -> Result<Running> {
         let engine = self.host.engine.clone();
-        let tool = engine.tools().find(name, &self.caller)?.clone();
-        let arguments: Option<_> = serde_json::from_value(arguments)
-            .map_err(|_| Error::invalid_input("The arguments must be an object."))?;
+        let tools = engine.tools();
+        let refuse = |error: Error| {
+            let tool = tools.by_name.get(name).map(Arc::as_ref);
+            if let Some(record) = engine.open_record(
+                name,
+                tool,
+                Arguments::Any(&arguments),
+                &self.caller,
+                &Default::default(),
+            ) {
+                record.close(Some(&error));
+            }
+            error
+        };
+        let tool = tools.find(name, &self.caller).map_err(refuse)?.clone();
+        let arguments: Option<_> = serde::Deserialize::deserialize(&arguments)
+            .map_err(|_| refuse(Error::invalid_input("The arguments must be an object.")))?;
         let seen = Arc::<Mutex<Seen>>::default();
         let launch = (takes_tasks && tool.spec.task).then(|| engine.launch(&tool, &self.caller));
         let (launch, task) = launch.transpose()?.unzip();

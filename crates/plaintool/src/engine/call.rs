@@ -1,30 +1,103 @@
 //! The steps of one call: repair, validate, confirm, run, answer.
 
+use std::sync::Arc;
+
 use plaintool_standard::Level;
 use serde_json::{Map, Value};
+use tracing::Instrument;
 
 use super::{Engine, ServedTool, confirm::take_token, disclose, runner::MAY_HAVE_WRITTEN};
 use crate::{
-    Context, Error, Result, arguments::abridged, define::Output, error::Signal,
-    scrubber::scrub_json, stake::Consent,
+    Caller, Context, Error, Result,
+    arguments::abridged,
+    define::Output,
+    error::Signal,
+    record::{
+        Arguments, Record, Subject,
+        span::{self, Origin},
+    },
+    scrubber::scrub_json,
+    stake::Consent,
 };
 
 /// The most characters of a tool's own warning.
 const MAX_WARNING: usize = 300;
 
 impl Engine {
+    /// Opens the record of a call, whose `tool` is the one that has this `name`, if any does.
+    pub fn open_record(
+        &self,
+        name: &str,
+        tool: Option<&ServedTool>,
+        arguments: Arguments,
+        caller: &Caller,
+        origin: &Origin,
+    ) -> Option<Arc<Record>> {
+        let arguments = match (arguments, tool.filter(|tool| tool.confirms)) {
+            (Arguments::Object(fields, _), Some(tool)) => {
+                Arguments::Object(fields, Some(&tool.spec.token_argument))
+            }
+            _ => arguments,
+        };
+        let subject = Subject {
+            caller,
+            tool: name,
+            arguments,
+            writes: tool.is_some_and(|tool| tool.runner.writes),
+        };
+        let span = span::open(tool.map(|_| name), origin, self.server.continuer.as_ref());
+        self.journal.open(subject, span)
+    }
+
     /// Calls a tool. The result and the error are both ready for the model.
     ///
     /// Dropping the future cancels the call.
     pub async fn call(
         &self,
-        tool: &ServedTool,
+        tool: &Arc<ServedTool>,
         arguments: Map<String, Value>,
         context: Context,
     ) -> Result<Output> {
-        let output = self.confirm_and_run(tool, arguments, &context).await;
+        let sent = Arguments::Object(&arguments, None);
+        let open = || {
+            self.open_record(
+                tool.name(),
+                Some(tool),
+                sent,
+                context.caller(),
+                &Origin::default(),
+            )
+        };
+        let Some(record) = context.open_record(open) else {
+            return self.answer(tool, arguments, &context).await;
+        };
+        let unfinished = Unfinished(self, record);
+        let outcome = Box::pin(self.answer(tool, arguments, &context))
+            .instrument(record.span())
+            .await;
+        std::mem::forget(unfinished);
+        record.close(outcome.as_ref().err());
+        outcome
+    }
+
+    /// Why a call was dropped before it had ended.
+    pub fn abandonment(&self) -> Error {
+        if *self.closing.borrow() {
+            Error::unavailable("The server shut down.")
+        } else {
+            Error::timeout("The call was cancelled.")
+        }
+    }
+
+    async fn answer(
+        &self,
+        tool: &Arc<ServedTool>,
+        arguments: Map<String, Value>,
+        context: &Context,
+    ) -> Result<Output> {
+        let output = self.confirm_and_run(tool, arguments, context).await;
         output
-            .and_then(|output| tool.finish(output, &context))
+            .and_then(|output| tool.finish(output, context))
             .map_err(|error| {
                 let is_silent = matches!(error.signal(), Some(Signal::Private));
                 let error = disclose(tool.name(), error);
@@ -38,7 +111,7 @@ impl Engine {
 
     async fn confirm_and_run(
         &self,
-        tool: &ServedTool,
+        tool: &Arc<ServedTool>,
         mut arguments: Map<String, Value>,
         context: &Context,
     ) -> Result<Output> {
@@ -73,10 +146,36 @@ impl Engine {
             .signature
             .admit(&mut arguments, tool.confirms)?;
         if !tool.confirms {
-            return runner.run(arguments, context, Consent::NotNeeded).await;
+            return self.run(tool, arguments, context, Consent::NotNeeded).await;
         }
         // Boxed, so that calls which confirm nothing do not carry the size of this future.
         Box::pin(self.run_confirmed(tool, &arguments, token, context)).await
+    }
+
+    /// Runs the hooks and the handler. An attempt that can only find its stakes is no call to a hook.
+    pub(super) async fn run(
+        &self,
+        tool: &Arc<ServedTool>,
+        arguments: Value,
+        context: &Context,
+        consent: Consent,
+    ) -> Result<Output> {
+        if let (Consent::Given(_), Some(record)) = (&consent, context.record()) {
+            record.confirm();
+        }
+        if self.server.hooks.is_empty() || matches!(consent, Consent::Needed) {
+            return tool.runner.run(arguments, context, consent).await;
+        }
+        Box::pin(self.run_hooked(tool, arguments, context, consent)).await
+    }
+}
+
+/// Closes the record of a call whose future is dropped.
+struct Unfinished<'a>(&'a Engine, &'a Record);
+
+impl Drop for Unfinished<'_> {
+    fn drop(&mut self) {
+        self.1.close(Some(&self.0.abandonment()));
     }
 }
 

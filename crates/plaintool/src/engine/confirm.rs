@@ -1,5 +1,7 @@
 //! Has the user confirm a write. Whatever goes wrong here, the write does not happen.
 
+use std::sync::Arc;
+
 use plaintool_standard::{Description, Part, as_sent};
 use serde_json::{Map, Value, json};
 
@@ -34,7 +36,7 @@ impl Engine {
     /// Runs a write, if the user agrees to what it has at stake at the moment that it runs.
     pub(super) async fn run_confirmed(
         &self,
-        tool: &ServedTool,
+        tool: &Arc<ServedTool>,
         arguments: &Value,
         token: Option<String>,
         context: &Context,
@@ -58,7 +60,7 @@ impl Engine {
 
     async fn run_by_form(
         &self,
-        tool: &ServedTool,
+        tool: &Arc<ServedTool>,
         arguments: &Value,
         mut consent: Consent,
         client: &dyn Client,
@@ -71,7 +73,7 @@ impl Engine {
         let mut asked = 0;
         loop {
             let is_again = matches!(consent, Consent::Given(_));
-            let outcome = attempt(tool, arguments, consent, context).await;
+            let outcome = attempt(self, tool, arguments, consent, context).await;
             let Some(stakes) = held_back(&outcome) else {
                 return outcome;
             };
@@ -91,7 +93,7 @@ impl Engine {
 
     async fn run_by_token(
         &self,
-        tool: &ServedTool,
+        tool: &Arc<ServedTool>,
         arguments: &Value,
         first: Consent,
         token: Option<String>,
@@ -106,7 +108,7 @@ impl Engine {
             ))
         };
         let outcome = match &token {
-            None => attempt(tool, arguments, first, context).await,
+            None => attempt(self, tool, arguments, first, context).await,
             Some(token) => {
                 let opened = self.seals.open(&binding, token).map_err(refuse)?;
                 if !self.seals.spend(&opened).await? {
@@ -114,7 +116,7 @@ impl Engine {
                 }
                 let consent = self.consent_to(String::from_utf8(opened.payload.clone())?);
                 context.restart_clock();
-                let outcome = attempt(tool, arguments, consent, context).await;
+                let outcome = attempt(self, tool, arguments, consent, context).await;
                 self.seals.settle(&opened, outcome.as_ref().err()).await;
                 outcome
             }
@@ -173,7 +175,8 @@ impl Engine {
 
 /// Runs the tool as far as the consent goes.
 async fn attempt(
-    tool: &ServedTool,
+    engine: &Engine,
+    tool: &Arc<ServedTool>,
     arguments: &Value,
     consent: Consent,
     context: &Context,
@@ -183,7 +186,7 @@ async fn attempt(
         // The state has nothing to add to the question, so this need not wait for its lock.
         return Err(Error::not_confirmed("").with_signal(Signal::AtStake(Stakes::default())));
     }
-    tool.runner.run(arguments.clone(), context, consent).await
+    engine.run(tool, arguments.clone(), context, consent).await
 }
 
 /// What the user must agree to, if the attempt stopped for that.

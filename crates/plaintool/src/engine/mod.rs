@@ -3,6 +3,7 @@
 mod call;
 mod confirm;
 mod definition;
+mod hooks;
 mod runner;
 pub(crate) mod seal;
 mod tasks;
@@ -20,7 +21,7 @@ use tokio::{
 
 use crate::{
     Contents, Error, Message, Options, ResourceSpec, Result, Server, Tool, context::Terms,
-    define::Routine, tasks::Tasks, tool_set::Members,
+    define::Routine, record::Journal, tasks::Tasks, tool_set::Members,
 };
 pub(crate) use confirm::CONFIRM_KEY;
 pub(crate) use runner::{Runner, disclose};
@@ -37,6 +38,7 @@ pub(crate) struct Engine {
     pub resources: Vec<(Runner<Contents>, ResourceSpec)>,
     pub prompts: Vec<Runner<Vec<Message>>>,
     pub seals: Seals,
+    pub journal: Arc<Journal>,
     pub tasks: Arc<Tasks>,
     pub resource_changes: broadcast::Sender<String>,
     /// Becomes true when the server stops taking requests, which ends subscriptions.
@@ -82,6 +84,7 @@ impl Engine {
             prompts: Vec::new(),
             tasks: Arc::new(Tasks::new(seals.signer("tasks"))),
             seals,
+            journal: Journal::new(options.audit.as_deref())?,
             resource_changes: broadcast::Sender::new(backlog),
             closing: watch::Sender::new(false),
             writes_stopped: watch::Sender::new(false),
@@ -162,6 +165,7 @@ impl Engine {
 
     /// Drops the server's state, and then its runtime.
     pub fn shut_down(&self, runtime: Runtime) {
+        self.journal.finish();
         // A state's destructor may need the runtime.
         let entered = runtime.enter();
         self.server.states.close();

@@ -162,8 +162,11 @@ impl<O: Send + 'static> Runner<O> {
         if let Some(gate) = context.task_gate() {
             gate.open(&consent).await?;
         }
-        let locks = self.locks.acquire().await;
         let writes = self.writes && !matches!(consent, Consent::Needed);
+        if writes && let Some(record) = context.record() {
+            Box::pin(record.start_write()).await?;
+        }
+        let locks = self.locks.acquire().await;
         // A call may be cut off while it waits for its locks or a thread, and must not start then.
         let may_begin = move |context: &Context| match writes {
             true => context.begin_write(),
@@ -185,7 +188,11 @@ impl<O: Send + 'static> Runner<O> {
             }
             Body::Blocking(body) => {
                 let body = body.clone();
-                let run = move || may_begin(&call.context).then(|| body(call));
+                let span = context.record().map(|record| record.span());
+                let run = move || {
+                    let _entered = span.as_ref().map(tracing::Span::enter);
+                    may_begin(&call.context).then(|| body(call))
+                };
                 Box::pin(self.threads.run_elsewhere(run)).await.flatten()
             }
         };

@@ -1,6 +1,6 @@
 //! The fast lane's share of HTTP: whether a request's headers are plainly right for its body.
 
-use http::{Method, request::Parts};
+use http::{HeaderMap, Method, request::Parts};
 
 use super::response::JSON;
 use crate::wire::lane::{Job, Request};
@@ -18,12 +18,14 @@ pub(super) struct Headers<'a> {
     name: Option<&'a str>,
     /// Whether it is a POST in which none of these is repeated.
     is_plain: bool,
+    all: Option<&'a HeaderMap>,
 }
 
 impl<'a> Headers<'a> {
     pub(super) fn of(request: &'a Parts) -> Self {
         let mut headers = Self {
             is_plain: request.method == Method::POST,
+            all: Some(&request.headers),
             ..Self::default()
         };
         for (name, value) in &request.headers {
@@ -72,8 +74,17 @@ pub(super) fn take(
         _ => false,
     };
     if agree {
-        request.take(engine, session, caller)
+        request.take(
+            engine,
+            session,
+            caller,
+            Some(&|name| text(headers.all?, name)),
+        )
     } else {
         None
     }
+}
+
+pub(super) fn text(headers: &HeaderMap, name: &str) -> Option<String> {
+    Some(headers.get(name)?.to_str().ok()?.into())
 }

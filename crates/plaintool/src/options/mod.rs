@@ -61,6 +61,10 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
 
+    /// Append a line of JSON to this file for every call
+    #[arg(long, value_name = "FILE")]
+    pub audit: Option<std::path::PathBuf>,
+
     /// Whether and how to serve over HTTP.
     #[cfg(feature = "http")]
     #[command(flatten)]

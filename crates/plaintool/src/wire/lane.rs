@@ -12,6 +12,10 @@ use super::{Handshake, MODERN, handshake, reply::Envelope};
 use crate::{
     Caller, Context,
     engine::{Engine, ServedTool},
+    record::{
+        Arguments,
+        span::{Lookup, Origin},
+    },
 };
 
 /// A request that the lane may be able to take. A string with an escape in it does not borrow,
@@ -44,6 +48,12 @@ struct Meta<'a> {
     capabilities: Option<&'a RawValue>,
     #[serde(borrow, rename = "progressToken")]
     progress_token: Option<&'a RawValue>,
+    #[serde(borrow)]
+    traceparent: Option<&'a RawValue>,
+    #[serde(borrow)]
+    tracestate: Option<&'a RawValue>,
+    #[serde(borrow)]
+    baggage: Option<&'a RawValue>,
 }
 
 /// A request that the lane has taken.
@@ -82,7 +92,13 @@ impl<'a> Request<'a> {
     }
 
     /// Takes the request, or leaves it to rmcp. `session` is the legacy handshake, if there was one.
-    pub fn take(self, engine: &Engine, session: Option<Handshake>, caller: &Caller) -> Option<Job> {
+    pub fn take(
+        self,
+        engine: &Engine,
+        session: Option<Handshake>,
+        caller: &Caller,
+        headers: Option<Lookup>,
+    ) -> Option<Job> {
         let (modern, can_ask) = match (self.version(), self.params.meta.capabilities) {
             (Some(MODERN), Some(capabilities)) => {
                 let capabilities = serde_json::from_str(capabilities.get()).ok()?;
@@ -115,10 +131,32 @@ impl<'a> Request<'a> {
                     tool,
                     arguments: self.params.arguments.unwrap_or_default(),
                 };
+                let meta = &self.params.meta;
+                let origin = Origin {
+                    id: Some(&envelope.id),
+                    version: meta.version,
+                    meta: Some(&|key| meta.trace_field(key)),
+                    headers,
+                };
+                let sent = Arguments::Object(&call.arguments, None);
+                call.context.open_record(|| {
+                    engine.open_record(name, Some(&call.tool), sent, caller, &origin)
+                });
                 Some(Job::Call(envelope, call))
             }
             _ => None,
         }
+    }
+}
+
+impl Meta<'_> {
+    fn trace_field(&self, key: &str) -> Option<String> {
+        let value = match key {
+            "traceparent" => self.traceparent,
+            "tracestate" => self.tracestate,
+            _ => self.baggage,
+        };
+        serde_json::from_str(value?.get()).ok()
     }
 }
 

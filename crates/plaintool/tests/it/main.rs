@@ -5,6 +5,7 @@ mod confirmation;
 mod errors;
 mod foreign_types;
 mod functions;
+mod hooks;
 #[cfg(feature = "http")]
 mod http;
 mod imported;

@@ -6,6 +6,7 @@ use crate::process::*;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
+        the_audit_file_closes_every_call_once,
         both_eras_hear_that_the_tools_have_changed,
         running_calls_are_answered_after_the_input_ends,
         a_call_that_never_ends_does_not_keep_the_server_alive,
@@ -256,4 +257,46 @@ fn both_eras_hear_that_the_tools_have_changed() {
         params["name"] = "grown".into();
         assert_eq!(text_of(&server.request("tools/call", params))["result"], 1);
     }
+}
+
+fn the_audit_file_closes_every_call_once() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let flags = [
+        "--audit",
+        file.path().to_str().unwrap(),
+        "--confirm",
+        "host",
+    ];
+    let lines = || {
+        let summary = |line: &str| {
+            let line: serde_json::Value = line.parse().unwrap();
+            format!("{} {}", line["tool"], line["outcome"]).replace('"', "")
+        };
+        let mut lines =
+            Vec::from_iter(std::fs::read_to_string(&file).unwrap().lines().map(summary));
+        lines.sort();
+        lines
+    };
+    let mut server = Process::connect(LEGACY, json!({}), &flags);
+    server.call("echo", json!({}));
+    assert_eq!(lines(), ["echo ok"]);
+    server.call("panic", json!({}));
+    server.call("delete", json!({"id": 1}));
+    server.request("tools/call", json!({"name": "ecko"}));
+    let sleeping = server.begin_call("sleep", json!({"ms": 600_000}));
+    server.cancel(&sleeping);
+    server.begin_call("block", json!({"ms": 600_000}));
+    server.finish();
+    assert_eq!(
+        lines(),
+        [
+            "block unavailable",
+            "delete ok",
+            "delete started",
+            "echo ok",
+            "ecko not_found",
+            "panic internal",
+            "sleep timeout"
+        ]
+    );
 }

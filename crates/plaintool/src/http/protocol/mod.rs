@@ -88,7 +88,8 @@ impl Protocol {
                 envelope.write_list(&self.engine, &caller, with_schemas, out)
             })),
             Some(Job::Call(envelope, call)) => {
-                auth.require_scopes(&caller, &call.tool.rule().scopes)?;
+                auth.require_scopes(&caller, &call.tool.rule().scopes)
+                    .inspect_err(|_| call.context.record_failure(&lacks_scope()))?;
                 self.call(envelope, call, session).await
             }
             // Boxed, so that the fast lane does not carry the size of this future.
@@ -184,6 +185,12 @@ impl Protocol {
             body
         };
         let (method, params) = (message["method"].as_str(), &message["params"]);
+        let record = wire::open_record(
+            &self.engine,
+            &message,
+            &caller,
+            Some(&|name| lane::text(&head.headers, name)),
+        );
         let tools = self.engine.tools();
         let tool = params["name"]
             .as_str()
@@ -191,7 +198,12 @@ impl Protocol {
         match (method, &session, tool) {
             (Some("tools/call"), _, Some(tool)) => {
                 // This only words the refusal for OAuth clients; the engine checks scopes itself.
-                auth.require_scopes(&caller, &tool.rule().scopes)?;
+                auth.require_scopes(&caller, &tool.rule().scopes)
+                    .inspect_err(|_| {
+                        if let Some(record) = &record {
+                            record.close(Some(&lacks_scope()));
+                        }
+                    })?;
                 if let Some(session) = &session
                     && (tool.confirms || tool.spec.asks)
                 {
@@ -220,6 +232,9 @@ impl Protocol {
         if session.is_none() {
             // rmcp must never act on a session whose owner was not checked.
             head.headers.remove(SESSION_ID);
+        }
+        if let Some(record) = record {
+            head.extensions.insert(record);
         }
         head.extensions.insert(caller.clone());
         let parcels = session
@@ -322,6 +337,7 @@ impl Protocol {
         if let Some(patience) = self.engine.stop_writes() {
             let _ = tokio::time::timeout(patience, self.running.wait()).await;
         }
+        self.engine.journal.finish();
         self.stopped.cancel();
     }
 }
@@ -338,6 +354,10 @@ fn json(write: impl FnOnce(&mut Vec<u8>)) -> Response {
     let mut reply = Vec::with_capacity(512);
     write(&mut reply);
     response::ok(JSON, reply)
+}
+
+fn lacks_scope() -> crate::Error {
+    crate::Error::forbidden("The caller lacks a scope.")
 }
 
 fn stopping() -> Refusal {

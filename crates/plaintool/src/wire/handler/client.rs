@@ -109,6 +109,7 @@ impl Invocation {
             None => Box::new(client),
         };
         let context = runner.context(caller, Some(client));
+        context.open_record(|| super::extension(request).cloned());
         let outcome = with_progress(start(self.arguments, context), steps, request).await?;
         if let Some(spent) = rounds.as_ref().and_then(|rounds| rounds.spent.as_ref()) {
             engine.seals.settle(spent, outcome.as_ref().err()).await;

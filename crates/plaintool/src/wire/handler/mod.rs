@@ -27,8 +27,9 @@ use tokio::sync::watch;
 
 use super::{Handshake, MODERN, parcels::Parcels, reply::Envelope};
 use crate::{
-    Caller,
+    Caller, Error,
     engine::{Engine, Tools, seal::Purpose},
+    record::Record,
 };
 use client::{Ending, Invocation};
 use subscriptions::Subscriptions;
@@ -186,10 +187,23 @@ impl ServerHandler for Handler {
     ) -> Reply<CallToolResponse> {
         let engine = &self.engine;
         let tools = engine.tools();
-        let unknown = |error: crate::Error| ErrorData::invalid_params(error.to_string(), None);
+        let record = extension::<Arc<Record>>(&request);
+        let fail = |error: &Error| {
+            if let Some(record) = record {
+                record.close(Some(error));
+            }
+        };
         let tool = tools
             .find(&params.name, &caller(&request))
-            .map_err(unknown)?;
+            .map_err(|unknown| {
+                // The operator may know that it is there.
+                if tools.by_name.contains_key(&*params.name) {
+                    fail(&Error::forbidden("It is hidden from this caller."));
+                } else {
+                    fail(&unknown);
+                }
+                ErrorData::invalid_params(unknown.to_string(), None)
+            })?;
         let invocation = Invocation {
             purpose: Purpose::ToolState,
             definition: engine.tool_definition(tool).into(),
@@ -205,8 +219,16 @@ impl ServerHandler for Handler {
             }
         } else {
             let call = |arguments, context| engine.call(tool, arguments, context);
-            invocation.run(engine, &tool.runner, &request, call).await?
+            let ending = invocation.run(engine, &tool.runner, &request, call).await;
+            if ending.is_err() && request.ct.is_cancelled() {
+                fail(&engine.abandonment());
+            }
+            ending?
         };
+        // It may not have reached the engine.
+        if let Ending::Finished(Err(error)) = &ending {
+            fail(error);
+        }
         match ending {
             Ending::Finished(outcome) => {
                 parcel(&request, |envelope, out| envelope.write_call(&outcome, out))

@@ -17,6 +17,7 @@ use crate::{
     Error, ErrorType,
     define::Output,
     engine::{Engine, ServedTool},
+    record::Record,
     wire::reply::call_result,
 };
 
@@ -38,7 +39,12 @@ pub(super) async fn start(
     mut invocation: Invocation,
     request: &Request,
 ) -> Reply<Started> {
-    let (launch, running) = engine.launch(tool, &caller(request)).map_err(refusal)?;
+    let (launch, running) = engine.launch(tool, &caller(request)).map_err(|error| {
+        if let Some(record) = super::extension::<Arc<Record>>(request) {
+            record.close(Some(&error));
+        }
+        refusal(error)
+    })?;
     invocation.launch = Some(launch.clone());
     let engine = engine.clone();
     let tool = tool.clone();

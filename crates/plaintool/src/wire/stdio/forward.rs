@@ -16,7 +16,10 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::{Connection, salvage::Salvage};
-use crate::wire::{Handshake, handler::Handler, running::Entry};
+use crate::{
+    Caller, Error,
+    wire::{self, Handshake, handler::Handler, running::Entry},
+};
 
 /// rmcp's side of the connection. It starts with the first message after the handshake.
 #[derive(Default)]
@@ -32,7 +35,11 @@ impl Forwarder {
     }
 
     pub fn forward(&mut self, connection: &Arc<Connection>, line: &[u8]) {
-        let mut message = match parse(line) {
+        let mut record = None;
+        let open = |message: &Value| {
+            record = wire::open_record(&connection.engine, message, &Caller::default(), None)
+        };
+        let mut message = match parse(line, open) {
             Ok(message) => message,
             Err(error) => return refuse(connection, line, &error),
         };
@@ -43,7 +50,13 @@ impl Forwarder {
                     .extensions_mut()
                     .insert(connection.parcels.clone());
                 let (id, pending) = (json!(request.id).to_string(), &connection.pending);
+                if let Some(record) = &record {
+                    request.request.extensions_mut().insert(record.clone());
+                }
                 if let Err(reason) = connection.admit() {
+                    if let Some(record) = record {
+                        record.close(Some(&Error::unavailable(reason)));
+                    }
                     return connection.send_error(&id, &ErrorData::internal_error(reason, None));
                 }
                 // Of two requests with one id, rmcp would answer only the first.
@@ -135,7 +148,8 @@ impl Forwarder {
     }
 }
 
-fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
+/// `look` sees the message, even if rmcp cannot take it.
+fn parse(line: &[u8], look: impl FnOnce(&Value)) -> Result<ClientJsonRpcMessage, ErrorData> {
     let mut message: Value = serde_json::from_slice(&plaintool_schema::surrogates::mend_bytes(
         line,
     ))
@@ -148,7 +162,8 @@ fn parse(line: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
             None,
         ));
     }
-    crate::wire::drop_null_params(&mut message);
+    wire::drop_null_params(&mut message);
+    look(&message);
     ClientJsonRpcMessage::deserialize(&message).map_err(|_| {
         ErrorData::invalid_request("The message is not a valid JSON-RPC 2.0 request.", None)
     })

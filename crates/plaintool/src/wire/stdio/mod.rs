@@ -80,9 +80,9 @@ pub(crate) fn serve(engine: Arc<Engine>) -> io::Result<()> {
     let (input, output) = descriptors::take()?;
     let runtime = engine::runtime()?;
     let connection = Arc::new(Connection {
+        outbox: Outbox::new(output, engine.journal.clone()),
         engine,
         runtime: runtime.handle().clone(),
-        outbox: Outbox::new(output),
         pending: Running::default(),
         parcels: Parcels::default(),
         relay: Relay::new(),
@@ -147,6 +147,7 @@ impl Connection {
             reason += " If it changes anything, the change may have been made.";
         }
         let error = ErrorData::internal_error(reason, None);
+        self.engine.journal.finish();
         let unfinished = self.pending.drain();
         let _entered = self.runtime.enter();
         for entry in &unfinished {

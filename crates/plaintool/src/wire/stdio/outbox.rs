@@ -1,8 +1,10 @@
 //! Messages on their way out. Whatever has gathered goes in one write.
 
-use std::{fs::File, io::Write, time::Duration};
+use std::{fs::File, io::Write, sync::Arc, time::Duration};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use crate::record::Journal;
 
 /// With this much unread by the client, no more requests are read.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
@@ -12,6 +14,8 @@ const WRITE_BYTES: usize = 1 << 20;
 
 pub(super) struct Outbox {
     output: File,
+    /// Flushed first, so that no reply leaves before its call is on record.
+    journal: Arc<Journal>,
     queue: Mutex<Queue>,
     /// There is something for the writer thread.
     filled: Condvar,
@@ -28,9 +32,10 @@ struct Queue {
 }
 
 impl Outbox {
-    pub fn new(output: File) -> Self {
+    pub fn new(output: File, journal: Arc<Journal>) -> Self {
         Self {
             output,
+            journal,
             queue: Mutex::default(),
             filled: Condvar::new(),
             drained: Condvar::new(),
@@ -85,6 +90,7 @@ impl Outbox {
             let batch = std::mem::take(&mut queue.bytes);
             queue.writing = true;
             let written = MutexGuard::unlocked(queue, || {
+                self.journal.flush();
                 batch.chunks(WRITE_BYTES).try_for_each(|piece| {
                     (&self.output)
                         .write_all(piece)

@@ -83,7 +83,7 @@ impl Reader {
             Next::Line(line) => {
                 let (session, request_bytes) = (self.forwarder.session(), line.len());
                 match Request::parse(line).and_then(|request| {
-                    request.take(&connection.engine, session, &Caller::default())
+                    request.take(&connection.engine, session, &Caller::default(), None)
                 }) {
                     Some(Job::List(envelope, with_schemas)) => {
                         self.unflushed = connection.outbox.push(|out| {
@@ -160,9 +160,11 @@ impl Reader {
     ) -> Option<Box<Self>> {
         connection.pending.take_in_hand();
         if let Err(reason) = connection.admit() {
+            let error = Error::unavailable(reason);
+            call.context.record_failure(&error);
             self.unflushed = connection
                 .outbox
-                .push(|out| envelope.write_call(&Err(Error::unavailable(reason)), out));
+                .push(|out| envelope.write_call(&Err(error), out));
             connection.pending.let_go();
             return Some(self);
         }
@@ -177,6 +179,9 @@ impl Reader {
             tool: call.tool.clone(),
             request_bytes,
         };
+        if let Some(record) = call.context.record() {
+            record.hold();
+        }
         let mut running = Box::pin(call.run(connection.engine.clone()));
         // No waker is needed yet: a call that has to wait is polled again as a task.
         let first_poll = || {
@@ -217,6 +222,9 @@ impl Reader {
 impl Started {
     /// Makes the call known as one that can be cancelled, and is owed a reply.
     fn register(&self, connection: &Connection) {
+        if let Some(record) = self.context.record() {
+            record.release();
+        }
         let entry = Entry::Call(self.envelope.clone(), self.context.clone());
         connection
             .pending
@@ -240,7 +248,9 @@ impl Loan {
                 runner.expiry(&context).await;
                 if shared.pending.contains(ticket) {
                     runner.interrupt(&context).await;
-                    shared.answer(ticket, &Err(runner.cut_off(&context)));
+                    let error = runner.cut_off(&context);
+                    context.record_failure(&error);
+                    shared.answer(ticket, &Err(error));
                 }
             });
         }

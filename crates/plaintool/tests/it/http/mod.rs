@@ -1,5 +1,6 @@
 //! The HTTP transport, mostly through the `orders` example as a process of its own.
 
+mod audit;
 mod auth;
 mod callers;
 mod calls;
@@ -20,3 +21,4 @@ mod shutdown;
 #[cfg(feature = "redis")]
 mod task_replicas;
 mod tasks;
+mod traces;

@@ -54,7 +54,7 @@ impl Orders {
         flags: &[&str],
         variables: &[(&str, &str)],
     ) -> Result<Self, String> {
-        Self::launch(Command::new(program()), address, flags, variables)
+        Self::launch(Command::new(program("orders")), address, flags, variables)
     }
 
     /// A server that may open only this many files.
@@ -62,7 +62,7 @@ impl Orders {
     pub fn with_descriptors(limit: u32, flags: &[&str]) -> Self {
         let mut shell = Command::new("sh");
         let script = format!("ulimit -n {limit} && exec \"$0\" \"$@\"");
-        shell.args(["-c", &script]).arg(program());
+        shell.args(["-c", &script]).arg(program("orders"));
         Self::launch(shell, "0", flags, &[]).unwrap()
     }
 
@@ -137,8 +137,8 @@ impl Orders {
     }
 }
 
-/// The example's program, which `cargo test` has built.
-fn program() -> PathBuf {
+/// An example's program, which `cargo test` has built.
+pub fn program(name: &str) -> PathBuf {
     let usual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target");
     let target = PathBuf::from(option_env!("CARGO_TARGET_DIR").unwrap_or(usual));
     let profile = if cfg!(debug_assertions) {
@@ -148,7 +148,8 @@ fn program() -> PathBuf {
     };
     target
         .join(profile)
-        .join("examples/orders")
+        .join("examples")
+        .join(name)
         .with_extension(std::env::consts::EXE_EXTENSION)
 }
 
