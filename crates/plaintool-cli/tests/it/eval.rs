@@ -1,10 +1,9 @@
-#[allow(dead_code, reason = "the library's tests use the rest")]
 #[path = "../../../plaintool-eval/tests/it/mock.rs"]
 mod mock;
 
 use serde_json::json;
 
-use self::mock::{Mock, Response};
+use crate::api::{Api, Response};
 use crate::support::{Folder, Run};
 
 /// A folder with two tools and three cases, of which a model that obeys passes two.
@@ -27,7 +26,7 @@ fn project() -> Folder {
 }
 
 /// Runs `eval` with none of this machine's variables, so that no real key is ever sent.
-fn eval(folder: &Folder, mock: &Mock, words: &str) -> Run {
+fn eval(folder: &Folder, mock: &Api, words: &str) -> Run {
     let fixed = ["eval", "--model", "openai/m", "--base-url", &mock.url];
     Run::of(
         folder
@@ -39,7 +38,7 @@ fn eval(folder: &Folder, mock: &Mock, words: &str) -> Run {
 #[test]
 fn the_threshold_sets_the_exit_status_and_reruns_are_free() {
     let folder = project();
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     let run = |rest: &str| {
         eval(
             &folder,
@@ -61,15 +60,15 @@ fn the_threshold_sets_the_exit_status_and_reruns_are_free() {
             .contains("called close instead of open")
     );
     assert!(folder.read("out/r.xml").contains(r#"failures="1""#));
-    assert_eq!(mock.requests().len(), 3);
+    assert_eq!(mock.received().len(), 3);
     run("--no-cache").exits(0);
-    assert_eq!(mock.requests().len(), 6);
+    assert_eq!(mock.received().len(), 6);
 }
 
 #[test]
 fn a_faulty_case_stops_everything_before_the_first_request() {
     let folder = project();
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     folder.write(
         "bad.toml",
         "[[cases]]\nprompt = 'a'\n\n[[cases]]\nprompt = 'b'\ntool = \"opne\"\n",
@@ -82,13 +81,13 @@ fn a_faulty_case_stops_everything_before_the_first_request() {
     eval(&folder, &mock, "tools.json --cases empty.jsonl")
         .exits(2)
         .says("holds no cases");
-    assert!(mock.requests().is_empty());
+    assert!(mock.received().is_empty());
 }
 
 #[test]
 fn an_unanswered_case_cannot_open_the_gate() {
-    let mock = Mock::start(|request| match request.prompt() {
-        "call close" => Response::new(400, "", "too long"),
+    let mock = Api::start(|request| match request.prompt() {
+        "call close" => Response::new(400, "too long"),
         _ => Response::obeying(request),
     });
     let folder = project();
@@ -103,7 +102,7 @@ fn an_unanswered_case_cannot_open_the_gate() {
 #[test]
 fn doing_worse_than_the_old_tools_by_more_than_noise_exits_with_1() {
     let mock =
-        Mock::start(
+        Api::start(
             |request| match request.body["tools"][0]["function"]["description"].as_str() {
                 Some("Old.") => Response::obeying(request),
                 _ => Response::completion(&[], "No.", "stop"),
@@ -126,7 +125,7 @@ fn doing_worse_than_the_old_tools_by_more_than_noise_exits_with_1() {
 
 #[test]
 fn drafts_are_added_to_the_file_and_what_was_there_stays() {
-    let mock = Mock::start(|_| {
+    let mock = Api::start(|_| {
         let messages = r#"{"messages": [{"prompt": "Shut it"}]}"#;
         Response::completion(&[("record_messages", messages)], "", "tool_calls")
     });
@@ -150,7 +149,7 @@ fn drafts_are_added_to_the_file_and_what_was_there_stays() {
 
 #[test]
 fn the_demos_own_cases_fit_its_tools_and_cover_them_all() {
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     let report = eval(&Folder::new(), &mock, "demo --format json")
         .exits(0)
         .json();
@@ -161,7 +160,7 @@ fn the_demos_own_cases_fit_its_tools_and_cover_them_all() {
 #[test]
 fn a_report_does_not_replace_an_input_and_a_comparison_of_nothing_does_not_pass() {
     let folder = project();
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     eval(
         &folder,
         &mock,
@@ -195,7 +194,7 @@ fn a_cut_prompt_and_a_refusal_are_errors_and_are_not_kept() {
         (&answer, 6000, None),
     ] {
         let reply = json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": {"prompt_tokens": tokens}});
-        let mock = Mock::start(move |_| Response::new(200, "", &reply));
+        let mock = Api::start(move |_| Response::new(200, &reply));
         let folder = project();
         let case = json!({"prompt": "A tall tale. ".repeat(1800), "tool": null});
         folder.write("cases.jsonl", case.to_string());

@@ -1,91 +1,41 @@
 //! A URL as a target.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
-use std::thread;
+use std::io::Write;
+use std::sync::Mutex;
 
 use serde_json::{Value, json};
 
+use crate::api::{Api, Received, Response};
 use crate::support::{Run, plaintool};
 
-#[derive(Clone)]
-pub struct Request {
-    /// The request line and the headers, in lower case.
-    pub head: String,
-    body: Value,
-}
-
-pub struct Mock {
-    pub url: String,
-    pub requests: Arc<Mutex<Vec<Request>>>,
-}
-
-impl Mock {
-    pub fn start(answer: impl Fn(&Request, &mut TcpStream) -> String + Send + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self {
-            url: format!("http://{}/mcp", listener.local_addr().unwrap()),
-            requests: Arc::default(),
-        };
-        let requests = Arc::clone(&mock.requests);
-        thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let request = read_request(&stream);
-                requests.lock().unwrap().push(request.clone());
-                let response = answer(&request, &mut stream);
-                let _ = stream.write_all(response.as_bytes());
-            }
-        });
-        mock
+impl Api {
+    pub fn mcp_url(&self) -> String {
+        format!("{}/mcp", self.url)
     }
 
     fn head_of(&self, method: &str) -> String {
-        let requests = self.requests.lock().unwrap();
-        requests
-            .iter()
+        self.received()
+            .into_iter()
             .find(|request| request.body["method"] == method)
             .unwrap()
             .head
-            .clone()
     }
 
     fn run(&self, command: &str, rest: &[&str]) -> Run {
-        let header = ["--header", "X-Api-Key: ${SHOP_TOKEN}"];
-        Run::of(
-            plaintool([command, &self.url])
-                .args(rest)
-                .args(header)
-                .env("SHOP_TOKEN", "s3cret-value"),
-        )
+        run_on(&self.mcp_url(), command, rest)
     }
 }
 
-fn read_request(stream: &TcpStream) -> Request {
-    let mut reader = BufReader::new(stream);
-    let lines = reader
-        .by_ref()
-        .lines()
-        .map_while(Result::ok)
-        .take_while(|line| !line.is_empty());
-    let head = lines.collect::<Vec<_>>().join("\n").to_lowercase();
-    let length = head
-        .lines()
-        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    Request {
-        body: serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default(),
-        head,
-    }
-}
-
-pub fn response(status: u16, headers: &str, body: &str) -> String {
-    format!(
-        "HTTP/1.1 {status} \r\n{headers}connection: close\r\ncontent-length: {}\r\n\r\n{body}",
-        body.len()
+fn run_on(url: &str, command: &str, rest: &[&str]) -> Run {
+    Run::of(
+        plaintool([command, url])
+            .args(rest)
+            .args(["--header", "X-Api-Key: ${SHOP_TOKEN}"])
+            .env("SHOP_TOKEN", "s3cret-value"),
     )
 }
 
-pub fn reply(request: &Request) -> Value {
+fn reply(request: &Received) -> Value {
     let result = match request.body["method"].as_str().unwrap() {
         "server/discover" => {
             json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}})
@@ -101,13 +51,7 @@ pub fn reply(request: &Request) -> Value {
 
 #[test]
 fn a_modern_server_gets_the_users_headers_and_the_protocols() {
-    let mock = Mock::start(|request, _| {
-        response(
-            200,
-            "content-type: application/json\r\n",
-            &reply(request).to_string(),
-        )
-    });
+    let mock = Api::start(|request| json_response(request, ""));
     assert_eq!(
         mock.run("call", &["act", "zone=eu"]).exits(0).json(),
         json!({"done": true})
@@ -126,19 +70,16 @@ fn a_modern_server_gets_the_users_headers_and_the_protocols() {
 
 #[test]
 fn a_legacy_session_is_kept_and_closed() {
-    let mock = Mock::start(|request, _| match request.body["method"].as_str() {
-        Some("server/discover") => response(400, "", "Bad Request: no session"),
-        Some("notifications/initialized") | None => response(202, "", ""),
+    let mock = Api::start(|request| match request.body["method"].as_str() {
+        Some("server/discover") => Response::new(400, "Bad Request: no session"),
+        Some("notifications/initialized") | None => Response::new(202, ""),
         _ => {
             let events = format!(
                 "id: 0\ndata:\n\nevent: message\r\ndata: {}\r\n\r\n",
                 reply(request)
             );
-            response(
-                200,
-                "content-type: text/event-stream\r\nmcp-session-id: s1\r\n",
-                &events,
-            )
+            Response::new(200, &events)
+                .headers("content-type: text/event-stream\r\nmcp-session-id: s1\r\n")
         }
     });
     mock.run("list", &[]).exits(0).prints("act");
@@ -147,27 +88,19 @@ fn a_legacy_session_is_kept_and_closed() {
         head.contains("mcp-session-id: s1") && head.contains("mcp-protocol-version: 2025-06-18"),
         "{head}"
     );
-    assert!(
-        mock.requests
-            .lock()
-            .unwrap()
-            .last()
-            .unwrap()
-            .head
-            .starts_with("delete")
-    );
+    assert!(mock.received().last().unwrap().head.starts_with("delete"));
 }
 
 #[test]
 fn a_server_with_the_older_event_stream_is_reached() {
     let events = Mutex::new(None);
-    let mock = Mock::start(move |request, stream| {
+    let mock = Api::with_stream(move |request, stream| {
         if request.head.starts_with("get") {
             *events.lock().unwrap() = stream.try_clone().ok();
-            return "HTTP/1.1 200 \r\ncontent-type: text/event-stream\r\n\r\nevent: endpoint\ndata: /inbox?s=1\n\n".into();
+            return Response("HTTP/1.1 200 \r\ncontent-type: text/event-stream\r\n\r\nevent: endpoint\ndata: /inbox?s=1\n\n".into());
         }
         if !request.head.starts_with("post /inbox?s=1") {
-            return response(405, "", "");
+            return Response::new(405, "");
         }
         if request.body["id"].is_number() {
             write!(
@@ -177,14 +110,14 @@ fn a_server_with_the_older_event_stream_is_reached() {
             )
             .unwrap();
         }
-        response(202, "", "Accepted")
+        Response::new(202, "Accepted")
     });
     mock.run("list", &[]).exits(0).prints("act");
 }
 
 #[test]
 fn refused_credentials_are_explained_and_not_echoed() {
-    let mock = Mock::start(|_, _| response(401, "", "s3cret-value has expired"));
+    let mock = Api::start(|_| Response::new(401, "s3cret-value has expired"));
     mock.run("list", &[])
         .exits(2)
         .says("HTTP 401")
@@ -194,40 +127,35 @@ fn refused_credentials_are_explained_and_not_echoed() {
 
 #[test]
 fn headers_do_not_follow_a_redirect_to_another_server() {
-    let other = Mock::start(|_, _| response(500, "", ""));
-    let location = format!("location: {}\r\n", other.url);
-    Mock::start(move |_, _| response(307, &location, ""))
+    let other = Api::start(|_| Response::new(500, ""));
+    let location = format!("location: {}\r\n", other.mcp_url());
+    Api::start(move |_| Response::new(307, "").headers(&location))
         .run("list", &[])
         .exits(2)
         .says("HTTP 307");
-    assert!(other.requests.lock().unwrap().is_empty());
+    assert!(other.received().is_empty());
 }
 
 #[test]
 fn a_failed_connection_does_not_show_the_query() {
-    let mut mock = Mock::start(|_, _| String::new());
-    mock.url += "?key=${SHOP_TOKEN}";
-    let run = mock
-        .run("list", &[])
+    let mock = Api::start(|_| Response::default());
+    let url = mock.mcp_url() + "?key=${SHOP_TOKEN}";
+    let run = run_on(&url, "list", &[])
         .exits(2)
         .says("the connection to http://127.0.0.1:");
     assert!(!run.stderr.contains("s3cret"), "{}", run.stderr);
 }
 
-fn json_response(request: &Request, headers: &str) -> String {
+pub fn json_response(request: &Received, headers: &str) -> Response {
     if request.body["id"].is_null() {
-        return response(202, "", "");
+        return Response::new(202, "");
     }
-    response(
-        200,
-        &format!("content-type: application/json\r\n{headers}"),
-        &reply(request).to_string(),
-    )
+    Response::new(200, reply(request))
+        .headers(&format!("content-type: application/json\r\n{headers}"))
 }
 
-fn count_of(mock: &Mock, method: &str) -> usize {
-    let requests = mock.requests.lock().unwrap();
-    requests
+fn count_of(mock: &Api, method: &str) -> usize {
+    mock.received()
         .iter()
         .filter(|request| request.body["method"] == method)
         .count()
@@ -235,17 +163,15 @@ fn count_of(mock: &Mock, method: &str) -> usize {
 
 #[test]
 fn a_compressed_reply_in_another_character_set_is_read() {
-    let mock = Mock::start(|request, stream| {
+    let mock = Api::start(|request| {
         let mut message = reply(request);
         message["result"]["structuredContent"] = json!({"city": "München"});
         let latin: Vec<u8> = message.to_string().chars().map(|c| c as u8).collect();
         let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
         gzip.write_all(&latin).unwrap();
-        let head = "HTTP/1.1 200 \r\nconnection: close\r\ncontent-encoding: gzip\r\ncontent-type: application/json; charset=ISO-8859-1\r\n\r\n";
-        stream
-            .write_all(&[head.as_bytes(), &gzip.finish().unwrap()].concat())
-            .unwrap();
-        String::new()
+        Response::bytes(200, &gzip.finish().unwrap())
+            .header("content-encoding", "gzip")
+            .header("content-type", "application/json; charset=ISO-8859-1")
     });
     assert_eq!(
         mock.run("call", &["act"]).exits(0).json(),
@@ -255,14 +181,12 @@ fn a_compressed_reply_in_another_character_set_is_read() {
 
 #[test]
 fn a_gateways_cookie_and_login_follow_its_redirect_and_the_call_is_sent_once() {
-    let mut mock = Mock::start(|request, stream| {
+    let mut mock = Api::start(|request| {
         if request.head.starts_with("post /mcp ") {
-            let host = stream.local_addr().unwrap();
-            return response(
-                301,
-                &format!("location: http://{host}/mcp/\r\nset-cookie: route=b\r\n"),
-                "",
-            );
+            let host = &request.headers["host"];
+            return Response::new(301, "").headers(&format!(
+                "location: http://{host}/mcp/\r\nset-cookie: route=b\r\n"
+            ));
         }
         let is_known = ["cookie: route=b", "authorization: basic "]
             .iter()
@@ -270,7 +194,7 @@ fn a_gateways_cookie_and_login_follow_its_redirect_and_the_call_is_sent_once() {
         if is_known {
             json_response(request, "")
         } else {
-            response(404, "", "")
+            Response::new(404, "")
         }
     });
     mock.url = mock.url.replace("//", "//ann:pw@");
@@ -284,35 +208,34 @@ fn a_gateways_cookie_and_login_follow_its_redirect_and_the_call_is_sent_once() {
 #[test]
 fn a_redirected_call_is_not_sent_again() {
     for status in [301, 302] {
-        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
-            Some("tools/call") => response(status, "location: /other\r\n", ""),
+        let mock = Api::start(move |request| match request.body["method"].as_str() {
+            Some("tools/call") => Response::new(status, "").headers("location: /other\r\n"),
             _ => json_response(request, ""),
         });
         mock.run("call", &["act"])
             .exits(2)
             .says("a write is sent once");
-        assert_eq!(
-            mock.requests.lock().unwrap().last().unwrap().body["method"],
-            "tools/call"
-        );
+        assert_eq!(mock.received().last().unwrap().body["method"], "tools/call");
         assert_eq!(count_of(&mock, "tools/call"), 1);
     }
 }
 
 #[test]
 fn a_login_page_is_named() {
-    Mock::start(|_, _| response(200, "content-type: text/html\r\n", "<html>Sign in</html>"))
-        .run("list", &[])
-        .exits(2)
-        .says("web page (HTML)");
+    Api::start(|_| {
+        Response::new(200, "<html>Sign in</html>").headers("content-type: text/html\r\n")
+    })
+    .run("list", &[])
+    .exits(2)
+    .says("web page (HTML)");
 }
 
 #[test]
 fn a_gateway_that_refuses_only_the_probe_gets_the_older_handshake() {
     for status in [401, 403, 0] {
-        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
-            Some("server/discover") if status == 0 => String::new(),
-            Some("server/discover") => response(status, "", "unknown method"),
+        let mock = Api::start(move |request| match request.body["method"].as_str() {
+            Some("server/discover") if status == 0 => Response::default(),
+            Some("server/discover") => Response::new(status, "unknown method"),
             _ => json_response(request, ""),
         });
         mock.run("list", &[]).exits(0).prints("act");
@@ -322,14 +245,15 @@ fn a_gateway_that_refuses_only_the_probe_gets_the_older_handshake() {
 #[test]
 fn a_closed_stream_is_resumed_from_its_last_whole_event() {
     let answer = Mutex::new(Value::Null);
-    let mock = Mock::start(move |request, _| {
-        let events = |text: &str| response(200, "content-type: text/event-stream\r\n", text);
+    let mock = Api::start(move |request| {
+        let events =
+            |text: &str| Response::new(200, text).headers("content-type: text/event-stream\r\n");
         let last_id = request
             .head
             .lines()
             .find_map(|line| line.strip_prefix("last-event-id: "));
         match (request.body["method"].as_str(), last_id) {
-            (Some("server/discover"), _) => response(400, "", ""),
+            (Some("server/discover"), _) => Response::new(400, ""),
             (Some("tools/call"), _) => {
                 *answer.lock().unwrap() = reply(request);
                 events("id: a\nretry: 10\ndata:\n\n")
@@ -337,10 +261,12 @@ fn a_closed_stream_is_resumed_from_its_last_whole_event() {
             (Some(_), _) => json_response(request, "mcp-session-id: s1\r\n"),
             // The connection breaks in the middle of an event.
             (None, Some("a")) => {
-                events("id: b\ndata:\n\nid: c\ndata: {\"cut\"").replace("\"cut\"", "")
+                let mut broken = events("id: b\ndata:\n\nid: c\ndata: {\"cut\"");
+                broken.0.truncate(broken.0.len() - "\"cut\"".len());
+                broken
             }
             (None, Some("b")) => events(&format!("id: c\ndata: {}\n\n", answer.lock().unwrap())),
-            (None, _) => response(405, "", ""),
+            (None, _) => Response::new(405, ""),
         }
     });
     assert_eq!(
@@ -353,15 +279,11 @@ fn a_closed_stream_is_resumed_from_its_last_whole_event() {
 #[test]
 fn a_gateway_s_own_time_out_leaves_the_change_in_doubt() {
     for (code, may_be_done) in [(-32001, true), (-32603, true), (-32602, false)] {
-        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
+        let mock = Api::start(move |request| match request.body["method"].as_str() {
             Some("tools/call") => {
                 let error = json!({"code": code, "message": "no"});
                 let reply = json!({"jsonrpc": "2.0", "id": request.body["id"], "error": error});
-                response(
-                    200,
-                    "content-type: application/json\r\n",
-                    &reply.to_string(),
-                )
+                Response::new(200, reply).headers("content-type: application/json\r\n")
             }
             _ => json_response(request, ""),
         });
@@ -379,9 +301,11 @@ fn a_failed_call_says_whether_the_change_may_have_been_made() {
         (403, false),
         (429, false),
     ] {
-        let mock = Mock::start(move |request, _| match request.body["method"].as_str() {
-            Some("tools/call") if status == 0 => String::new(),
-            Some("tools/call") => response(status, "location: /other\r\nretry-after: 0\r\n", ""),
+        let mock = Api::start(move |request| match request.body["method"].as_str() {
+            Some("tools/call") if status == 0 => Response::default(),
+            Some("tools/call") => {
+                Response::new(status, "").headers("location: /other\r\nretry-after: 0\r\n")
+            }
             _ => json_response(request, ""),
         });
         let run = mock.run("call", &["act"]).exits(2);

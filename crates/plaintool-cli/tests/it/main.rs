@@ -1,5 +1,7 @@
 //! Tests that run the `plaintool` binary as a user would.
 
+#[path = "../../../plaintool-sources/tests/it/support/api.rs"]
+mod api;
 mod call;
 #[cfg(unix)]
 mod check;

@@ -5,30 +5,21 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 use std::thread;
 
-use crate::http_targets::{Mock, reply, response};
+use crate::api::{Api, Response};
+use crate::http_targets::json_response;
 use crate::support::{Folder, Run, plaintool};
 
-fn server() -> Mock {
-    Mock::start(|request, _| {
-        response(
-            200,
-            "content-type: application/json\r\n",
-            &reply(request).to_string(),
-        )
-    })
+fn server() -> Api {
+    Api::start(|request| json_response(request, ""))
 }
 
 /// On Linux this address leads to the same server, but is not loopback, so it can be proxied.
-fn remote(mock: &Mock) -> String {
-    mock.url.replace("127.0.0.1", "0.0.0.0")
+fn remote(mock: &Api) -> String {
+    mock.mcp_url().replace("127.0.0.1", "0.0.0.0")
 }
 
-fn origin(mock: &Mock) -> &str {
-    mock.url.trim_end_matches("/mcp")
-}
-
-fn is_unused(mock: &Mock) -> bool {
-    mock.requests.lock().unwrap().is_empty()
+fn is_unused(mock: &Api) -> bool {
+    mock.received().is_empty()
 }
 
 fn list(url: &str, variables: &[(&str, &str)]) -> Run {
@@ -44,19 +35,19 @@ fn the_first_variable_with_a_value_names_the_proxy() {
     let target = server();
     let proxy = server();
     let unused = server();
-    let bare = origin(&proxy).replace("http://", "ann:p%40ss@");
+    let bare = proxy.url.replace("http://", "ann:p%40ss@");
     for variables in [
-        [("HTTP_PROXY", ""), ("http_proxy", origin(&proxy))],
+        [("HTTP_PROXY", ""), ("http_proxy", proxy.url.as_str())],
         [
-            ("HTTP_PROXY", origin(&unused)),
-            ("http_proxy", origin(&proxy)),
+            ("HTTP_PROXY", unused.url.as_str()),
+            ("http_proxy", proxy.url.as_str()),
         ],
         [("http_proxy", ""), ("ALL_PROXY", &bare)],
     ] {
         list(&remote(&target), &variables).exits(0).prints("act");
     }
     assert!(is_unused(&target) && is_unused(&unused));
-    let requests = proxy.requests.lock().unwrap();
+    let requests = proxy.received();
     assert!(
         requests
             .last()
@@ -70,8 +61,8 @@ fn the_first_variable_with_a_value_names_the_proxy() {
 fn loopback_and_exempt_hosts_are_not_proxied() {
     let target = server();
     let proxy = server();
-    for value in [origin(&proxy), "http://[bad"] {
-        list(&target.url, &[("ALL_PROXY", value)]).exits(0);
+    for value in [proxy.url.as_str(), "http://[bad"] {
+        list(&target.mcp_url(), &[("ALL_PROXY", value)]).exits(0);
         for hosts in ["*", "example.com, 0.0.0.0", "0.0.0.0/8"] {
             list(
                 &remote(&target),
@@ -105,9 +96,9 @@ fn a_proxy_that_refuses_or_is_down_is_named() {
     let target = server();
     let secure = remote(&target).replace("http:", "https:");
     for (status, words) in [(403, "refused to open a tunnel"), (407, "407")] {
-        let proxy = Mock::start(move |_, _| response(status, "", ""));
-        let name = format!("the proxy {} (ALL_PROXY)", origin(&proxy));
-        let variables = [("ALL_PROXY", origin(&proxy))];
+        let proxy = Api::start(move |_| Response::new(status, ""));
+        let name = format!("the proxy {} (ALL_PROXY)", proxy.url);
+        let variables = [("ALL_PROXY", proxy.url.as_str())];
         list(&secure, &variables).exits(2).says(&name).says(words);
         list(&remote(&target), &variables)
             .exits(2)
@@ -128,7 +119,7 @@ fn a_proxy_that_refuses_or_is_down_is_named() {
 fn a_socks_proxy_is_used() {
     let target = server();
     let behind = server();
-    let address = origin(&behind).replace("http://", "");
+    let address = behind.url.replace("http://", "");
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let proxy = format!("socks5h://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
@@ -152,7 +143,7 @@ fn a_socks_proxy_is_used() {
 
 #[test]
 fn certificates_that_cannot_be_read_are_named() {
-    let url = server().url.replace("http:", "https:");
+    let url = server().mcp_url().replace("http:", "https:");
     let folder = Folder::new();
     for (variable, path, words) in [
         ("SSL_CERT_FILE", folder.path("absent.pem"), "No such file"),

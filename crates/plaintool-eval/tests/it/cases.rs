@@ -210,7 +210,7 @@ fn the_public_data_sets_load_and_their_own_answers_pass() {
         let arguments = Value::from(std::mem::take(&mut case.arguments));
         case.prompt = format!("call {} {arguments}", case.tool.as_ref().unwrap());
     }
-    let mock = crate::mock::Mock::start(crate::mock::Response::obeying);
+    let mock = crate::api::Api::start(crate::api::Response::obeying);
     let report = crate::support::report(&crate::support::client(&mock), &tools, &file);
     assert_eq!(
         report.summary.passed.to_string(),

@@ -2,7 +2,7 @@ use plaintool_catalog::{Catalog, Client};
 use plaintool_eval::{Comparison, Toolset};
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Response};
+use crate::api::{Api, Response};
 use crate::support::{cases, catalog, client, report, tools};
 
 fn version(description: &str, others: &[&str]) -> Toolset {
@@ -19,13 +19,13 @@ fn version(description: &str, others: &[&str]) -> Toolset {
 }
 
 /// Calls `ping` when its description is a word of the prompt.
-fn swayed_by_wording() -> Mock {
-    Mock::start(|request| {
+fn swayed_by_wording() -> Api {
+    Api::start(|request| {
         let description = request.body["tools"][0]["function"]["description"]
             .as_str()
             .unwrap();
         match request.prompt() {
-            "new fails" if description == "old" => Response::new(400, "", ""),
+            "new fails" if description == "old" => Response::new(400, ""),
             prompt if prompt.contains(description) => {
                 Response::completion(&[("ping", "{}")], "", "stop")
             }
@@ -87,13 +87,13 @@ fn cases_are_won_lost_or_left_out() {
 
 #[test]
 fn equal_versions_share_their_replies_even_without_a_cache() {
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     let tools = tools();
     let client = client(&mock);
     let file = cases(&[json!({ "prompt": "call ping", "tool": "ping" })]);
     let report = report(&client, &tools, &file);
     let comparison = Comparison::run(&client, &tools, &report.run, &|_, _| {});
-    assert_eq!((comparison.passed.old.right, mock.requests().len()), (1, 1));
+    assert_eq!((comparison.passed.old.right, mock.received().len()), (1, 1));
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_clients_view_is_sent_and_the_servers_own_schema_is_scored() {
     let mut catalog = catalog();
     catalog.name = Some("sky".into());
     let dropped = json!({ "name": "broken", "inputSchema": { "type": "object", "oneOf": [{}] } });
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     let file = cases(&[
         json!({ "prompt": r#"call mcp__sky__forecast {"city":"A"}"#, "tool": "forecast" }),
         json!({ "prompt": r#"call mcp__sky__forecast {"city":"A","days":9}"#, "tool": "forecast" }),

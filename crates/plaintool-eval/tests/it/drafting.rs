@@ -1,11 +1,11 @@
 use plaintool_eval::{Drafts, generate};
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Response};
+use crate::api::{Api, Response};
 use crate::support::{cases, client, tools};
 
 fn drafts(existing: &[Value], write: fn(&str) -> Value) -> (Drafts, Vec<String>) {
-    let mock = Mock::start(move |request| {
+    let mock = Api::start(move |request| {
         let arguments = json!({ "messages": write(request.prompt()) }).to_string();
         Response::completion(&[("record_messages", &arguments)], "", "tool_calls")
     });
@@ -17,7 +17,7 @@ fn drafts(existing: &[Value], write: fn(&str) -> Value) -> (Drafts, Vec<String>)
         &|_, _| {},
     );
     let asked = mock
-        .requests()
+        .received()
         .iter()
         .map(|request| request.prompt().to_owned())
         .collect();

@@ -1,5 +1,7 @@
 //! Tests against a scripted model on loopback. No real model or provider is involved.
 
+#[path = "../../../plaintool-sources/tests/it/support/api.rs"]
+mod api;
 mod cases;
 mod comparison;
 mod drafting;

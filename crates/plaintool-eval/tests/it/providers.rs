@@ -2,12 +2,12 @@ use plaintool_catalog::Catalog;
 use plaintool_eval::{Client, Model, ModelId, Settings, Toolset};
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Request, Response};
+use crate::api::{Api, Received, Response};
 use crate::support::{cases, catalog, model, options, report};
 
 /// Sends one case with earlier turns, and returns the request and the outcome.
-fn exchange(id: &str, base: &str, status: u16, reply: Value) -> (Request, Value) {
-    let mock = Mock::start(move |_| Response::new(status, "", &reply));
+fn exchange(id: &str, base: &str, status: u16, reply: Value) -> (Received, Value) {
+    let mock = Api::start(move |_| Response::new(status, &reply));
     let model = model(id, &format!("{}{base}", mock.url), Some("k"));
     let mut catalog = catalog();
     catalog.instructions = Some("Be brief.".into());
@@ -20,7 +20,7 @@ fn exchange(id: &str, base: &str, status: u16, reply: Value) -> (Request, Value)
     let client = Client::new(model, options()).unwrap();
     let outcome =
         report(&client, &Toolset::new(&catalog).unwrap(), &file).json()["cases"][0].take();
-    (mock.requests().remove(0), outcome)
+    (mock.received().remove(0), outcome)
 }
 
 fn schema() -> Value {
@@ -37,7 +37,7 @@ fn openai_is_spoken_in_its_own_format() {
         "usage": { "prompt_tokens": 30, "completion_tokens": 5 },
     });
     let (request, outcome) = exchange("openai/org/m", "/v1/", 200, reply);
-    assert_eq!(request.path, "/v1/chat/completions");
+    assert_eq!(request.target, "/v1/chat/completions");
     assert_eq!(request.headers["authorization"], "Bearer k");
     let function =
         json!({ "name": "forecast", "description": DESCRIPTION, "parameters": schema() });
@@ -73,11 +73,11 @@ fn anthropic_is_spoken_in_its_own_format() {
         "usage": { "input_tokens": 1, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 9, "output_tokens": 5 },
     });
     assert_eq!(
-        exchange("anthropic/m", "/v1", 200, reply.clone()).0.path,
+        exchange("anthropic/m", "/v1", 200, reply.clone()).0.target,
         "/v1/messages"
     );
     let (request, outcome) = exchange("anthropic/m", "", 200, reply);
-    assert_eq!(request.path, "/v1/messages");
+    assert_eq!(request.target, "/v1/messages");
     assert_eq!(request.headers["x-api-key"], "k");
     assert!(request.headers.contains_key("anthropic-version"));
     let expected = json!({
@@ -116,7 +116,7 @@ fn gemini_is_spoken_in_its_own_format() {
         "usageMetadata": { "promptTokenCount": 30, "candidatesTokenCount": 2, "thoughtsTokenCount": 3 },
     });
     let (request, outcome) = exchange("gemini/m", "", 200, reply);
-    assert_eq!(request.path, "/v1beta/models/m:generateContent");
+    assert_eq!(request.target, "/v1beta/models/m:generateContent");
     assert_eq!(request.headers["x-goog-api-key"], "k");
     let declaration =
         json!({ "name": "forecast", "description": DESCRIPTION, "parametersJsonSchema": schema() });
@@ -198,7 +198,7 @@ fn each_providers_odd_endings_are_understood() {
 
 #[test]
 fn extra_members_are_merged_and_null_removes_one() {
-    let mock = Mock::start(|_| Response::new(400, "", ""));
+    let mock = Api::start(|_| Response::new(400, ""));
     let extra = json!({ "generationConfig": { "maxOutputTokens": null, "seed": 1 } });
     let settings = Settings {
         temperature: Some(0.5),
@@ -213,7 +213,7 @@ fn extra_members_are_merged_and_null_removes_one() {
     );
     let client = Client::new(model.unwrap(), options()).unwrap();
     crate::support::run(&client, &[json!({ "prompt": "hello", "tool": null })]);
-    let request = mock.requests().remove(0);
+    let request = mock.received().remove(0);
     assert_eq!(
         request.body["generationConfig"],
         json!({ "temperature": 0.5, "seed": 1 })

@@ -3,12 +3,12 @@ use plaintool_eval::{Comparison, Toolset};
 use plaintool_report::Style;
 use serde_json::json;
 
-use crate::mock::{Mock, Response};
+use crate::api::{Api, Response};
 use crate::support::{cases, client, report, tools};
 
-fn model() -> Mock {
-    Mock::start(|request| match request.prompt().strip_prefix("fail ") {
-        Some(message) => Response::new(400, "", message),
+fn model() -> Api {
+    Api::start(|request| match request.prompt().strip_prefix("fail ") {
+        Some(message) => Response::new(400, message),
         None => Response::obeying(request),
     })
 }

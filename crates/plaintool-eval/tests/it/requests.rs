@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use plaintool_eval::{Client, ClientOptions, Replies};
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Response};
+use crate::api::{Api, Response};
 use crate::support::{client, model, options, run};
 
 const KEY: &str = "invented-key-0123456789";
@@ -15,11 +15,11 @@ fn chats(count: usize) -> Vec<Value> {
         .collect()
 }
 
-fn client_with(mock: &Mock, options: ClientOptions) -> Client {
+fn client_with(mock: &Api, options: ClientOptions) -> Client {
     Client::new(model("openai/m", &mock.url, Some(KEY)), options).unwrap()
 }
 
-fn one_at_a_time(mock: &Mock) -> Client {
+fn one_at_a_time(mock: &Api) -> Client {
     client_with(
         mock,
         ClientOptions {
@@ -29,7 +29,7 @@ fn one_at_a_time(mock: &Mock) -> Client {
     )
 }
 
-fn caching(mock: &Mock, replies: Replies) -> Client {
+fn caching(mock: &Api, replies: Replies) -> Client {
     client_with(
         mock,
         ClientOptions {
@@ -42,17 +42,17 @@ fn caching(mock: &Mock, replies: Replies) -> Client {
 #[test]
 fn passing_failures_are_retried() {
     let failures: [fn() -> Response; 8] = [
-        || Response::new(429, "", "slow down"),
-        || Response::new(408, "", ""),
-        || Response::new(500, "", ""),
-        || Response::new(529, "", "overloaded"),
-        || Response::new(400, "x-should-retry: true\r\n", ""),
-        || Response::new(200, "", "<html>a proxy's page</html>"),
-        || Response::new(200, "", r#"{"error": {"message": "upstream failed"}}"#),
+        || Response::new(429, "slow down"),
+        || Response::new(408, ""),
+        || Response::new(500, ""),
+        || Response::new(529, "overloaded"),
+        || Response::new(400, "").headers("x-should-retry: true\r\n"),
+        || Response::new(200, "<html>a proxy's page</html>"),
+        || Response::new(200, r#"{"error": {"message": "upstream failed"}}"#),
         || Response("HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\n{\"choices\":".into()),
     ];
     for failure in failures {
-        let mock = Mock::start(move |request| match request.attempt {
+        let mock = Api::start(move |request| match request.attempt {
             0 | 1 => failure(),
             _ => Response::obeying(request),
         });
@@ -60,9 +60,9 @@ fn passing_failures_are_retried() {
             run(&client(&mock), &chats(1))["accuracy"],
             1.0,
             "{}",
-            failure().0
+            failure().0.escape_ascii()
         );
-        assert_eq!(mock.requests().len(), 3);
+        assert_eq!(mock.received().len(), 3);
     }
 }
 
@@ -73,8 +73,8 @@ fn the_wait_that_a_server_asks_for_is_kept() {
         ("retry-after-ms: 200\r\nretry-after: 0\r\n", ""),
         ("", r#"{"error": {"details": [{"retryDelay": "0.2s"}]}}"#),
     ] {
-        let mock = Mock::start(move |request| match request.attempt {
-            0 => Response::new(429, headers, body),
+        let mock = Api::start(move |request| match request.attempt {
+            0 => Response::new(429, body).headers(headers),
             _ => Response::obeying(request),
         });
         let client = client(&mock);
@@ -89,8 +89,8 @@ fn the_wait_that_a_server_asks_for_is_kept() {
 
 #[test]
 fn a_request_that_keeps_failing_is_an_error_and_not_a_miss() {
-    let mock = Mock::start(|request| match request.prompt() {
-        "hello 0" => Response::new(429, "", r#"{"error": {"message": "Rate limit"}}"#),
+    let mock = Api::start(|request| match request.prompt() {
+        "hello 0" => Response::new(429, r#"{"error": {"message": "Rate limit"}}"#),
         _ => Response::obeying(request),
     });
     let report = run(&client(&mock), &chats(2));
@@ -103,7 +103,11 @@ fn a_request_that_keeps_failing_is_an_error_and_not_a_miss() {
 
 #[test]
 fn a_silent_server_times_out_after_each_try() {
-    let mock = Mock::start(|_| Response(String::new()));
+    let mock = Api::with_stream(|_, stream| {
+        // Silent until the client hangs up.
+        let _ = std::io::copy(stream, &mut std::io::sink());
+        Response::default()
+    });
     let timeout = Duration::from_millis(100);
     let report = run(
         &client_with(
@@ -126,15 +130,15 @@ fn a_silent_server_times_out_after_each_try() {
 #[test]
 fn a_refused_request_is_not_retried_and_the_others_go_on() {
     for (status, headers) in [(400, ""), (413, ""), (500, "x-should-retry: false\r\n")] {
-        let mock = Mock::start(move |_| Response::new(status, headers, "too long"));
+        let mock = Api::start(move |_| Response::new(status, "too long").headers(headers));
         assert_eq!(run(&client(&mock), &chats(12))["errors"], 12);
-        assert_eq!(mock.requests().len(), 12);
+        assert_eq!(mock.received().len(), 12);
     }
 }
 
 #[test]
 fn a_failure_that_every_request_would_meet_stops_the_run() {
-    let other = Mock::start(|_| Response::new(500, "", ""));
+    let other = Api::start(|_| Response::new(500, ""));
     let elsewhere: &str = format!("location: {}\r\n", other.url).leak();
     for (status, headers, body) in [
         (401, "", "{}"),
@@ -149,10 +153,10 @@ fn a_failure_that_every_request_would_meet_stops_the_run() {
             r#"{"error": {"details": [{"reason": "API_KEY_INVALID"}]}}"#,
         ),
     ] {
-        let mock = Mock::start(move |_| Response::new(status, headers, body));
+        let mock = Api::start(move |_| Response::new(status, body).headers(headers));
         let client = one_at_a_time(&mock);
         assert_eq!(run(&client, &chats(5))["errors"], 5);
-        assert_eq!(mock.requests().len(), 1, "{status} {headers}{body}");
+        assert_eq!(mock.received().len(), 1, "{status} {headers}{body}");
         assert!(
             client
                 .stopped()
@@ -164,14 +168,14 @@ fn a_failure_that_every_request_would_meet_stops_the_run() {
 
 #[test]
 fn a_server_that_stays_down_is_given_up_on() {
-    let mock = Mock::start(|_| Response::new(503, "", ""));
+    let mock = Api::start(|_| Response::new(503, ""));
     assert_eq!(run(&one_at_a_time(&mock), &chats(50))["errors"], 50);
-    assert_eq!(mock.requests().len(), 10 * 3);
+    assert_eq!(mock.received().len(), 10 * 3);
 }
 
 #[test]
 fn a_key_that_the_server_echoes_is_not_reported() {
-    let mock = Mock::start(|request| Response::new(401, "", &request.headers["authorization"]));
+    let mock = Api::start(|request| Response::new(401, &request.headers["authorization"]));
     let report = run(&one_at_a_time(&mock), &chats(1)).to_string();
     assert!(
         report.contains("Bearer [key]") && !report.contains(KEY),
@@ -183,7 +187,7 @@ fn a_key_that_the_server_echoes_is_not_reported() {
 fn requests_run_side_by_side_and_results_keep_their_order() {
     // No request is answered until four are in flight.
     let barrier = Barrier::new(4);
-    let mock = Mock::start(move |request| {
+    let mock = Api::start(move |request| {
         barrier.wait();
         Response::obeying(request)
     });
@@ -197,13 +201,13 @@ fn requests_run_side_by_side_and_results_keep_their_order() {
 fn a_rerun_asks_only_for_what_failed_or_is_new() {
     let folder = tempfile::tempdir().unwrap();
     let cached = || Replies::Cached(folder.path().join("replies"));
-    let mock = Mock::start(|request| match (request.prompt(), request.attempt) {
-        ("hello 1", 0) => Response::new(400, "", ""),
+    let mock = Api::start(|request| match (request.prompt(), request.attempt) {
+        ("hello 1", 0) => Response::new(400, ""),
         _ => Response::obeying(request),
     });
     assert_eq!(run(&caching(&mock, cached()), &chats(3))["errors"], 1);
     let report = run(&caching(&mock, cached()), &chats(4));
-    assert_eq!(mock.requests().len(), 3 + 2);
+    assert_eq!(mock.received().len(), 3 + 2);
     assert_eq!(
         (&report["cached"], &report["errors"]),
         (&json!(2), &json!(0))
@@ -215,7 +219,7 @@ fn a_rerun_asks_only_for_what_failed_or_is_new() {
 #[test]
 fn offline_replays_and_sends_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     run(
         &caching(&mock, Replies::Cached(folder.path().into())),
         &chats(1),
@@ -229,13 +233,13 @@ fn offline_replays_and_sends_nothing() {
     );
     assert_eq!(report["cases"][0]["verdict"], "pass");
     assert_eq!(report["cases"][1]["verdict"], "error");
-    assert_eq!(mock.requests().len(), 1);
+    assert_eq!(mock.received().len(), 1);
 }
 
 #[test]
 fn a_damaged_cache_entry_is_replaced() {
     let folder = tempfile::tempdir().unwrap();
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     let rerun = || {
         run(
             &caching(&mock, Replies::Cached(folder.path().into())),
@@ -248,5 +252,5 @@ fn a_damaged_cache_entry_is_replaced() {
     }
     assert_eq!(rerun()["accuracy"], 1.0);
     assert_eq!(rerun()["cached"], 1);
-    assert_eq!(mock.requests().len(), 2);
+    assert_eq!(mock.received().len(), 2);
 }

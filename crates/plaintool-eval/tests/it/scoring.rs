@@ -1,13 +1,13 @@
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Response};
+use crate::api::{Api, Response};
 use crate::support::{client, run};
 
 /// The outcome of one case that expects `forecast`, when the model passes it these arguments.
 fn outcome(mut case: Value, arguments: &str) -> Value {
     case["prompt"] = format!("call forecast {arguments}").into();
     case["tool"] = "forecast".into();
-    run(&client(&Mock::start(Response::obeying)), &[case])["cases"][0].take()
+    run(&client(&Api::start(Response::obeying)), &[case])["cases"][0].take()
 }
 
 #[track_caller]
@@ -23,7 +23,7 @@ fn assert_verdicts(case: Value, calls: &[(&str, &str)]) {
 
 /// The outcome of a case that expects `tool`, when the reply is this.
 fn outcome_of_reply(tool: Value, calls: &'static [(&str, &str)], finish: &'static str) -> Value {
-    let mock = Mock::start(move |_| Response::completion(calls, "", finish));
+    let mock = Api::start(move |_| Response::completion(calls, "", finish));
     run(
         &client(&mock),
         &[json!({ "prompt": "hello", "tool": tool })],
@@ -33,8 +33,8 @@ fn outcome_of_reply(tool: Value, calls: &'static [(&str, &str)], finish: &'stati
 
 #[test]
 fn totals_add_up_and_leave_errors_out() {
-    let mock = Mock::start(|request| match request.prompt() {
-        "fail" => Response::new(400, "", "no"),
+    let mock = Api::start(|request| match request.prompt() {
+        "fail" => Response::new(400, "no"),
         _ => Response::obeying(request),
     });
     let case = |prompt: &str, tool: Option<&str>| json!({ "prompt": prompt, "tool": tool });
@@ -208,7 +208,7 @@ fn a_reply_ended_before_any_call_is_neither_a_pass_nor_a_miss() {
 
 #[test]
 fn a_tool_that_was_not_offered_is_a_wrong_call() {
-    let mock = Mock::start(Response::obeying);
+    let mock = Api::start(Response::obeying);
     let report = run(
         &client(&mock),
         &[json!({ "prompt": "call ping", "tool": null, "among": ["history"] })],
@@ -217,7 +217,7 @@ fn a_tool_that_was_not_offered_is_a_wrong_call() {
     assert_eq!(report["cases"][0]["tool_correct"], false);
     assert_eq!(report["confusion"][0]["called"], "ping (not offered)");
     assert_eq!(
-        mock.requests()[0].body["tools"].as_array().unwrap().len(),
+        mock.received()[0].body["tools"].as_array().unwrap().len(),
         1
     );
 }

@@ -6,7 +6,7 @@ use plaintool_eval::{
 };
 use serde_json::{Value, json};
 
-use crate::mock::Mock;
+use crate::api::Api;
 
 pub fn catalog() -> Catalog {
     Catalog::from_tools([
@@ -71,7 +71,7 @@ pub fn options() -> ClientOptions {
     }
 }
 
-pub fn client(mock: &Mock) -> Client {
+pub fn client(mock: &Api) -> Client {
     Client::new(model("openai/m", &mock.url, None), options()).unwrap()
 }
 

@@ -355,15 +355,20 @@ fn each_mistake_in_a_request_is_one_fault() {
             "no `method`",
         ),
     ] {
-        let project = Project::new()
-            .with("API", "http://127.0.0.1")
-            .with("ACCESS", KEY);
-        let found = project.faults(&config(&tool("a", effect, &keys)));
-        assert!(
-            found.faults.len() == 1 && found.faults[0].message.contains(words),
-            "{keys}\n{found}"
-        );
+        has_one_fault(effect, &keys, words);
     }
+}
+
+#[track_caller]
+fn has_one_fault(effect: &str, keys: &str, words: &str) {
+    let project = Project::new()
+        .with("API", "http://127.0.0.1")
+        .with("ACCESS", KEY);
+    let found = project.faults(&config(&tool("a", effect, keys)));
+    assert!(
+        found.faults.len() == 1 && found.faults[0].message.contains(words),
+        "{keys}\n{found}"
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use rusqlite::types::Value as Stored;
 use serde_json::{Value, json};
 
 use super::query_writer::Writer;
-use crate::support::{Database, Engine};
+use crate::support::{Database, Engine, try_pages};
 
 on_both_engines!(
     hidden_values_change_no_reply,
@@ -72,18 +72,8 @@ fn replies(
     sql: &str,
     limit: usize,
 ) -> Result<Vec<Value>, String> {
-    let mut pages: Vec<Value> = Vec::new();
-    let mut arguments = json!({"sql": sql, "limit": limit});
-    loop {
-        let page = client
-            .call("run_query", arguments.clone())
-            .map_err(|error| error.to_string())?;
-        arguments["cursor"] = page["next_cursor"].clone();
-        pages.push(page);
-        if arguments["cursor"].is_null() {
-            return Ok(pages);
-        }
-    }
+    try_pages(client, "run_query", json!({"sql": sql, "limit": limit}))
+        .map_err(|error| error.to_string())
 }
 
 fn hidden_values_change_no_reply(engine: Engine) {

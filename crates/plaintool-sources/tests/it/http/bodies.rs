@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{KEY, client, config};
-use crate::support::{Api, Project, Received, Response, param, tool};
+use super::{client, has_one_fault};
+use crate::support::{Api, Received, Response, param, tool};
 
 const FORM: &str = "headers.Content-Type = 'application/x-www-form-urlencoded; charset=utf-8'\n";
 
@@ -87,18 +87,8 @@ fn a_body_that_cannot_be_sent_is_a_fault() {
             "multipart",
         ),
     ] {
-        let project = Project::new()
-            .with("API", "http://127.0.0.1")
-            .with("ACCESS", KEY);
-        let found = project.faults(&config(&tool(
-            "a",
-            "adds",
-            &format!("method = 'POST'\npath = '/x'\n{keys}"),
-        )));
-        assert!(
-            found.faults.len() == 1 && found.faults[0].message.contains(words),
-            "{keys}\n{found}"
-        );
+        let keys = format!("method = 'POST'\npath = '/x'\n{keys}");
+        has_one_fault("adds", &keys, words);
     }
 }
 

@@ -8,7 +8,10 @@ use super::paging::{assert_complete, number, three_from};
 use super::{client, config};
 use crate::support::{Api, Project, Response, column, fails, pages, param, tool};
 
-fn list(keys: &str, answer: impl Fn() -> Response + Send + 'static) -> plaintool::Result<Value> {
+fn list(
+    keys: &str,
+    answer: impl Fn() -> Response + Send + Sync + 'static,
+) -> plaintool::Result<Value> {
     let api = Api::start(move |_| answer());
     client(
         &api,

@@ -22,7 +22,10 @@ pub fn number(request: &Received, name: &str) -> Option<usize> {
 }
 
 /// Whatever our page size, every item comes once, and no page is empty.
-pub fn assert_complete(keys: &str, answer: impl Fn(&Received) -> Response + Send + 'static) -> Api {
+pub fn assert_complete(
+    keys: &str,
+    answer: impl Fn(&Received) -> Response + Send + Sync + 'static,
+) -> Api {
     let api = Api::start(answer);
     let client = client(
         &api,

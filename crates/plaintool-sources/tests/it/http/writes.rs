@@ -131,8 +131,9 @@ fn a_write_whose_reply_is_not_as_expected_succeeds_with_a_note() {
 #[test]
 fn a_write_that_runs_out_of_time_may_have_been_made() {
     let (_release, held) = std::sync::mpsc::channel::<()>();
+    let held = std::sync::Mutex::new(held);
     let api = Api::start(move |_| {
-        let _ = held.recv();
+        let _ = held.lock().unwrap().recv();
         Response::new(200, "")
     });
     let slow = tool("post", "adds", "method = 'POST'\npath = '/x'\ntimeout = 1");

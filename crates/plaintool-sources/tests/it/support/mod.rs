@@ -107,14 +107,19 @@ pub fn fails(result: Result<Value>, error_type: ErrorType, words: &str) -> Error
 }
 
 /// Every page of a list.
-pub fn pages(client: &TestClient, tool: &str, mut arguments: Value) -> Vec<Value> {
+pub fn pages(client: &TestClient, tool: &str, arguments: Value) -> Vec<Value> {
+    try_pages(client, tool, arguments).unwrap()
+}
+
+/// Every page of a list, or the error that ended them.
+pub fn try_pages(client: &TestClient, tool: &str, mut arguments: Value) -> Result<Vec<Value>> {
     let mut pages = Vec::new();
     loop {
-        let page = client.call(tool, arguments.clone()).unwrap();
+        let page = client.call(tool, arguments.clone())?;
         arguments["cursor"] = page["next_cursor"].clone();
         pages.push(page);
         if arguments["cursor"].is_null() {
-            return pages;
+            return Ok(pages);
         }
         assert!(pages.len() < 1000, "the list does not end");
     }
