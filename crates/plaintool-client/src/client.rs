@@ -44,11 +44,6 @@ impl Client {
         })
     }
 
-    /// The revision in use, such as `2026-07-28`.
-    pub fn protocol_version(&self) -> &str {
-        self.greeting.version()
-    }
-
     /// Every page of the server's tools, with what the server says about itself.
     pub fn list_tools(&mut self) -> Result<Catalog, Error> {
         let mut listing = Listing::default();

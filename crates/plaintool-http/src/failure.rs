@@ -14,6 +14,7 @@ pub struct Failure {
 
 /// The kinds of [`Failure`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cause {
     /// A proxy's or a certificate's settings are wrong, so trying again does not help.
     Setup,

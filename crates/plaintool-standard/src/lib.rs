@@ -22,4 +22,4 @@ pub use effect::{Effect, Hints};
 pub use level::Level;
 pub use place::Place;
 pub use rules::{Fault, Rule, check_fields, check_server, check_tool};
-pub use text::{as_sent, identifiers, nearest, title_from_name};
+pub use text::{as_sent, identifiers, nearest, title_from_name, words};

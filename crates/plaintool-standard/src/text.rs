@@ -76,7 +76,7 @@ fn ends_sentence(word: &str) -> bool {
 }
 
 /// Each run of non-blank characters, with its offset.
-pub(crate) fn words_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn words_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_whitespace()
         .map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
@@ -96,7 +96,7 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The words of a sentence, or of a name in any case style.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
+pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());

@@ -1,7 +1,6 @@
 //! Finds the limits that a server runs into.
 
 use plaintool_schema::ValueExt;
-use serde_json::Value;
 
 use super::{LIMITS, Limit, Test, codex, names, shapes};
 use crate::{Catalog, Tool};
@@ -80,7 +79,7 @@ fn tool_hits(server: &str, tool: &Tool, clashes: bool) -> Vec<Hit> {
                 (description_length == Some(0)).then_some(None),
             ),
             Test::SchemaBytes(most) => {
-                let schema = tool.json().get("inputSchema").unwrap_or(&Value::Null);
+                let schema = tool.input_schema();
                 ("/inputSchema", codex::size_above(schema, most).map(Some))
             }
             Test::Shape(wanted) => {

@@ -126,7 +126,7 @@ impl Shape {
 /// Each shape in a tool's schemas, with its pointer.
 pub(super) fn find(tool: &Tool) -> Vec<(Shape, String)> {
     let mut finder = Finder::default();
-    let input = tool.json().get("inputSchema").unwrap_or(&Value::Null);
+    let input = tool.input_schema();
     walk(input, &Path::root("inputSchema"), &mut |node, path| {
         finder.input(node, path)
     });

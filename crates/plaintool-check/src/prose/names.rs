@@ -41,19 +41,7 @@ impl Style {
 
 /// The words of a name or a text, split at punctuation and at camelCase's capitals.
 pub fn words(text: &str) -> impl Iterator<Item = Word> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|each: char| !each.is_alphanumeric());
-        let mut after_lower = false;
-        let end = rest.find(|each: char| {
-            let ends = !each.is_alphanumeric() || (after_lower && each.is_uppercase());
-            after_lower = each.is_lowercase();
-            ends
-        });
-        let word;
-        (word, rest) = rest.split_at(end.unwrap_or(rest.len()));
-        (!word.is_empty()).then(|| lower_case(word))
-    })
+    plaintool_standard::words(text).map(lower_case)
 }
 
 fn lower_case(word: &str) -> Word {

@@ -83,10 +83,11 @@ impl Transport {
                 let message = format!("timed out after {:?}", self.timeout);
                 return Failure::new(message, Next::Retry(None));
             }
-            Cause::Setup | Cause::OtherOrigin | Cause::Redirect => Next::Stop,
             Cause::Connect => Next::RetryThenStop,
             Cause::Broken => Next::Retry(None),
             Cause::TooLarge => Next::GiveUp,
+            // Wrong settings and refused redirects, which every other case would meet too.
+            _ => Next::Stop,
         };
         Failure::new(failure.to_string(), next)
     }

@@ -1,10 +1,11 @@
 //! Gemini's `generateContent`, as the `google-genai` Python package 3.12 describes it.
 
 use plaintool_catalog::Tool;
+use plaintool_schema::ValueExt;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Conversation, Dialect, Facts, Recipient, declaration, is_made_of, items, push_block};
+use super::{Conversation, Dialect, Facts, Recipient, declaration, is_made_of, push_block};
 use crate::Turn;
 use crate::reply::{Call, Ending, Reply, Usage};
 
@@ -97,7 +98,7 @@ impl Dialect for Gemini {
             Some("MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL") => Ending::UnreadableCall,
             Some(reason) => Ending::Blocked(reason.to_owned()),
         };
-        let parts = items(&candidate["content"]["parts"]).iter();
+        let parts = candidate["content"]["parts"].items().iter();
         let spoken = parts.clone().filter(|part| part["thought"] != true);
         let output = ["candidatesTokenCount", "thoughtsTokenCount"];
         Some(Reply {

@@ -152,10 +152,6 @@ fn push_block(messages: &mut Vec<Value>, role: &str, key: &str, block: Value) {
     }
 }
 
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
 /// Lays `extra` over a request: objects are merged, and null removes a member.
 pub(crate) fn overlay(request: &mut Map<String, Value>, extra: &Map<String, Value>) {
     for (key, value) in extra {

@@ -1,11 +1,11 @@
 //! OpenAI's chat completions, as the `openai` Python package 3.77 describes them.
 
 use plaintool_catalog::Tool;
-use plaintool_schema::surrogates;
+use plaintool_schema::{ValueExt, surrogates};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Conversation, Dialect, Facts, Recipient, call_id, declaration, is_made_of, items, result_text,
+    Conversation, Dialect, Facts, Recipient, call_id, declaration, is_made_of, result_text,
 };
 use crate::Turn;
 use crate::reply::{Call, Ending, Reply, Usage};
@@ -92,7 +92,10 @@ impl Dialect for OpenAi {
             .get("message")
             .filter(|message| message.is_object())?;
         let is_refusal = !text_of(&message["refusal"]).is_empty()
-            || (items(&message["content"]).iter()).any(|part| part["type"] == "refusal");
+            || message["content"]
+                .items()
+                .iter()
+                .any(|part| part["type"] == "refusal");
         let ending = match choice["finish_reason"].as_str() {
             _ if is_refusal => Ending::Blocked("refusal".to_owned()),
             Some("length" | "model_length") => Ending::CutOff,
@@ -101,7 +104,7 @@ impl Dialect for OpenAi {
             }
             _ => Ending::Complete,
         };
-        let calls = items(&message["tool_calls"]).iter();
+        let calls = message["tool_calls"].items().iter();
         Some(Reply {
             calls: calls
                 .map(|call| read_call(&call["function"], &ending))
@@ -126,6 +129,6 @@ fn read_call(function: &Value, ending: &Ending) -> Call {
 }
 
 fn text_of(content: &Value) -> String {
-    let parts = items(content).iter().map(|part| &part["text"]);
+    let parts = content.items().iter().map(|part| &part["text"]);
     parts.chain([content]).filter_map(Value::as_str).collect()
 }

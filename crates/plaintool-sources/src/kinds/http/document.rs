@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use plaintool::Result;
+use plaintool_schema::pointer::segments;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -59,11 +60,10 @@ impl<'a> Document<'a> {
 
 /// The keys that a JSON pointer, or the name of one member, leads through.
 pub(super) fn keys(name: &str) -> Vec<String> {
-    let unescaped = |key: &str| key.replace("~1", "/").replace("~0", "~");
-    match name.strip_prefix('/') {
-        Some(pointer) => pointer.split('/').map(unescaped).collect(),
-        None if name.is_empty() => Vec::new(),
-        None => vec![name.to_owned()],
+    match name {
+        "" => Vec::new(),
+        _ if name.starts_with('/') => segments(name).map(String::from).collect(),
+        _ => vec![name.to_owned()],
     }
 }
 
