@@ -19,7 +19,7 @@ for baseline in .ci/conformance/*.yml; do
     --expected-failures "$baseline"
 done
 
-# The tasks extension is in no set of requirements. The suite skips its `status-notifications`.
+# The requirements do not score the tasks extension, so its scenarios are run again by name.
 for scenario in lifecycle capability-negotiation wire-fields request-state-removal mrtr-input \
   request-headers dispatch-and-envelope required-task-error mrtr-composition; do
   conformance server --url "$url" --scenario "tasks-$scenario"
