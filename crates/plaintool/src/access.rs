@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::Caller;
+use crate::{Caller, claims_read::ClaimsRead};
 
 type Test = Arc<dyn Fn(&Caller) -> bool + Send + Sync>;
 
@@ -14,6 +14,7 @@ type Test = Arc<dyn Fn(&Caller) -> bool + Send + Sync>;
 pub(crate) struct Rule {
     pub scopes: Vec<String>,
     pub tests: Vec<Test>,
+    pub claims: ClaimsRead,
 }
 
 impl Rule {

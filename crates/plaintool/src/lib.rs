@@ -10,6 +10,7 @@
 mod access;
 mod arguments;
 mod caller;
+mod claims_read;
 mod content;
 mod context;
 mod define;

@@ -145,7 +145,8 @@ impl<Spec> Builder<Spec> {
 
     /// Declares that the body reads the caller's claims as a `T`, with [`Call::claims`]. It is kept
     /// from callers whose claims do not fit. The local user, who has none, still sees it.
-    pub fn claims<T: DeserializeOwned>(self) -> Self {
+    pub fn claims<T: DeserializeOwned>(mut self) -> Self {
+        self.rule.claims.add::<T>();
         self.allow(|caller| {
             let unfit = T::deserialize(caller.claims()).err();
             if let Some(error) = &unfit {

@@ -15,6 +15,7 @@ impl Engine {
     pub fn launch(&self, tool: &ServedTool, caller: &Caller) -> Result<(Arc<Launch>, Running)> {
         let plan = Plan {
             tool: tool.name().into(),
+            claims: tool.rule().claims.of(caller),
             writes: tool.runner.writes,
             time_limit: tool.runner.terms.time_limit,
             asks: tool.spec.asks,
@@ -47,11 +48,19 @@ impl Engine {
     async fn permitted_task(&self, id: &str, caller: &Caller) -> Result<Found<'_>> {
         let task = self.tasks.find(id, caller).await?;
         let name = &task.record.tool;
-        match self.tools().by_name.get(name) {
-            Some(tool) if tool.rule().allows(caller) => Ok(task),
-            _ => Err(Error::forbidden(format!(
+        let tools = self.tools();
+        let rule = tools.by_name.get(name).map(|tool| tool.rule());
+        let Some(rule) = rule.filter(|rule| rule.allows(caller)) else {
+            return Err(Error::forbidden(format!(
                 "You may no longer call `{name}`, so you cannot see its task."
-            ))),
+            )));
+        };
+        // One user can have tokens for two tenants, or be moved from one to the other.
+        if !self.tasks.started_with(&task, &rule.claims.of(caller)) {
+            return Err(Error::forbidden(format!(
+                "You cannot see this task, since `{name}` was started with other claims than your token has."
+            )));
         }
+        Ok(task)
     }
 }

@@ -2,7 +2,7 @@
 
 use base64::prelude::*;
 use hmac::{Hmac, Mac};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::Sha256;
 
 use crate::{Caller, Error, Result};
@@ -50,6 +50,15 @@ impl Ids {
             text: text.into(),
             writes: *signed.first()? == 1,
         })
+    }
+
+    /// Stands for some claims, and lets nobody who reads Redis test a guess at them.
+    pub fn digest(&self, id: &Id, claims: &Value) -> String {
+        let mac = self
+            .0
+            .clone()
+            .chain_update(json!([id.text, claims]).to_string());
+        BASE64_URL_SAFE_NO_PAD.encode(&mac.finalize().into_bytes()[..TAG_BYTES])
     }
 
     fn mac(&self, caller: &Caller, signed: &[u8]) -> Hmac<Sha256> {

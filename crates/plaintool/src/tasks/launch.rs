@@ -31,6 +31,8 @@ const MAX_PROGRESS_CHARACTERS: usize = 500;
 /// What a launch must know of its tool.
 pub(crate) struct Plan {
     pub tool: String,
+    /// The caller's claims that it reads.
+    pub claims: Value,
     pub writes: bool,
     pub time_limit: Duration,
     pub asks: bool,
@@ -71,7 +73,8 @@ impl Launch {
     pub fn new(tasks: Arc<Tasks>, plan: Plan, caller: &Caller) -> Result<(Arc<Self>, Running)> {
         let id = tasks.ids.issue(caller, plan.writes)?;
         let owner = caller.id().map(Into::into);
-        let task = Task::new(id, owner, plan.tool.clone(), plan.time_limit);
+        let claims = tasks.ids.digest(&id, &plan.claims);
+        let task = Task::new(id, owner, plan.tool.clone(), claims, plan.time_limit);
         let stopping = tasks.stopping.subscribe();
         let launch = Arc::new(Self {
             tasks,

@@ -15,6 +15,8 @@ const INTERNAL_ERROR: i32 = -32603;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub tool: String,
+    /// The digest of the claims that the tool read.
+    pub(super) claims: String,
     pub view: View,
 }
 

@@ -167,6 +167,11 @@ impl Tasks {
         )))
     }
 
+    /// Whether the task's tool read these claims when it started.
+    pub fn started_with(&self, task: &Found, claims: &Value) -> bool {
+        self.ids.digest(&task.id, claims) == task.record.claims
+    }
+
     pub fn is_idle(&self) -> bool {
         self.stopping.is_closed()
     }

@@ -95,7 +95,13 @@ mod tests {
             text: number.to_string(),
             writes: false,
         };
-        Arc::new(Task::new(id, Some(number.to_string()), "tool".into(), KEEP))
+        Arc::new(Task::new(
+            id,
+            Some(number.to_string()),
+            "tool".into(),
+            String::new(),
+            KEEP,
+        ))
     }
 
     #[test]

@@ -46,7 +46,13 @@ pub(super) enum Stop {
 struct OpenQuestion<'a>(&'a Task, String);
 
 impl Task {
-    pub fn new(id: Id, owner: Option<String>, tool: String, time_limit: Duration) -> Self {
+    pub fn new(
+        id: Id,
+        owner: Option<String>,
+        tool: String,
+        claims: String,
+        time_limit: Duration,
+    ) -> Self {
         let view = View::new(id.text.clone(), time_limit);
         Self {
             id,
@@ -54,7 +60,7 @@ impl Task {
             time_limit,
             created: Instant::now(),
             state: Mutex::new(State {
-                record: Record { tool, view },
+                record: Record { tool, claims, view },
                 questions: HashMap::new(),
                 asked: 0,
                 is_collected: false,

@@ -260,3 +260,43 @@ fn a_required_task_has_a_long_limit_and_refuses_a_client_that_would_wait() {
     let task = client.start_task("minutes_left", json!({})).unwrap();
     assert!(task.wait().unwrap()["result"].as_u64() > Some(30));
 }
+
+#[data]
+struct Member {
+    /// The company.
+    tenant: String,
+}
+
+#[test]
+fn a_task_is_collected_only_under_the_rule_and_the_claims_that_started_it() {
+    let job = |name| {
+        builder(name, Effect::Reads)
+            .task()
+            .allow(|caller| caller.claims()["role"] != "guest")
+    };
+    let client = client([
+        job("typed").claims::<Member>().run_blocking(|_| Ok(1)),
+        job("untyped").claims::<Value>().run_blocking(|_| Ok(1)),
+    ]);
+    let ada = Caller::unrestricted("ada").with_claim("tenant", "acme");
+    let with = |name, value| client.as_caller(ada.clone().with_claim(name, value));
+    for tool in ["typed", "untyped"] {
+        let task = with("jti", "first").start_task(tool, json!({})).unwrap();
+        let id = task.task_id();
+        with("jti", "renewed").task(id).unwrap();
+        failure(with("tenant", "globex").task(id), ErrorType::Forbidden);
+        failure(with("role", "guest").task(id), ErrorType::Forbidden);
+        assert_eq!(with("theme", "dark").task(id).is_ok(), tool == "typed");
+    }
+}
+
+#[test]
+fn a_tool_that_asks_becomes_a_task_even_if_it_reports_no_progress() {
+    let tool = builder("job", Effect::Reads)
+        .task()
+        .asks()
+        .run(|_| std::future::pending::<Result<u8>>());
+    let client = client([tool]);
+    let task = client.start_task("job", json!({})).unwrap();
+    assert_eq!(client.task(task.task_id()).unwrap()["status"], "working");
+}

@@ -78,6 +78,31 @@ fn a_confirmed_task_runs_once_and_only_its_caller_sees_it() {
 }
 
 #[test]
+fn a_task_has_one_closing_audit_line_which_is_written_when_it_ends() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let flags = ["--audit", file.path().to_str().unwrap()];
+    let server = Orders::start(&flags, &TOKENS);
+    let ada = server.client().bearer(ADA);
+    let outcomes = || {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let outcome = |line: &str| line.parse::<Value>().unwrap()["outcome"].take();
+        Vec::from_iter(text.lines().map(outcome))
+    };
+    wait_for(&ada, &ship(&ada, json!({"millis": 0})), "completed");
+    let task = ship(&ada, json!({"millis": FOR_EVER}));
+    wait_until("the second start", || server.count("shipping started") == 2);
+    let mut expected = vec!["not_confirmed", "started", "ok", "not_confirmed", "started"];
+    wait_until("the lines", || outcomes().len() >= expected.len());
+    assert_eq!(outcomes(), expected);
+
+    request(&ada, "tasks/cancel", task.clone()).result();
+    wait_for(&ada, &task, "cancelled");
+    expected.push("timeout");
+    wait_until("the last line", || outcomes().len() >= expected.len());
+    assert_eq!(outcomes(), expected);
+}
+
+#[test]
 fn a_client_without_the_extension_waits_for_the_result() {
     let server = Orders::start(&["--confirm", "host"], &TOKENS);
     let modern = server.client().bearer(ADA);
