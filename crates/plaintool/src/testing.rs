@@ -234,7 +234,12 @@ impl TestClient {
             }
             error
         };
-        let tool = tools.find(name, &self.caller).map_err(refuse)?.clone();
+        let tool = tools
+            .find(name, &self.caller)
+            .inspect_err(|unknown| {
+                refuse(tools.reason(name, unknown));
+            })?
+            .clone();
         let arguments: Option<_> = serde::Deserialize::deserialize(&arguments)
             .map_err(|_| refuse(Error::invalid_input("The arguments must be an object.")))?;
         let seen = Arc::<Mutex<Seen>>::default();

@@ -55,7 +55,8 @@ impl Engine {
             outcome = AssertUnwindSafe(call.run()).catch_unwind() => outcome,
             () = give_up => Ok(Err(tool.runner.cut_off(context))),
         };
-        match outcome.unwrap_or_else(|_| Err(Error::internal("a hook panicked"))) {
+        let outcome = outcome.unwrap_or_else(|_| Err(Error::internal("a hook panicked")));
+        match outcome.map_err(|error| context.mappings().apply(error)) {
             Ok(outcome) => Ok(outcome.0),
             Err(error) if !context.may_have_written() => Err(error.unchanged()),
             Err(error) if succeeded.load(Ordering::Relaxed) => {

@@ -51,6 +51,15 @@ impl Tools {
             .filter(|tool| !tool.rule().hides_from(caller))
     }
 
+    /// What the operator is told of a tool that the caller did not find.
+    pub fn reason(&self, name: &str, unknown: &Error) -> Error {
+        if self.by_name.contains_key(name) {
+            Error::forbidden("It is kept from this caller.")
+        } else {
+            unknown.clone()
+        }
+    }
+
     pub fn find(&self, name: &str, caller: &Caller) -> Result<&Arc<ServedTool>> {
         let names = self.listed(caller).map(|tool| tool.name());
         let missing = || Error::not_found(unknown("tool", name, names)).code("UNKNOWN_TOOL");

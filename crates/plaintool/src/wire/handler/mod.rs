@@ -196,12 +196,7 @@ impl ServerHandler for Handler {
         let tool = tools
             .find(&params.name, &caller(&request))
             .map_err(|unknown| {
-                // The operator may know that it is there.
-                if tools.by_name.contains_key(&*params.name) {
-                    fail(&Error::forbidden("It is hidden from this caller."));
-                } else {
-                    fail(&unknown);
-                }
+                fail(&tools.reason(&params.name, &unknown));
                 ErrorData::invalid_params(unknown.to_string(), None)
             })?;
         let invocation = Invocation {
