@@ -27,6 +27,8 @@ pub(crate) use confirm::CONFIRM_KEY;
 pub(crate) use runner::{Runner, disclose};
 use seal::Seals;
 pub(crate) use threads::{STACK_BYTES, allow_blocking_in_place, runtime};
+#[cfg(feature = "http")]
+pub(crate) use threads::{Work, queue_brief_bodies, spawn_blocking};
 pub(crate) use tools::{ServedTool, Tools, unknown};
 
 /// A server that has passed its checks, ready for calls.

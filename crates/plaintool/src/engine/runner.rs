@@ -130,7 +130,8 @@ impl<O: Send + 'static> Runner<O> {
             // In this order, a body that never waits sets no timer.
             biased;
             outcome = &mut body => outcome,
-            () = give_up => return Err(self.cut_off(context)),
+            // The body may have used up the task's budget.
+            () = tokio::task::unconstrained(give_up) => return Err(self.cut_off(context)),
         };
         unfinished.0 = None;
         let outcome = outcome.unwrap_or_else(|panic| {

@@ -15,6 +15,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 
 use super::connections::{Activity, Connections, Exchange, Phase};
 use super::response::{self, JSON, Refusal, Response};
+use super::worker::Worker;
 use super::{HttpOptions, HttpService};
 use crate::{Error, Options, Result, Server, engine, signals::Signals};
 
@@ -47,17 +48,19 @@ async fn listen(service: &HttpService, address: SocketAddr, options: &HttpOption
     let listener = bind(address).map_err(cannot_listen)?;
     let mut signals = Signals::new()?;
     let connections = Connections::new(options.max_connections);
+    let worker = Worker::start()?;
     eprintln!("Serving on http://{}/mcp", listener.local_addr()?);
 
     let accept = async {
         loop {
-            match listener.accept().await {
-                Ok((stream, _)) => {
+            let accepted = listener.accept().await;
+            match accepted.and_then(|(stream, _)| worker.adopt(stream)) {
+                Ok(stream) => {
                     let slot = connections.admit().await;
                     let service = service.clone();
                     let connections = connections.clone();
                     let patience = options.patience();
-                    tokio::spawn(async move {
+                    worker.spawn(async move {
                         let served =
                             connection(stream, service, patience, &slot.activity, &connections);
                         if let Err(error) = served.await {

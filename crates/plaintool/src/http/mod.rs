@@ -20,6 +20,7 @@ mod response;
 mod scopes;
 mod service;
 mod sessions;
+mod worker;
 
 #[cfg(feature = "oauth")]
 pub use crate::options::oauth::OAuthOptions;

@@ -6,6 +6,7 @@ pub(crate) mod handler;
 mod handshake;
 pub(crate) mod lane;
 pub(crate) mod parcels;
+pub(crate) mod relay;
 pub(crate) mod reply;
 pub(crate) mod running;
 pub(crate) mod stdio;

@@ -1,5 +1,6 @@
 //! Tests of a real server process over stdio. With `FIXTURE_SERVER` set, this program is that server.
 
+mod blocking_http;
 mod careless;
 mod confirmation;
 mod documents;
@@ -25,10 +26,13 @@ macro_rules! trials {
 }
 
 fn main() -> ExitCode {
-    if std::env::var_os("FIXTURE_SERVER").is_some() {
-        return fixture::run();
+    match std::env::var("FIXTURE_SERVER").as_deref() {
+        Ok(blocking_http::KIND) => return blocking_http::server().run(),
+        Ok(_) => return fixture::run(),
+        Err(_) => {}
     }
-    let modules: [fn() -> Vec<Trial>; 6] = [
+    let modules: [fn() -> Vec<Trial>; 7] = [
+        blocking_http::trials,
         careless::trials,
         confirmation::trials,
         documents::trials,

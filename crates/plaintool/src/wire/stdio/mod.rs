@@ -10,7 +10,6 @@ mod lines;
 mod outbox;
 
 mod reader;
-mod relay;
 mod salvage;
 
 use std::{
@@ -29,6 +28,7 @@ use tokio::runtime::Handle;
 
 use super::{
     parcels::Parcels,
+    relay::Relay,
     running::{Entry, Running, Ticket},
 };
 use crate::{
@@ -40,7 +40,6 @@ use crate::{
 use outbox::Outbox;
 
 use reader::{Loan, Reader};
-use relay::Relay;
 use salvage::Salvage;
 
 /// How long running calls have to finish once the input has ended.

@@ -1,19 +1,24 @@
-//! Lets the reading thread do work that may block, and replaces it when it does.
+//! Lets a serving thread do work that may block, and replaces it when it does.
 //!
-//! Handing each call to another thread costs more than most calls do. So the reader runs the call
-//! itself, and first leaves here what is needed to go on reading. A watcher that finds the same
+//! Handing each call to another thread costs more than most calls do. So the thread runs the call
+//! itself, and first leaves here what is needed to go on serving. A watcher that finds the same
 //! loan still there after a tick gives it to a new thread.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
 
 use parking_lot::{Condvar, Mutex};
 
 /// A call that blocks holds up the others for one to two of these.
 const TICK: Duration = Duration::from_millis(5);
 
-pub(super) struct Relay<T> {
+pub(crate) struct Relay<T> {
     state: Mutex<State<T>>,
     wake: Condvar,
+    /// How many threads have been replaced, and are still at their work.
+    blocked: AtomicUsize,
 }
 
 struct State<T> {
@@ -35,6 +40,7 @@ impl<T> Relay<T> {
                 ended: false,
             }),
             wake: Condvar::new(),
+            blocked: AtomicUsize::new(0),
         }
     }
 
@@ -51,14 +57,18 @@ impl<T> Relay<T> {
 
         let result = work();
         let mut state = self.state.lock();
-        (
-            result,
-            if state.turn == turn {
-                state.loan.take()
-            } else {
-                None
-            },
-        )
+        let is_own = state.turn == turn;
+        let loan = state.loan.take_if(|_| is_own);
+        if loan.is_none() {
+            self.blocked.fetch_sub(1, Ordering::Relaxed);
+        }
+        (result, loan)
+    }
+
+    /// Whether work that blocked is still going on, so that more of its kind is to be expected.
+    #[cfg(feature = "http")]
+    pub fn has_blocked(&self) -> bool {
+        self.blocked.load(Ordering::Relaxed) > 0
     }
 
     /// Ends [`Relay::watch`].
@@ -70,6 +80,10 @@ impl<T> Relay<T> {
     /// Passes each overdue loan to `take_over`, which finishes before its lender learns of it.
     /// At the end, any loan is overdue.
     pub fn watch<E>(&self, mut take_over: impl FnMut(T) -> Result<(), E>) -> Result<(), E> {
+        let mut take_over = |loan| {
+            self.blocked.fetch_add(1, Ordering::Relaxed);
+            take_over(loan)
+        };
         let mut state = self.state.lock();
         while !state.ended {
             let seen = state.turn;
