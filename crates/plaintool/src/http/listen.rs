@@ -5,6 +5,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use http::{Request, StatusCode};
@@ -124,7 +125,9 @@ async fn connection(
     #[cfg(target_os = "linux")]
     socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(patience))?;
 
+    let had_request = AtomicBool::new(false);
     let routes = hyper::service::service_fn(|request| async {
+        had_request.store(true, Ordering::Relaxed);
         let exchange = Exchange::begin(activity.clone());
         let mut response = route(&service, request, &exchange).await;
         response.body_mut().conclude(exchange);
@@ -143,6 +146,10 @@ async fn connection(
         .await
     {
         return ended.map_err(io::Error::other);
+    }
+    // hyper would wait for the rest of a first request's head.
+    if !had_request.load(Ordering::Relaxed) {
+        return Ok(());
     }
     // Neither would end in time to make room, and neither has a call to lose.
     if !connections.is_closing() && matches!(activity.phase(), Phase::Receiving | Phase::Listening)

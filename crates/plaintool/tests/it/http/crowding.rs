@@ -22,6 +22,23 @@ fn idle_connections_past_the_limit_of_descriptors_stop_nothing() {
 }
 
 #[test]
+fn connections_that_stall_in_a_head_give_way() {
+    let flags = [&PATIENT[..], &["--max-connections", "2"]].concat();
+    let server = Orders::start(&flags, &[]);
+    let client = server.client();
+    for earlier in ["", "GET /health HTTP/1.1\r\nhost: localhost\r\n\r\n"] {
+        let stall = |_| {
+            let mut connection = client.connect();
+            let sent = format!("{earlier}POST /mcp HTTP/1.1\r\nhost: loc");
+            connection.write_all(sent.as_bytes()).unwrap();
+            connection
+        };
+        let _stalled: Vec<_> = (0..2).map(stall).collect();
+        assert_eq!(client.account().status, 200);
+    }
+}
+
+#[test]
 fn stalled_uploads_and_streams_give_way_and_a_running_call_does_not() {
     let flags = [&PATIENT[..], &["--max-connections", "4"]].concat();
     let server = Orders::start(&flags, &TOKENS);
