@@ -3,6 +3,7 @@
 //! The transport opens a record as soon as it sees a call, so that a refusal has one too. Whoever
 //! first knows how the call ended closes it.
 
+mod arguments;
 mod file;
 pub(crate) mod span;
 
@@ -18,19 +19,15 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use plaintool_secrets::names_secret;
-use serde::{Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde::Serialize;
 use tracing::Span;
 use tracing_subscriber::fmt::{
     format::Writer,
     time::{FormatTime, SystemTime},
 };
 
-use crate::{
-    Caller, Error, Result,
-    scrubber::{REDACTED, scrub_json},
-};
+use crate::{Caller, Error, Result, scrubber::scrub_json};
+pub(crate) use arguments::Arguments;
 use file::AuditFile;
 
 /// A server's records.
@@ -46,14 +43,6 @@ pub(crate) struct Subject<'a> {
     pub tool: &'a str,
     pub arguments: Arguments<'a>,
     pub writes: bool,
-}
-
-/// Arguments as they were sent. They serialise without credentials.
-#[derive(Clone, Copy)]
-pub(crate) enum Arguments<'a> {
-    /// With the name of the one that carries a confirmation token.
-    Object(&'a Map<String, Value>, Option<&'a str>),
-    Any(&'a Value),
 }
 
 pub(crate) struct Record {
@@ -226,24 +215,6 @@ impl Drop for Record {
     fn drop(&mut self) {
         if self.span.get_mut().is_some() {
             self.close(Some(&Error::invalid_input("The request is malformed.")));
-        }
-    }
-}
-
-impl Serialize for Arguments<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        static HIDDEN: std::sync::LazyLock<Value> = std::sync::LazyLock::new(|| REDACTED.into());
-        match *self {
-            Self::Object(fields, token) => {
-                serializer.collect_map(fields.iter().map(|(name, value)| {
-                    let is_hidden =
-                        token == Some(name) || (value.is_string() && names_secret(name));
-                    (name, Self::Any(if is_hidden { &HIDDEN } else { value }))
-                }))
-            }
-            Self::Any(Value::Object(fields)) => Self::Object(fields, None).serialize(serializer),
-            Self::Any(Value::Array(items)) => serializer.collect_seq(items.iter().map(Self::Any)),
-            Self::Any(value) => value.serialize(serializer),
         }
     }
 }
