@@ -80,7 +80,7 @@ await ada.call("list_issues", { tenant: "globex" }, "invalid_input");
 
 for (const [user, name, { id }] of [[ada, "update_issue", hers], [bob, "delete_issue", his]] as const) {
   await assert.rejects(user.client.callTool({ name, arguments: { id } }), unknown);
-  user.report(name, "not_found");
+  user.report(name, "forbidden");
 }
 await ada.call("delete_issue", { id: his.id }, "not_found");
 await bob.call("update_issue", { id: hers.id, title: "Mine" }, "not_found");

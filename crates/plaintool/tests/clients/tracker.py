@@ -134,7 +134,7 @@ async def main():
             (bob, "delete_issue", his),
         ]:
             assert await is_unknown(user.client.call_tool(tool, {"id": issue["id"]}))
-            user.report(tool, "not_found")
+            user.report(tool, "forbidden")
         await ada.call("delete_issue", "not_found", id=his["id"])
         await bob.call("update_issue", "not_found", id=hers["id"], title="Mine")
 
