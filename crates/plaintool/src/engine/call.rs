@@ -1,6 +1,6 @@
 //! The steps of one call: repair, validate, confirm, run, answer.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use plaintool_standard::Level;
 use serde_json::{Map, Value};
@@ -8,7 +8,7 @@ use tracing::Instrument;
 
 use super::{Engine, ServedTool, confirm::take_token, disclose, runner::MAY_HAVE_WRITTEN};
 use crate::{
-    Caller, Context, Error, Result,
+    Caller, Context, Error, ErrorType, Result,
     arguments::abridged,
     define::Output,
     error::Signal,
@@ -76,7 +76,17 @@ impl Engine {
             .instrument(record.span())
             .await;
         std::mem::forget(unfinished);
-        record.close(outcome.as_ref().err());
+        match &outcome {
+            // It was stopped before its time, which is also how a shutdown ends a task.
+            Err(error)
+                if error.error_type() == ErrorType::Timeout
+                    && context.is_cancelled()
+                    && Instant::now() < context.deadline() =>
+            {
+                record.close(Some(&self.abandonment()))
+            }
+            _ => record.close(outcome.as_ref().err()),
+        }
         outcome
     }
 

@@ -111,3 +111,25 @@ fn without_the_flag_a_write_leaves_a_line_in_the_log() {
         .call("place_order", json!({"item": "tea"}));
     server.wait_for_log(r#""caller":"ada","tool":"place_order","outcome":"ok""#);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_write_is_recorded_at_the_path_after_the_file_is_deleted() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("audit.jsonl");
+    let flags = ["--audit", path.to_str().unwrap(), "--confirm", "host"];
+    let server = Orders::start(&flags, &TOKENS);
+    let order = || {
+        server
+            .client()
+            .bearer(ADA)
+            .call("place_order", json!({"item": "tea"}))
+    };
+    std::fs::remove_file(&path).unwrap();
+    order();
+    assert_eq!(std::fs::read_to_string(&path).unwrap().lines().count(), 2);
+
+    folder.close().unwrap();
+    assert_eq!(order().answer()["error_type"], "unavailable");
+    assert_eq!(server.count("ordered tea"), 1);
+}
