@@ -271,6 +271,8 @@ impl Protocol {
             && response.status().is_success()
         {
             sessions.end(session).await;
+            // The official Python client reports rmcp's 202 as a failure.
+            *response.status_mut() = StatusCode::NO_CONTENT;
         }
         // A GET may resume the stream of a call.
         if matches!(method, Some("tools/call" | "tools/list" | "tasks/get")) || verb == Method::GET

@@ -26,7 +26,7 @@ fn a_deleted_session_is_gone_with_its_calls() {
     let client = server.client().legacy(json!({}));
     let _call = client.start("count_stock", json!({"millis": 3_600_000}));
     server.wait_for("count started");
-    assert_eq!(client.request("DELETE", "/mcp").status, 202);
+    assert_eq!(client.request("DELETE", "/mcp").status, 204);
     assert_eq!(client.account().status, 404);
     server.wait_for("count cancelled");
 }
