@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use serde_json::{Value, json};
+
 use crate::{Caller, claims_read::ClaimsRead};
 
 type Test = Arc<dyn Fn(&Caller) -> bool + Send + Sync>;
@@ -18,6 +20,11 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// Whom the function acts for. One user can hold tokens for several tenants.
+    pub fn principal(&self, caller: &Caller) -> Value {
+        json!([caller.id(), self.claims.of(caller)])
+    }
+
     /// Whether the caller fails a test, and so must not learn that the function exists.
     pub fn hides_from(&self, caller: &Caller) -> bool {
         // The panic hook has reported a test that panics.

@@ -39,6 +39,10 @@ impl ClaimsRead {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && !self.all
+    }
+
     /// What the function reads of this caller, which stays the same when a token is renewed.
     pub fn of(&self, caller: &Caller) -> Value {
         let mut claims = caller
@@ -75,8 +79,12 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         self.deserialize_any(visitor)
     }
 
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_some(self)
+    }
+
     forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit
         unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
     }
 }

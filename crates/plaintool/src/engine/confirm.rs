@@ -100,7 +100,8 @@ impl Engine {
         context: &Context,
     ) -> Result<Output> {
         let definition = self.tool_definition(tool);
-        let binding = Binding::new(Purpose::Token, definition, arguments, context.caller());
+        let principal = tool.rule().principal(context.caller());
+        let binding = Binding::new(Purpose::Token, definition, arguments, &principal);
         let argument = &tool.spec.token_argument;
         let refuse = |why: &str| {
             Error::not_confirmed(format!(

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{Caller, Error, Result, arguments::abridged, error::Signal, stake::Stakes};
+use crate::{Error, Result, arguments::abridged, error::Signal, stake::Stakes};
 
 /// How long a user has to answer.
 pub(crate) const LIFETIME: Duration = Duration::from_secs(600);
@@ -62,8 +62,8 @@ pub(crate) struct Opened {
 }
 
 impl Binding {
-    pub fn new(purpose: Purpose, definition: &str, arguments: &Value, caller: &Caller) -> Self {
-        let mut request = json!([purpose as u8, definition, caller.id(), arguments]);
+    pub fn new(purpose: Purpose, definition: &str, arguments: &Value, principal: &Value) -> Self {
+        let mut request = json!([purpose as u8, definition, principal, arguments]);
         request.sort_all_objects();
         Self(request.to_string())
     }
@@ -271,12 +271,7 @@ mod tests {
     use super::*;
 
     fn binding(purpose: Purpose, caller: &str) -> Binding {
-        Binding::new(
-            purpose,
-            "delete",
-            &json!({"id": 1}),
-            &Caller::unrestricted(caller),
-        )
+        Binding::new(purpose, "delete", &json!({"id": 1}), &caller.into())
     }
 
     #[test]

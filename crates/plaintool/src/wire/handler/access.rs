@@ -39,14 +39,23 @@ pub(super) async fn suggestions(
     };
     let chosen = params.context.as_ref();
     let chosen = chosen.and_then(|context| context.arguments.clone());
+    let is_for_all = engine
+        .resources
+        .iter()
+        .any(|(resource, spec)| spec.uri == *template && resource.routine.rule.claims.is_empty());
     let mut allowed = Vec::new();
     for value in values {
         let mut uri = fill(template, &params.argument.name, &value);
         for (name, value) in chosen.iter().flatten() {
             uri = fill(&uri, name, value);
         }
-        // With a variable still open, the value names no resource.
-        if uri.contains('{') || try_read(engine, &uri, caller).await.is_ok() {
+        // With a variable still open there is nothing to try, and the value may be another tenant's.
+        let may_know = if uri.contains('{') {
+            is_for_all
+        } else {
+            try_read(engine, &uri, caller).await.is_ok()
+        };
+        if may_know {
             allowed.push(value);
         }
     }

@@ -77,7 +77,7 @@ impl Invocation {
                 self.purpose,
                 &self.definition,
                 &self.arguments.clone().into(),
-                &caller,
+                &runner.routine.rule.principal(&caller),
             );
             match Rounds::resume(&engine.seals, binding, self.state, self.responses).await? {
                 Ok(rounds) => Some(rounds),

@@ -49,6 +49,20 @@ fn ledger(
     name
 }
 
+/// One of a company's boards.
+#[resource(uri = "boards://{tenant}/{number}")]
+fn board(
+    #[arg(claims)] member: Member,
+    /// Short name of the company.
+    #[arg(complete = |_| vec!["acme".into(), "globex".into()])]
+    tenant: String,
+    /// Which of its boards to open.
+    number: u32,
+) -> Result<String> {
+    let own = (member.tenant == tenant).then(|| number.to_string());
+    own.ok_or_else(|| Error::not_found("There is no such board."))
+}
+
 /// Draft the yearly report.
 #[prompt(scopes = ["all"])]
 fn report(
@@ -62,7 +76,7 @@ fn report(
 fn server() -> Server {
     Server::new("tenants")
         .tools(tools![get_tenant, count_accounts, count_invoices])
-        .resources(resources![ledger])
+        .resources(resources![ledger, board])
         .prompts(prompts![report])
 }
 
@@ -108,7 +122,7 @@ fn one_rule_decides_every_request_in_both_eras() {
         for (method, key, count) in [
             ("tools/list", "tools", 3),
             ("prompts/list", "prompts", 1),
-            ("resources/templates/list", "resourceTemplates", 1),
+            ("resources/templates/list", "resourceTemplates", 2),
         ] {
             let list =
                 |client: &Client| Reply::read(client.send(method, json!({}))).result()[key].take();
@@ -161,4 +175,39 @@ fn one_rule_decides_every_request_in_both_eras() {
             .body
             .contains("Did you mean")
     );
+}
+
+#[test]
+fn a_confirmation_stays_in_its_tenant_and_outlives_its_token() {
+    let pay = crate::support::builder("pay", plaintool::Effect::Adds)
+        .claims::<Option<Member>>()
+        .run(|call| async move { Ok(call.claims::<Member>()?.tenant) });
+    let client = crate::support::client([pay]).without_asking();
+    let ada = |tenant: &str, serial: u32| {
+        let caller = Caller::unrestricted("ada").with_claim("tenant", tenant);
+        client.as_caller(caller.with_claim("uti", serial))
+    };
+    let question = ada("acme", 1).call("pay", json!({})).unwrap_err();
+    let agreed = json!({"confirmation": question.confirmation()});
+    let elsewhere = ada("globex", 1).call("pay", agreed.clone());
+    assert_eq!(elsewhere.unwrap_err().error_code(), "NOT_CONFIRMED");
+    assert_eq!(
+        ada("acme", 2).call("pay", agreed).unwrap()["result"],
+        "acme"
+    );
+}
+
+#[test]
+fn no_other_tenant_is_suggested_while_a_variable_is_open() {
+    let (_runtime, ada, _) = serve();
+    let suggested = |chosen: Value| {
+        let params = json!({
+            "ref": {"type": "ref/resource", "uri": "boards://{tenant}/{number}"},
+            "argument": {"name": "tenant", "value": ""},
+            "context": {"arguments": chosen},
+        });
+        Reply::read(ada.send("completion/complete", params)).result()["completion"]["values"].take()
+    };
+    assert_eq!(suggested(json!({})), json!([]));
+    assert_eq!(suggested(json!({"number": "1"})), json!(["acme"]));
 }
