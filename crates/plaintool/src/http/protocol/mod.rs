@@ -22,6 +22,7 @@ use super::lane::{self, Headers};
 use super::response::{self, Body, EVENT_STREAM, JSON, Refusal, Response};
 use super::sessions::{Session, Sessions};
 use crate::engine::Engine;
+use crate::record::Record;
 use crate::wire::handler::{Handler, access, subscriptions::MAX_SUBSCRIPTIONS};
 use crate::wire::lane::{Job, ToolCall};
 use crate::wire::{Handshake, MODERN, reply::Envelope, running::Entry};
@@ -90,7 +91,13 @@ impl Protocol {
             Some(Job::Call(envelope, call)) => {
                 auth.require_scopes(&caller, &call.tool.rule().scopes)
                     .inspect_err(|_| call.context.record_failure(&lacks_scope()))?;
-                self.call(envelope, call, session).await
+                let held = call.context.record().map(Held::new);
+                let response = self.call(envelope, call, session).await;
+                if held.is_some() {
+                    // The lines of the calls that end meanwhile then share this one's write.
+                    tokio::task::yield_now().await;
+                }
+                response
             }
             // Boxed, so that the fast lane does not carry the size of this future.
             None => Box::pin(self.forward(head, body, caller, session, auth)).await,
@@ -341,6 +348,22 @@ impl Protocol {
         }
         self.engine.journal.finish();
         self.stopped.cancel();
+    }
+}
+
+/// Keeps a call's closing line from the audit file until this is dropped, before the reply leaves.
+struct Held(Arc<Record>);
+
+impl Held {
+    fn new(record: &Arc<Record>) -> Self {
+        record.hold();
+        Self(record.clone())
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.release();
     }
 }
 
