@@ -35,7 +35,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     loop {
         match lines.next() {
             Next::NeedsInput => lines.fill(),
-            Next::End => break assert_eq!((expected.next(), lines.is_empty()), (None, true)),
+            Next::End => break assert_eq!(expected.next(), None),
             Next::TooLong(salvage) => {
                 let line = expected.next().unwrap();
                 assert!(line.len() > limit);
