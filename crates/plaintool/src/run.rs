@@ -32,6 +32,10 @@ impl Server {
     /// Where the state needs async set-up, such as a connection pool, call it at the end of a
     /// `#[tokio::main]` function.
     pub fn run(self) -> ExitCode {
+        // As most hosts start it. Building the parser is a large part of a start.
+        if std::env::args_os().len() == 1 {
+            return self.run_with(Options::default());
+        }
         let command = clap::Command::new("server").about(format!("{}: an MCP server", self.name));
         match Options::from_arg_matches(&Options::augment_args(command).get_matches()) {
             Ok(options) => self.run_with(options),

@@ -68,11 +68,34 @@ impl Engine {
                 &Origin::default(),
             )
         };
-        let Some(record) = context.open_record(open) else {
-            return self.answer(tool, arguments, &context).await;
+        // The longer ways are boxed, so that a plain read's future stays small enough to be cheap.
+        if let Some(record) = context.open_record(open) {
+            return Box::pin(self.answer_on_record(tool, arguments, &context, record)).await;
+        }
+        if tool.confirms || !self.server.hooks.is_empty() {
+            return Box::pin(self.answer(tool, arguments, &context)).await;
+        }
+        let output = match tool.admit(arguments, &context) {
+            Ok((arguments, _)) => {
+                tool.runner
+                    .run(arguments, &context, Consent::NotNeeded)
+                    .await
+            }
+            Err(error) => Err(error),
         };
+        tool.conclude(output, &context)
+    }
+
+    async fn answer_on_record(
+        &self,
+        tool: &Arc<ServedTool>,
+        arguments: Map<String, Value>,
+        context: &Context,
+        record: &Record,
+    ) -> Result<Output> {
         let unfinished = Unfinished(self, record);
-        let outcome = Box::pin(self.answer(tool, arguments, &context))
+        let outcome = self
+            .answer(tool, arguments, context)
             .instrument(record.span())
             .await;
         std::mem::forget(unfinished);
@@ -105,61 +128,14 @@ impl Engine {
         arguments: Map<String, Value>,
         context: &Context,
     ) -> Result<Output> {
-        let output = self.confirm_and_run(tool, arguments, context).await;
-        output
-            .and_then(|output| tool.finish(output, context))
-            .map_err(|error| {
-                let is_silent = matches!(error.signal(), Some(Signal::Private));
-                let error = disclose(tool.name(), error);
-                if is_silent && context.may_have_written() && !error.is_unchanged() {
-                    let message = format!("{} {MAY_HAVE_WRITTEN}", error.message());
-                    return error.with_message(message);
-                }
-                error
-            })
-    }
-
-    async fn confirm_and_run(
-        &self,
-        tool: &Arc<ServedTool>,
-        mut arguments: Map<String, Value>,
-        context: &Context,
-    ) -> Result<Output> {
-        if let Some(scope) = tool.rule().missing_scope(context.caller()) {
-            return Err(Error::forbidden(format!(
-                "This tool needs the scope `{scope}`, which the caller does not have."
-            )));
-        }
-        if let Level::Planned(reason) = &tool.spec.level {
-            return Err(Error::not_supported(format!(
-                "`{}` is not available yet: {}.",
-                tool.name(),
-                reason.trim_end_matches('.')
-            )));
-        }
-        if tool.spec.task_required && context.task_gate().is_none() {
-            let message = format!(
-                "`{}` runs only as a task, and this client does not take tasks.",
-                tool.name()
-            );
-            return Err(Error::not_supported(message).with_signal(Signal::NeedsTasks));
-        }
-        let token = if tool.confirms {
-            take_token(&mut arguments, &tool.spec.token_argument)
-        } else {
-            None
+        let output = match tool.admit(arguments, context) {
+            Ok((arguments, token)) if tool.confirms => {
+                Box::pin(self.run_confirmed(tool, &arguments, token, context)).await
+            }
+            Ok((arguments, _)) => self.run(tool, arguments, context, Consent::NotNeeded).await,
+            Err(error) => Err(error),
         };
-        let mut arguments = Value::Object(arguments);
-        let runner = &tool.runner;
-        runner
-            .routine
-            .signature
-            .admit(&mut arguments, tool.confirms)?;
-        if !tool.confirms {
-            return self.run(tool, arguments, context, Consent::NotNeeded).await;
-        }
-        // Boxed, so that calls which confirm nothing do not carry the size of this future.
-        Box::pin(self.run_confirmed(tool, &arguments, token, context)).await
+        tool.conclude(output, context)
     }
 
     /// Runs the hooks and the handler. An attempt that can only find its stakes is no call to a hook.
@@ -190,6 +166,59 @@ impl Drop for Unfinished<'_> {
 }
 
 impl ServedTool {
+    /// Checks the caller and the arguments. Gives those repaired, and any confirmation token.
+    fn admit(
+        &self,
+        mut arguments: Map<String, Value>,
+        context: &Context,
+    ) -> Result<(Value, Option<String>)> {
+        if let Some(scope) = self.rule().missing_scope(context.caller()) {
+            return Err(Error::forbidden(format!(
+                "This tool needs the scope `{scope}`, which the caller does not have."
+            )));
+        }
+        if let Level::Planned(reason) = &self.spec.level {
+            return Err(Error::not_supported(format!(
+                "`{}` is not available yet: {}.",
+                self.name(),
+                reason.trim_end_matches('.')
+            )));
+        }
+        if self.spec.task_required && context.task_gate().is_none() {
+            let message = format!(
+                "`{}` runs only as a task, and this client does not take tasks.",
+                self.name()
+            );
+            return Err(Error::not_supported(message).with_signal(Signal::NeedsTasks));
+        }
+        let token = if self.confirms {
+            take_token(&mut arguments, &self.spec.token_argument)
+        } else {
+            None
+        };
+        let mut arguments = Value::Object(arguments);
+        self.runner
+            .routine
+            .signature
+            .admit(&mut arguments, self.confirms)?;
+        Ok((arguments, token))
+    }
+
+    /// Makes a result or an error ready for the model.
+    fn conclude(&self, output: Result<Output>, context: &Context) -> Result<Output> {
+        output
+            .and_then(|output| self.finish(output, context))
+            .map_err(|error| {
+                let is_silent = matches!(error.signal(), Some(Signal::Private));
+                let error = disclose(self.name(), error);
+                if is_silent && context.may_have_written() && !error.is_unchanged() {
+                    let message = format!("{} {MAY_HAVE_WRITTEN}", error.message());
+                    return error.with_message(message);
+                }
+                error
+            })
+    }
+
     fn finish(&self, output: Output, context: &Context) -> Result<Output> {
         let Output::Value(mut json, content) = output else {
             return Ok(output);

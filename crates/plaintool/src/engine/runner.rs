@@ -161,7 +161,7 @@ impl<O: Send + 'static> Runner<O> {
 
     async fn start(&self, arguments: Value, context: &Context, consent: Consent) -> Result<O> {
         if let Some(gate) = context.task_gate() {
-            gate.open(&consent).await?;
+            Box::pin(gate.open(&consent)).await?;
         }
         let writes = self.writes && !matches!(consent, Consent::Needed);
         if writes && let Some(record) = context.record() {

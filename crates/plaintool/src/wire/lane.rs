@@ -116,7 +116,7 @@ impl<'a> Request<'a> {
                 Some(Job::List(envelope, modern || session?.takes_output_schemas))
             }
             ("tools/call", Some(name)) => {
-                let tool = engine.tools().get(name, caller)?.clone();
+                let tool = engine.tools.borrow().get(name, caller)?.clone();
                 let reports_progress = tool.runner.routine.reports_progress
                     && self.params.meta.progress_token.is_some();
                 if reports_progress

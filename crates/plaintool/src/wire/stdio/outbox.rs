@@ -9,6 +9,9 @@ use crate::record::Journal;
 /// With this much unread by the client, no more requests are read.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
 
+/// A buffer that one large reply has grown past this is not kept.
+const MAX_KEPT_BYTES: usize = 8 << 20;
+
 /// Writing in pieces shows whether a slow client is still reading.
 const WRITE_BYTES: usize = 1 << 20;
 
@@ -26,6 +29,7 @@ pub(super) struct Outbox {
 #[derive(Default)]
 struct Queue {
     bytes: Vec<u8>,
+    spare: Vec<u8>,
     /// Whether a thread is writing. It goes on until nothing is left.
     writing: bool,
     broken: bool,
@@ -87,7 +91,8 @@ impl Outbox {
 
     fn flush_locked(&self, queue: &mut MutexGuard<Queue>) {
         while !queue.writing && !queue.bytes.is_empty() {
-            let batch = std::mem::take(&mut queue.bytes);
+            let spare = std::mem::take(&mut queue.spare);
+            let mut batch = std::mem::replace(&mut queue.bytes, spare);
             queue.writing = true;
             let written = MutexGuard::unlocked(queue, || {
                 self.journal.flush();
@@ -97,7 +102,9 @@ impl Outbox {
                         .map(|()| _ = self.drained.notify_all())
                 })
             });
-            queue.writing = false;
+            batch.clear();
+            batch.shrink_to(MAX_KEPT_BYTES);
+            (queue.spare, queue.writing) = (batch, false);
             queue.broken |= written.is_err();
             self.drained.notify_all();
         }
