@@ -58,8 +58,8 @@ impl Engine {
         arguments: Map<String, Value>,
         context: Context,
     ) -> Result<Output> {
-        let sent = Arguments::Object(&arguments, None);
         let open = || {
+            let sent = Arguments::Object(&arguments, None);
             self.open_record(
                 tool.name(),
                 Some(tool),

@@ -162,7 +162,16 @@ impl Meta<'_> {
 
 impl ToolCall {
     /// Dropping the future cancels the call.
-    pub async fn run(self, engine: Arc<Engine>) -> crate::Result<crate::define::Output> {
-        engine.call(&self.tool, self.arguments, self.context).await
+    pub fn run(
+        self,
+        engine: Arc<Engine>,
+    ) -> impl Future<Output = crate::Result<crate::define::Output>> {
+        // An `async fn` would hold each of these twice.
+        let Self {
+            tool,
+            context,
+            arguments,
+        } = self;
+        async move { engine.call(&tool, arguments, context).await }
     }
 }
