@@ -42,6 +42,8 @@ pub enum FileKind {
     Table,
     /// One value and nothing else, if it is what `db_password.txt` or `secrets/stripe` suggests.
     Value,
+    /// What may set up a database's logins: SQL, or PgBouncer's list of users.
+    Logins,
     /// Anything else.
     Prose,
 }
@@ -59,6 +61,7 @@ impl FileKind {
         match extension {
             _ if path.split('/').any(|part| TRANSLATIONS.has(part)) => Self::Prose,
             "csv" | "tsv" => Self::Table,
+            _ if extension == "sql" || name == "userlist.txt" => Self::Logins,
             _ if CODE.has(extension) && is_about_settings => Self::Program,
             "" | "txt" if is_named_as_secret => Self::Value,
             _ if MANUALS.has(&name) => Self::Prose,
@@ -76,6 +79,9 @@ impl FileKind {
 
     /// Whether some whole lines of such a file hold a credential. `is_start` is for its first.
     pub fn holds_credentials(self, text: &str, is_start: bool) -> bool {
+        if self == Self::Logins {
+            return has_database_login(text) || Self::Prose.holds_credentials(text, is_start);
+        }
         has_private_key(text)
             || has_token(text)
             || has_login(text, self)
@@ -86,7 +92,7 @@ impl FileKind {
                 Self::Program => has_secret_setting(text, self),
                 Self::Value => is_bare_value(text) || has_secret_setting(text, Self::Settings),
                 Self::Table => is_start && has_password_column(text),
-                Self::Prose => {
+                Self::Logins | Self::Prose => {
                     let has_tabs = text.lines().next().is_some_and(|line| line.contains('\t'));
                     is_start && has_tabs && has_password_column(text)
                 }
@@ -156,6 +162,21 @@ fn has_secret_directive(text: &str) -> bool {
     })
 }
 
+/// A statement that gives a user a password, or a line with a user and a password in quotes.
+fn has_database_login(text: &str) -> bool {
+    static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?imR-u)\b(?:(?:create|alter)\s+(?:user|role|login)|grant)\b[\t-:<-~]{0,200}?",
+            r"\b(?:password|identified\s+(?:with\s+\w+\s+)?by)\s*=?\s*'([ -&(-~]+)'",
+            r#"|^"[\w.@-]+"[ \t]+"([ !#-~]+)"[ \t]*$"#,
+        ))
+    });
+    LOGIN.captures_iter(text).any(|groups| {
+        let [value] = groups.extract().1;
+        !is_reference(value) && !is_example(value)
+    })
+}
+
 fn is_bare_value(text: &str) -> bool {
     let lines = text.lines().map(str::trim);
     let mut values = lines.filter(|line| !line.starts_with("# "));
@@ -169,7 +190,7 @@ fn has_login(text: &str, kind: FileKind) -> bool {
     let mut logins = LOGIN.captures_iter(text).map(|groups| groups.extract().1);
     logins.any(|[password, host]| match kind {
         FileKind::Settings | FileKind::Program | FileKind::Value => !is_reference(password),
-        FileKind::Table | FileKind::Prose => {
+        FileKind::Table | FileKind::Logins | FileKind::Prose => {
             let is_shown = host == "localhost" || host.contains("example") || !host.contains('.');
             let is_chosen = password.contains(|at: char| at.is_ascii_digit());
             !is_example(password) && (has_random_run(password) || (is_chosen && !is_shown))

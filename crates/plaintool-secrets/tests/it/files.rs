@@ -141,3 +141,32 @@ fn references_labels_and_examples_are_no_credentials() {
         );
     }
 }
+
+#[test]
+fn a_databases_logins_are_credentials_where_they_are_set_up() {
+    let holds = |path: &str, text: &str| FileKind::of(path).holds_credentials(text, true);
+    for (path, text) in [
+        ("init.sql", "CREATE ROLE app LOGIN\n  PASSWORD 'tiger';"),
+        (
+            "init.sql.bak",
+            "alter user 'app'@'%' identified by 'tiger';",
+        ),
+        ("userlist.txt", "\"app\" \"tiger\"\n"),
+    ] {
+        assert!(holds(path, text), "{text}");
+    }
+    for (path, text) in [
+        (
+            "init.sql",
+            "CREATE ROLE app LOGIN PASSWORD '${APP_PASSWORD}';",
+        ),
+        (
+            "init.sql",
+            "CREATE ROLE app; SELECT 1 WHERE password = 'tiger';",
+        ),
+        ("guide.md", "CREATE ROLE app LOGIN PASSWORD 'tiger';"),
+        ("userlist.txt", "Ada Okafor\nBruno Silva\n"),
+    ] {
+        assert!(!holds(path, text), "{text}");
+    }
+}
